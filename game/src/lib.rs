@@ -1,0 +1,1 @@
+//! The Quake server's side of QuakeC: builtins, entry points and console.

@@ -1,0 +1,1 @@
+//! The mod, addons and headers that come with multiprogs.

@@ -1,0 +1,1 @@
+//! A Quake server with no network and no clock.

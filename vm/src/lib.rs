@@ -1,0 +1,1 @@
+//! A QuakeC virtual machine that links addons into compiled mods.
