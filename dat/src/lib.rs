@@ -1,1 +1,40 @@
-//! Reads, writes and checks compiled QuakeC.
+//! Reads, writes and checks compiled QuakeC: `progs.dat` in versions 6 and 7, and `.lno` files.
+//!
+//! This crate also says what each opcode means, once, for the compiler and every engine:
+//! [`Opcode`] gives a [`Form`], and [`Op`] holds the arithmetic. It runs nothing.
+
+#![forbid(unsafe_code)]
+
+mod arithmetic;
+mod check;
+mod error;
+mod form;
+mod lines;
+mod opcode;
+mod progs;
+mod read;
+mod system;
+mod write;
+
+pub use arithmetic::{Cast, Op, Operation, Words, truncate};
+pub use error::{Error, Part};
+pub use form::{Form, Role, Test};
+pub use opcode::Opcode;
+pub use progs::{Body, Def, Format, Function, Progs, Statement, Type};
+pub use system::{Family, SystemDef, header_crc};
+
+/// The global that holds the first word of a function's result.
+pub const RETURN: u32 = 1;
+/// The global that holds the first word of the first argument. Each argument has three words.
+pub const PARAMETERS: u32 = 4;
+/// How many arguments travel in the parameter globals.
+pub const MAX_PARAMETERS: usize = 8;
+/// The first global after the parameters, where the system globals start.
+pub const RESERVED_GLOBALS: u32 = 28;
+/// The largest file that [`Progs::read`] accepts, in bytes.
+pub const MAX_FILE_SIZE: usize = 256 << 20;
+
+/// The global that holds the first word of argument `index`.
+pub const fn parameter(index: usize) -> u32 {
+    PARAMETERS + 3 * index as u32
+}
