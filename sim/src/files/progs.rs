@@ -1,0 +1,64 @@
+//! Finds the progs that a user means by a file, a game folder or an archive.
+
+use std::path::Path;
+
+use super::{Archive, Base, FileError, Folder, GameFile, GameFiles, Source, folder, parent_of};
+
+/// A progs as read from disk, not yet parsed.
+#[derive(Debug, Clone)]
+pub struct ProgsFile {
+    /// Its bare name, such as `qwprogs.dat`.
+    pub name: String,
+    /// Its contents and origin.
+    pub file: GameFile,
+    /// The `.lno` file beside it, which holds its line numbers.
+    pub lines: Option<GameFile>,
+}
+
+/// Opens a progs file, or the `progs.dat` or `qwprogs.dat` of a game folder, pak or pk3.
+pub fn open_progs(path: &Path) -> Result<ProgsFile, FileError> {
+    let found = if path.is_dir() {
+        in_folder(path)?
+    } else if Archive::has_extension(path) {
+        let sources = vec![Source::Archive(Archive::open(path)?)];
+        GameFiles { sources, home: None }.main_progs()?
+    } else {
+        Some(loose(path)?)
+    };
+    found.ok_or_else(|| FileError::new(path.display(), "holds no progs.dat or qwprogs.dat"))
+}
+
+/// The mod's own progs of either family comes before those of `id1` and `qw`.
+fn in_folder(path: &Path) -> Result<Option<ProgsFile>, FileError> {
+    let mut own = GameFiles::default();
+    own.mount(&Folder::open(path)?)?;
+    match own.main_progs()? {
+        None => GameFiles::open(path, Base::Id1)?.main_progs(),
+        found => Ok(found),
+    }
+}
+
+fn loose(path: &Path) -> Result<ProgsFile, FileError> {
+    let file = GameFile::read(path)?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let lines = folder::child(parent_of(path), &lines_name(&name));
+    Ok(ProgsFile { name, file, lines: lines.and_then(|path| GameFile::read(&path).ok()) })
+}
+
+fn lines_name(progs: &str) -> String {
+    Path::new(progs).with_extension("lno").to_string_lossy().into_owned()
+}
+
+impl GameFiles {
+    /// Reads the progs with this name, and its line numbers.
+    pub fn progs(&self, name: &str) -> Result<Option<ProgsFile>, FileError> {
+        let Some(file) = self.load(name.as_bytes())? else { return Ok(None) };
+        let lines = self.load(lines_name(name).as_bytes()).ok().flatten();
+        Ok(Some(ProgsFile { name: name.to_owned(), file, lines }))
+    }
+
+    /// The game's `progs.dat`, or failing that its `qwprogs.dat`.
+    pub fn main_progs(&self) -> Result<Option<ProgsFile>, FileError> {
+        self.progs("progs.dat")?.map_or_else(|| self.progs("qwprogs.dat"), |found| Ok(Some(found)))
+    }
+}
