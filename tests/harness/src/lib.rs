@@ -1,0 +1,19 @@
+//! Runs real game servers and scripted clients for tests.
+//!
+//! Every server listens on loopback only, in a network of its own where that is permitted, and is
+//! ended when its handle is dropped. Nothing here knows the VM.
+
+#![forbid(unsafe_code)]
+
+mod map;
+mod mvdsv;
+mod network;
+pub mod quakeworld;
+mod server;
+mod trials;
+
+pub use map::Room;
+pub use mvdsv::{GameFolder, MVDSV, Mvdsv, Player, Runner, Status};
+pub use network::{connectionless, private_port};
+pub use server::{PATIENCE, Server, eventually};
+pub use trials::{Test, find_program, module_library, real_maps, run_tests};
