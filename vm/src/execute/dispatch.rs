@@ -1,0 +1,126 @@
+//! What calling a function value does, for every engine. An engine may skip this only for a callee
+//! that [`Vm::direct`] gives it.
+
+use std::rc::Rc;
+
+use multiprogs_dat::{Body, RETURN, parameter};
+
+use crate::builtin::Builtin;
+use crate::link::{Callee, Entry};
+use crate::{Cause, Fault, Func, Loaded, ProgsId, Vm};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Caller {
+    Host,
+    Code(ProgsId),
+}
+
+/// A function that has code.
+#[derive(Clone)]
+pub(crate) struct Routine {
+    pub func: Func,
+    pub progs: Rc<Loaded>,
+    pub index: u32,
+}
+
+impl Routine {
+    pub fn function(&self) -> &multiprogs_dat::Function {
+        &self.progs.dat.functions[self.index as usize]
+    }
+}
+
+impl Vm {
+    /// Calls `func` with the `count` arguments that are in the parameter globals.
+    pub(crate) fn dispatch(&self, func: Func, count: u8, caller: Caller) -> Result<(), Fault> {
+        let entry = self.linker.functions.entry(func);
+        if entry.is_wrapped {
+            return self.enter_wrapped(func, count, |count| self.enter(func, entry, count, caller));
+        }
+        self.enter(func, entry, count, caller)
+    }
+
+    fn enter(&self, func: Func, entry: Entry, count: u8, caller: Caller) -> Result<(), Fault> {
+        match entry.callee {
+            Callee::Declared(progs, index) => {
+                let routine = Routine { func, progs, index };
+                match routine.function().body() {
+                    Body::Code(_) => self.enter_code(&routine, entry.wraps, count, caller),
+                    Body::Builtin(number) => {
+                        let builtin = entry
+                            .builtin
+                            .map_or_else(|| self.find_builtin(&routine, number), Ok)?;
+                        match builtin.hook_global.get() {
+                            Some(top) => self.enter_builtin_hook(top, count),
+                            None => self.run_builtin(func, &builtin, count),
+                        }
+                    }
+                }
+            }
+            Callee::Native(builtin) => self.run_builtin(func, &builtin, count),
+            Callee::Departed if entry.wraps.is_null() => {
+                self.memory.write(RETURN, 3, [0; 3]);
+                Ok(())
+            }
+            Callee::Departed => self.forward(entry.wraps, count, caller),
+            Callee::Invalid if func.is_null() => Err(Cause::NullCall(None).into()),
+            Callee::Invalid => Err(Cause::BadFunction(func.0).into()),
+        }
+    }
+
+    /// Passes a call on. Function values can be made to form a loop, so this counts as nesting.
+    pub(super) fn forward(&self, func: Func, count: u8, caller: Caller) -> Result<(), Fault> {
+        let forwards = &self.running.forwards;
+        if forwards.get() as usize >= super::MAX_DEPTH {
+            return Err(Cause::StackOverflow.into());
+        }
+        forwards.set(forwards.get() + 1);
+        let result = self.dispatch(func, count, caller);
+        forwards.set(forwards.get() - 1);
+        result
+    }
+
+    fn enter_code(
+        &self,
+        routine: &Routine,
+        wraps: Func,
+        count: u8,
+        caller: Caller,
+    ) -> Result<(), Fault> {
+        if caller == Caller::Host {
+            for missing in usize::from(count)..routine.function().parameters().len() {
+                self.memory.write(parameter(missing), 3, [0; 3]);
+            }
+        }
+        if self.needs_guard(routine.progs.id, wraps, caller) {
+            return self.run_guarded(routine, wraps, count);
+        }
+        self.run(routine)
+    }
+
+    /// Runs a function's own code, on whichever engine can.
+    pub(super) fn run(&self, routine: &Routine) -> Result<(), Fault> {
+        self.observed(routine.func, || self.interpret(routine))
+    }
+
+    fn run_builtin(&self, func: Func, builtin: &Builtin, count: u8) -> Result<(), Fault> {
+        self.observed(func, || (builtin.run)(self, count))
+    }
+
+    #[inline]
+    fn observed(&self, func: Func, run: impl FnOnce() -> Result<(), Fault>) -> Result<(), Fault> {
+        let Some(observer) = self.observer() else { return run() };
+        observer.enter(self, func);
+        let result = run();
+        observer.leave(self, func);
+        result
+    }
+
+    /// Finds the builtin that a declaration names, and remembers it.
+    fn find_builtin(&self, declared: &Routine, number: u32) -> Result<Rc<Builtin>, Fault> {
+        let name = declared.progs.dat.string(declared.function().name);
+        let missing = || Cause::MissingBuiltin { number, name: name.to_string() };
+        let builtin = self.builtins.find(number, name).ok_or_else(missing)?;
+        self.linker.functions.update(declared.func, |entry| entry.builtin = Some(builtin.clone()));
+        Ok(builtin)
+    }
+}

@@ -1,0 +1,128 @@
+//! Stands around a call into an addon, so that the call can be finished without it; and around a
+//! hook on a builtin, so that the builtin gets the arguments that the hook does not know about.
+
+use multiprogs_dat::{PARAMETERS, RETURN, Words, parameter};
+
+use super::dispatch::{Caller, Routine};
+use crate::link::StateSlots;
+use crate::{Fault, Func, ProgsId, Vm};
+
+/// A guard saves the parameter globals and the two that follow them, `self` and `other`.
+const SAVED: std::ops::Range<u32> = PARAMETERS..StateSlots::OTHER + 1;
+
+pub(super) struct Guard {
+    hook: Func,
+    /// What the hook wrapped when it was entered.
+    wraps: Func,
+    /// Where [`SAVED`] starts among the saved words. The wrapped function's result follows it.
+    saved: usize,
+    /// The arguments of the call.
+    count: u8,
+    /// For a hook on a builtin, the parameters it declares.
+    declared: Option<u8>,
+    entered_wrapped: bool,
+}
+
+impl Vm {
+    pub(super) fn needs_guard(&self, callee: ProgsId, wraps: Func, caller: Caller) -> bool {
+        let crosses = caller != Caller::Code(callee) || !wraps.is_null();
+        self.config.isolate && callee != ProgsId::MAIN && crosses || self.wraps_builtin(wraps)
+    }
+
+    /// Whether `func` is, or is a hook above, a builtin that was hooked by number.
+    fn wraps_builtin(&self, func: Func) -> bool {
+        let table = self.linker.functions.table.borrow();
+        table.get(func.0 as usize).is_some_and(|entry| entry.in_builtin_chain)
+    }
+
+    /// Calls the top of the chain of hooks on a builtin.
+    pub(super) fn enter_builtin_hook(&self, top: u32, count: u8) -> Result<(), Fault> {
+        self.forward(Func(self.memory.word(top)), count, Caller::Host)
+    }
+
+    /// The arguments that the running hook on a builtin was called with.
+    pub(crate) fn hooked_argument_count(&self) -> u8 {
+        self.running.guards.borrow().last().map_or(0, |guard| guard.count)
+    }
+
+    pub(super) fn run_guarded(
+        &self,
+        routine: &Routine,
+        wraps: Func,
+        count: u8,
+    ) -> Result<(), Fault> {
+        let running = &self.running;
+        let saved = running.saved.borrow().len();
+        let words = &self.memory.words[SAVED.start as usize..SAVED.end as usize];
+        running.saved.borrow_mut().extend(words.iter().map(|word| word.get()).chain([0; 3]));
+        let declared =
+            self.wraps_builtin(wraps).then(|| routine.function().parameters().len() as u8);
+        let hook = routine.func;
+        let guard = Guard { hook, wraps, saved, count, declared, entered_wrapped: false };
+        running.guards.borrow_mut().push(guard);
+
+        let result = self.run(routine);
+        let guard = running.guards.borrow_mut().pop().expect("pushed above");
+        let result = match result {
+            Err(fault) if self.config.isolate && routine.progs.id != ProgsId::MAIN => {
+                self.blame(&routine.progs, fault);
+                self.finish_without(&guard)
+            }
+            result => result,
+        };
+        running.saved.borrow_mut().truncate(saved);
+        result
+    }
+
+    /// Ends a call whose addon has failed as if the addon had never been there.
+    fn finish_without(&self, guard: &Guard) -> Result<(), Fault> {
+        self.fill_budget();
+        self.restore(guard, SAVED);
+        // The chain may have changed under the hook while it ran.
+        let wraps = self.linker.functions.entry(guard.hook).wraps;
+        if guard.entered_wrapped || wraps.is_null() {
+            let saved = self.running.saved.borrow();
+            let result: Words = std::array::from_fn(|word| saved[guard.saved + SAVED.len() + word]);
+            self.memory.write(RETURN, 3, result);
+            return Ok(());
+        }
+        self.forward(wraps, guard.count, Caller::Code(ProgsId::MAIN))
+    }
+
+    fn restore(&self, guard: &Guard, addresses: std::ops::Range<u32>) {
+        let saved = self.running.saved.borrow();
+        for address in addresses {
+            self.memory.set_word(address, saved[guard.saved + (address - SAVED.start) as usize]);
+        }
+    }
+
+    /// Runs `enter` for a function that some hook wraps, and tells that hook's guard.
+    pub(super) fn enter_wrapped(
+        &self,
+        func: Func,
+        mut count: u8,
+        enter: impl FnOnce(u8) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let mut guards = self.running.guards.borrow_mut();
+        let wraps_now =
+            |guard: &Guard| self.linker.functions.table.borrow()[guard.hook.0 as usize].wraps;
+        let Some(guard) =
+            guards.last_mut().filter(|top| top.wraps == func || wraps_now(top) == func)
+        else {
+            drop(guards);
+            return enter(count);
+        };
+        guard.entered_wrapped = true;
+        // A hook that passes on just what it declares passes on the rest of the call too.
+        if guard.declared == Some(count) {
+            self.restore(guard, parameter(count.into())..parameter(guard.count.max(count).into()));
+            count = guard.count;
+        }
+        let result = guard.saved + SAVED.len();
+        drop(guards);
+        enter(count)?;
+        self.running.saved.borrow_mut()[result..result + 3]
+            .copy_from_slice(&self.memory.read(RETURN, 3));
+        Ok(())
+    }
+}

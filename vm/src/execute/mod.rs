@@ -1,0 +1,164 @@
+//! Running QuakeC: the state that all engines share, and the way in from the host.
+//!
+//! Any builtin may re-enter the machine, load or unload a progs, or set a hook. So no borrow is
+//! held across a call, and all that belongs to one call lives in its native frame.
+
+mod dispatch;
+mod guard;
+mod observer;
+mod reference;
+mod stack;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use multiprogs_dat::{MAX_PARAMETERS, RETURN, parameter};
+
+pub use observer::Observer;
+pub use stack::Site;
+
+use crate::{Cause, Fault, Func, Value, Variant, Vm};
+
+/// How deeply calls may nest.
+pub const MAX_DEPTH: usize = 1024;
+
+pub(crate) struct Running {
+    /// The backward jumps and calls that may be made before [`Vm::refuel`] is due.
+    pub fuel: Cell<u64>,
+    /// The rest of the budget, set aside in order to have `refuel` called early.
+    reserve: Cell<u64>,
+    /// How many QuakeC functions are active.
+    pub depth: Cell<u32>,
+    /// How many calls from the host are active.
+    entries: Cell<u32>,
+    /// For each depth from 1, where that function is. It is up to date at every call it makes.
+    pub sites: [Cell<Site>; MAX_DEPTH + 1],
+    /// Words put aside until a call returns. They are here so that their strings stay alive.
+    pub saved: RefCell<Vec<u32>>,
+    guards: RefCell<Vec<guard::Guard>>,
+    /// How many calls are being passed on without a frame of their own.
+    forwards: Cell<u32>,
+    observer: RefCell<Option<Rc<dyn Observer>>>,
+    pub is_observed: Cell<bool>,
+}
+
+impl Default for Running {
+    fn default() -> Self {
+        Running {
+            fuel: Cell::new(0),
+            reserve: Cell::new(0),
+            depth: Cell::new(0),
+            entries: Cell::new(0),
+            sites: std::array::from_fn(|_| Cell::default()),
+            saved: RefCell::default(),
+            guards: RefCell::default(),
+            forwards: Cell::new(0),
+            observer: RefCell::default(),
+            is_observed: Cell::new(false),
+        }
+    }
+}
+
+impl Running {
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.entries.get() == 0
+    }
+
+    /// Asks for strings to be swept at the next backward jump or call, where that is safe.
+    pub fn interrupt(&self) {
+        if self.entries.get() == 1 {
+            self.reserve.set(self.reserve.get() + self.fuel.take());
+        }
+    }
+}
+
+/// What the host can pass to a function: a tuple of [`Value`]s, or a slice of [`Variant`]s.
+pub trait Arguments {
+    /// Gives each argument in turn to `put`.
+    fn for_each(self, put: impl FnMut(Variant));
+}
+
+impl Arguments for &[Variant] {
+    fn for_each(self, put: impl FnMut(Variant)) {
+        self.iter().copied().take(MAX_PARAMETERS).for_each(put);
+    }
+}
+
+macro_rules! tuples {
+    ($(($($ty:ident $index:tt),*))*) => {$(
+        impl<$($ty: Value),*> Arguments for ($($ty,)*) {
+            #[inline]
+            fn for_each(self, put: impl FnMut(Variant)) {
+                [$(Variant::new(self.$index)),*].into_iter().for_each(put);
+            }
+        }
+    )*};
+}
+
+tuples! {
+    ()
+    (A 0)
+    (A 0, B 1)
+    (A 0, B 1, C 2)
+    (A 0, B 1, C 2, D 3)
+    (A 0, B 1, C 2, D 3, E 4)
+    (A 0, B 1, C 2, D 3, E 4, F 5)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
+}
+
+impl Vm {
+    /// Calls a function. Parameters beyond the arguments are zero.
+    #[inline]
+    pub fn call(&self, function: Func, arguments: impl Arguments) -> Result<Variant, Fault> {
+        let mut count = 0;
+        arguments.for_each(|argument| {
+            self.memory.write(parameter(count), 3, argument.0);
+            count += 1;
+        });
+        self.enter_from_host(function, count as u8)?;
+        Ok(Variant(self.memory.read(RETURN, 3)))
+    }
+
+    fn enter_from_host(&self, function: Func, count: u8) -> Result<(), Fault> {
+        let running = &self.running;
+        let entries = running.entries.get();
+        if entries == 0 {
+            self.fill_budget();
+        }
+        running.entries.set(entries + 1);
+        let result = self.dispatch(function, count, dispatch::Caller::Host);
+        running.entries.set(entries);
+        result
+    }
+
+    #[inline]
+    fn fill_budget(&self) {
+        self.running.fuel.set(self.config.budget);
+        self.running.reserve.set(0);
+    }
+
+    /// Pays for one backward jump or call.
+    #[inline]
+    pub(crate) fn spend(&self) -> Result<(), Fault> {
+        match self.running.fuel.get().checked_sub(1) {
+            Some(fuel) => {
+                self.running.fuel.set(fuel);
+                Ok(())
+            }
+            None => self.refuel(),
+        }
+    }
+
+    /// What [`Vm::spend`] does when there is no fuel. Every live value must be in memory.
+    #[cold]
+    pub(crate) fn refuel(&self) -> Result<(), Fault> {
+        let fuel = self.running.reserve.take().checked_sub(1);
+        self.running.fuel.set(fuel.ok_or(Cause::BudgetSpent(self.config.budget))?);
+        if self.running.entries.get() == 1 {
+            self.sweep_strings();
+        }
+        Ok(())
+    }
+}

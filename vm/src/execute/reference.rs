@@ -1,0 +1,301 @@
+//! The reference engine: a statement at a time, in safe Rust. It defines what is right.
+//!
+//! It also runs whatever the optimiser cannot prove safe, and finishes a call whose optimised code
+//! a hook has outdated.
+
+#![forbid(unsafe_code)]
+
+use multiprogs_dat::{Form, Op, Operation, RETURN, Statement, Words, parameter, truncate};
+
+use super::dispatch::{Caller, Routine};
+use super::{MAX_DEPTH, Site};
+use crate::link::StateSlots;
+use crate::{Cause, Fault, Func, Loaded, Value, Vm};
+
+/// One call of a function.
+struct Activation<'a> {
+    vm: &'a Vm,
+    progs: &'a Loaded,
+    site: Site,
+    /// The comparison and the value of the last switch.
+    switch: Option<(Operation, Words)>,
+}
+
+enum Next {
+    Step,
+    Jump(u32),
+    Return,
+}
+
+impl Vm {
+    /// Calls a function whose arguments are in the parameter globals.
+    pub(crate) fn interpret(&self, routine: &Routine) -> Result<(), Fault> {
+        let (function, depth) = (routine.function(), self.running.depth.get());
+        if depth as usize == MAX_DEPTH {
+            return Err(Cause::StackOverflow.into());
+        }
+        let sizes = function.parameters().iter().enumerate();
+        let words = sizes.flat_map(|(index, &size)| (parameter(index)..).take(size.into()));
+        let arguments = (function.first_local..).zip(words.map(|from| self.memory.word(from)));
+        self.running.depth.set(depth + 1);
+        let result = self.interpret_from(routine, function.first_statement as u32, arguments);
+        self.running.depth.set(depth);
+        result
+    }
+
+    /// Runs a function from `statement` with some of its locals set, and then restores them all.
+    pub(crate) fn interpret_from(
+        &self,
+        routine: &Routine,
+        statement: u32,
+        locals: impl Iterator<Item = (u32, u32)>,
+    ) -> Result<(), Fault> {
+        let progs = &*routine.progs;
+        let homes = routine.function().locals().map(|word| progs.address(word));
+        let mark = self.running.saved.borrow().len();
+        self.running.saved.borrow_mut().extend(homes.clone().map(|home| self.memory.word(home)));
+        locals.for_each(|(word, value)| self.memory.set_word(progs.address(word), value));
+
+        let site = Site { function: routine.func, statement };
+        let result = Activation { vm: self, progs, site, switch: None }.run();
+
+        let mut saved = self.running.saved.borrow_mut();
+        homes.zip(saved.drain(mark..)).for_each(|(home, value)| self.memory.set_word(home, value));
+        result
+    }
+}
+
+impl Activation<'_> {
+    fn run(&mut self) -> Result<(), Fault> {
+        let vm = self.vm;
+        self.run_to_return().map_err(|fault| {
+            let is_new = fault.stack().is_empty();
+            let fault = vm.locate(fault, [self.site]);
+            if let Some(observer) = vm.observer().filter(|_| is_new) {
+                observer.fault(vm, &fault);
+            }
+            fault
+        })
+    }
+
+    fn run_to_return(&mut self) -> Result<(), Fault> {
+        let (vm, statements) = (self.vm, &self.progs.dat.statements);
+        let published = &vm.running.sites[vm.running.depth.get() as usize];
+        loop {
+            published.set(self.site);
+            let statement = statements.get(self.site.statement as usize).ok_or(Cause::RanOff)?;
+            if let Some(observer) = vm.observer() {
+                observer.statement(vm, self.site)?;
+            }
+            let distance = match self.step(statement)? {
+                Next::Step => 1,
+                Next::Jump(distance) if distance as i32 <= 0 => vm.spend().map(|()| distance)?,
+                Next::Jump(distance) => distance,
+                Next::Return => return Ok(()),
+            };
+            self.site.statement = self.site.statement.wrapping_add(distance);
+        }
+    }
+
+    #[inline]
+    fn step(&mut self, statement: &Statement) -> Result<Next, Fault> {
+        let (vm, [a, b, c]) = (self.vm, statement.operands);
+        let (memory, entities) = (&vm.memory, &vm.memory.entities);
+        let jump_if = |taken, distance| Ok(if taken { Next::Jump(distance) } else { Next::Step });
+        match statement.op.form() {
+            Form::Compute(operation) => {
+                let [first, second, result] = operation.op.widths();
+                let value = self.eval(operation, self.read(a, first), self.read(b, second));
+                self.write(c, result, value);
+            }
+            Form::Move(width) => self.write(b, width, self.read(a, width)),
+            Form::Convert(op) => self.write(b, 1, convert(Some(op), self.read(a, 1))),
+            Form::Update(op) => {
+                let [target, operand, _] = op.widths();
+                self.write(b, target, op.eval(self.read(b, target), self.read(a, operand)));
+            }
+            Form::LoadField(width) => {
+                let address = entities.locate(self.word(a), self.word(b), width)?;
+                self.write(c, width, memory.read(address, width.into()));
+            }
+            Form::StoreField(width) => {
+                let address = entities.locate_writable(self.word(a), self.word(b), width)?;
+                self.store(address, width, self.read(c, width));
+            }
+            Form::FieldAddress => {
+                let address = entities.locate_writable(self.word(a), self.word(b), 1)?;
+                self.write(c, 1, [address * 4, 0, 0]);
+            }
+            Form::GlobalAddress => {
+                self.write(c, 1, Op::Offset.eval([self.pointer_to(a), 0, 0], self.read(b, 1)));
+            }
+            Form::LoadPointer(width, op) => {
+                let value = self.load(self.word(a), self.word(b), width)?;
+                self.write(c, width, convert(op, value));
+            }
+            Form::StorePointer(width, op) => {
+                let address = memory.dereference(self.word(b), self.word(c), width)?;
+                self.store(address, width, convert(op, self.read(a, width)));
+            }
+            Form::UpdatePointer { op, yields } => {
+                let [width, operand, _] = op.widths();
+                let address = memory.dereference(self.word(b), 0, width)?;
+                let value = op.eval(memory.read(address, width.into()), self.read(a, operand));
+                self.store(address, width, value);
+                self.write(c, if yields { width } else { 0 }, value);
+            }
+            Form::LoadArray(width) => {
+                self.write(c, width, self.load(self.pointer_to(a), self.word(b), width)?);
+            }
+            Form::FetchArray(width) => {
+                let index = truncate(f32::from_bits(self.word(b)));
+                check_bounds(index, 0, self.word(a.saturating_sub(1)).saturating_add(1))?;
+                let words = (index as u32).wrapping_mul(width.into());
+                self.write(c, width, self.load(self.pointer_to(a), words, width)?);
+            }
+            Form::BoundCheck => check_bounds(self.word(a) as i32, c, b)?,
+            Form::Branch(test, wanted) => return jump_if(test.holds(self.read(a, 1)) == wanted, b),
+            Form::Goto => return Ok(Next::Jump(a)),
+            Form::Switch(equal) => {
+                self.switch = Some((equal, self.read(a, equal.op.widths()[0])));
+                return Ok(Next::Jump(b));
+            }
+            Form::Case => return jump_if(self.switch_is(None, a), b),
+            Form::CaseRange => {
+                let within = self.switch_is(Some([Op::GeF, Op::GeI]), a)
+                    && self.switch_is(Some([Op::LeF, Op::LeI]), b);
+                return jump_if(within, c);
+            }
+            Form::Call { count, inline } => {
+                for (index, argument) in [b, c].into_iter().enumerate().take(inline.into()).rev() {
+                    memory.write(parameter(index), 3, self.read(argument, 3));
+                }
+                vm.spend()?;
+                vm.dispatch(Func(self.word(a)), count, Caller::Code(self.progs.id))?;
+            }
+            Form::Return => {
+                // A word at a time, so that returning global 0 gives three zeros, as in id's VM.
+                let from = self.progs.address(a);
+                (0..3).for_each(|word| memory.set_word(RETURN + word, memory.word(from + word)));
+                return Ok(Next::Return);
+            }
+            Form::State => self.enter_state(vm.linker.state.frame, self.word(a), self.word(b))?,
+            Form::CycleState { weapon } => self.cycle_state(weapon, a, b)?,
+            Form::ThinkTime => self.think_in(self.word(a), self.read(b, 1))?,
+            Form::Random { width, bounds } => {
+                let result = if c == 0 { RETURN } else { c };
+                self.write(result, width, self.random(width, bounds, a, b));
+            }
+            Form::Unsupported => return Err(Cause::Unsupported(statement.op).into()),
+        }
+        Ok(Next::Step)
+    }
+
+    #[inline]
+    fn word(&self, global: u32) -> u32 {
+        self.vm.memory.word(self.progs.address(global))
+    }
+
+    /// An operand of no width is unused, and may name anything.
+    #[inline]
+    fn read(&self, global: u32, width: u8) -> Words {
+        if width == 0 {
+            [0; 3]
+        } else {
+            self.vm.memory.read(self.progs.address(global), width.into())
+        }
+    }
+
+    #[inline]
+    fn write(&self, global: u32, width: u8, value: Words) {
+        if width > 0 {
+            self.vm.memory.write(self.progs.address(global), width.into(), value);
+        }
+    }
+
+    #[inline]
+    fn eval(&self, operation: Operation, a: Words, b: Words) -> Words {
+        operation.eval(a, b, |string| self.vm.strings.identity(string))
+    }
+
+    fn pointer_to(&self, global: u32) -> u32 {
+        self.progs.address(global) * 4
+    }
+
+    fn load(&self, pointer: u32, index: u32, width: u8) -> Result<Words, Fault> {
+        let memory = &self.vm.memory;
+        Ok(memory.read(memory.dereference(pointer, index, width)?, width.into()))
+    }
+
+    fn store(&self, address: u32, width: u8, value: Words) {
+        self.vm.memory.store(address, width, value, self.progs.id);
+    }
+
+    /// Compares the switch's value with a global: for equality, or by a float or an int ordering.
+    fn switch_is(&self, ordering: Option<[Op; 2]>, global: u32) -> bool {
+        self.switch.is_some_and(|(equal, value)| {
+            let op = ordering.map_or(equal.op, |ops| ops[usize::from(equal.op == Op::EqI)]);
+            self.eval(Operation { op, ..equal }, value, self.read(global, 3))[0] != 0
+        })
+    }
+
+    fn set_field(&self, entity: u32, field: u32, value: u32) -> Result<(), Fault> {
+        self.store(self.vm.memory.entities.locate(entity, field, 1)?, 1, [value, 0, 0]);
+        Ok(())
+    }
+
+    fn think_in(&self, entity: u32, delay: Words) -> Result<(), Fault> {
+        let when = Op::AddF.eval(self.vm.memory.read(StateSlots::TIME, 1), delay);
+        self.set_field(entity, self.vm.linker.state.nextthink, when[0])
+    }
+
+    fn enter_state(&self, frame_field: u32, frame: u32, think: u32) -> Result<(), Fault> {
+        let entity = self.vm.memory.word(StateSlots::SELF);
+        self.think_in(entity, StateSlots::INTERVAL.to_words())?;
+        self.set_field(entity, frame_field, frame)?;
+        self.set_field(entity, self.vm.linker.state.think, think)
+    }
+
+    fn cycle_state(&self, weapon: bool, first: u32, last: u32) -> Result<(), Fault> {
+        let (vm, slots) = (self.vm, &self.vm.linker.state);
+        let field = if weapon { slots.weaponframe } else { slots.frame };
+        let address = vm.memory.entities.locate(vm.memory.word(StateSlots::SELF), field, 1)?;
+        let [first, last, now] =
+            [self.word(first), self.word(last), vm.memory.word(address)].map(f32::from_bits);
+        let cycle = first.min(last)..=first.max(last);
+        let next = now + if first <= last { 1.0 } else { -1.0 };
+        let wrapped = cycle.contains(&now) && !cycle.contains(&next);
+        let frame = if cycle.contains(&now) && !wrapped { next } else { first };
+        if let Some(flag) = vm.global_in(self.progs.id, "cycle_wrapped") {
+            vm.set(flag, wrapped);
+        }
+        self.enter_state(field, frame.to_bits(), self.site.function.0)
+    }
+
+    fn random(&self, width: u8, bounds: u8, a: u32, b: u32) -> Words {
+        let bound = |global| <[f32; 3]>::from_words(self.read(global, width));
+        let (low, high) = match bounds {
+            0 => ([0.0; 3], [1.0; 3]),
+            1 => ([0.0; 3], bound(a)),
+            _ => (bound(a), bound(b)),
+        };
+        let mut value = [0.0; 3];
+        for axis in 0..usize::from(width) {
+            value[axis] = low[axis] + self.vm.random() * (high[axis] - low[axis]);
+        }
+        value.to_words()
+    }
+}
+
+fn convert(op: Option<Op>, value: Words) -> Words {
+    op.map_or(value, |op| op.eval(value, value))
+}
+
+#[inline]
+pub(crate) fn check_bounds(index: i32, low: u32, end: u32) -> Result<(), Fault> {
+    if (low..end).contains(&(index as u32)) {
+        Ok(())
+    } else {
+        Err(Cause::OutOfBounds(index).into())
+    }
+}
