@@ -8,6 +8,7 @@
 mod arithmetic;
 mod check;
 mod error;
+mod escape;
 mod form;
 mod lines;
 mod opcode;
@@ -18,6 +19,7 @@ mod write;
 
 pub use arithmetic::{Cast, Op, Operation, Words, truncate};
 pub use error::{Error, Part};
+pub use escape::{Escaped, Quoted};
 pub use form::{Form, Role, Test};
 pub use opcode::Opcode;
 pub use progs::{Body, Def, Format, Function, Progs, Statement, Type};

@@ -1,7 +1,6 @@
 //! The QuakeC call stack, as errors and builtins see it.
 
-use bstr::ByteSlice;
-use multiprogs_dat::{Form, Role, Type};
+use multiprogs_dat::{Escaped, Form, Role, Type};
 
 use crate::{Cause, Fault, Frame, Func, Loaded, ProgsId, Vm};
 
@@ -51,7 +50,7 @@ impl Vm {
         Frame {
             progs: progs.name.clone(),
             function: progs.function_name(index),
-            file: (!file.is_empty()).then(|| file.to_string()),
+            file: (!file.is_empty()).then(|| Escaped(file).to_string()),
             line: progs.dat.line(site.statement),
             site: Site { function: progs.functions[index as usize], ..site },
         }
@@ -81,7 +80,7 @@ fn callee_name(progs: &Loaded, statement: u32) -> Option<String> {
     let callee = call.operands[0];
     let name = |word, ty| {
         let def = dat.global_defs.iter().find(|def| def.offset == word && def.ty == ty)?;
-        Some(dat.string(def.name)).filter(|name| !name.is_empty()).map(|name| name.to_str_lossy())
+        Some(dat.string(def.name)).filter(|name| !name.is_empty()).map(|name| Escaped(name))
     };
     let writes_callee = |(role, word)| matches!(role, Role::Write(_)) && word == callee;
     let same_function = before.iter().rev().take_while(|s| s.op != multiprogs_dat::Opcode::DONE);
@@ -89,6 +88,6 @@ fn callee_name(progs: &Loaded, statement: u32) -> Option<String> {
         Some(load) if matches!(load.op.form(), Form::LoadField(_)) => {
             Some(format!(".{}", name(load.operands[1], Type::Field)?))
         }
-        _ => name(callee, Type::Function).map(String::from),
+        _ => name(callee, Type::Function).map(|name| name.to_string()),
     }
 }

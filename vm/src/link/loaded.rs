@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use bstr::{BStr, ByteSlice};
 use hashbrown::HashMap;
-use multiprogs_dat::{Progs, Type};
+use multiprogs_dat::{Escaped, Progs, Type};
 
 use super::Use;
 use super::symbols::{Symbol, Symbols, name_at};
@@ -101,7 +101,7 @@ impl Loaded {
     pub fn function_name(&self, index: u32) -> String {
         match name_at(&self.dat, self.dat.functions[index as usize].name) {
             [] => format!("function #{index}"),
-            name => name.as_bstr().to_string(),
+            name => Escaped(name).to_string(),
         }
     }
 
