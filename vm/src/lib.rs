@@ -16,7 +16,7 @@ mod vm;
 
 pub use builtin::{Argument, Call, IntoBuiltin, Intrinsic, Outcome};
 pub use config::{Config, EngineKind, Loader, SpawnOrder};
-pub use execute::{Arguments, MAX_DEPTH, Observer, Site};
+pub use execute::{Arguments, MAX_DEPTH, Observer, Place, Site};
 pub use fault::{Cause, Fault, Frame};
 pub use link::{FieldInfo, Hook, Loaded, MAX_PROGS, ProgsId, Variable};
 pub use memory::{EntityRef, Text, Touched};

@@ -10,11 +10,10 @@ mod reference;
 mod stack;
 
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
 
 use multiprogs_dat::{MAX_PARAMETERS, RETURN, parameter};
 
-pub use observer::Observer;
+pub use observer::{Observer, Place};
 pub use stack::Site;
 
 use crate::{Cause, Fault, Func, Value, Variant, Vm};
@@ -38,7 +37,7 @@ pub(crate) struct Running {
     guards: RefCell<Vec<guard::Guard>>,
     /// How many calls are being passed on without a frame of their own.
     forwards: Cell<u32>,
-    observer: RefCell<Option<Rc<dyn Observer>>>,
+    observer: RefCell<observer::Observers>,
     pub is_observed: Cell<bool>,
 }
 

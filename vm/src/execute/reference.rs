@@ -210,6 +210,7 @@ impl Activation<'_> {
     fn write(&self, global: u32, width: u8, value: Words) {
         if width > 0 {
             self.vm.memory.write(self.progs.address(global), width.into(), value);
+            self.vm.wrote(self.progs.address(global), width);
         }
     }
 
@@ -229,6 +230,7 @@ impl Activation<'_> {
 
     fn store(&self, address: u32, width: u8, value: Words) {
         self.vm.memory.store(address, width, value, self.progs.id);
+        self.vm.wrote(address, width);
     }
 
     /// Compares the switch's value with a global: for equality, or by a float or an int ordering.

@@ -116,7 +116,7 @@ impl Entities {
 
     /// The entity index and field of an address.
     #[inline]
-    fn split(&self, address: u32) -> Option<(u32, u32)> {
+    pub fn split(&self, address: u32) -> Option<(u32, u32)> {
         let offset = address.checked_sub(self.base)?;
         let index = offset.checked_div(self.stride.get())?;
         (index < self.capacity.get()).then(|| (index, offset % self.stride.get()))
