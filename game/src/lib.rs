@@ -1,1 +1,42 @@
-//! The Quake server's side of QuakeC: builtins, entry points and console.
+//! The Quake server's side of QuakeC: builtins, entry points, map entities and console.
+//!
+//! A [`Game`] runs one map of a mod with its addons. It reaches the world, the clients, cvars and
+//! files through an [`Engine`], so all of it behaves the same on every server. A host calls
+//! [`Game::new`], [`Game::begin_map`] and [`Game::spawn_entities`] in turn, and from then on the
+//! entry points, such as [`Game::start_frame`] and [`Game::think`].
+
+#![forbid(unsafe_code)]
+
+mod addons;
+mod angles;
+mod bots;
+mod builtins;
+mod clients;
+mod console;
+mod cvars;
+mod describe;
+mod engine;
+mod entities;
+mod entity_text;
+mod entry_points;
+mod files;
+mod game;
+mod map;
+mod precache;
+mod slots;
+mod system;
+mod text;
+
+pub use angles::{angle_mod, angle_vectors};
+pub use bots::BotCommand;
+pub use builtins::define_plain_builtins;
+pub use clients::ClientKind;
+pub use cvars::Cvars;
+pub use engine::{Asset, Datum, Destination, Engine, Message, Report, Sweep, Trace, WriteMode};
+pub use entity_text::{EntityTextError, MapEntity, entities_from_tokens, parse_entities};
+pub use files::inside_game;
+pub use game::{Game, Settings};
+pub use map::{Map, MapFormat};
+pub use slots::Slots;
+pub use system::{Fields, Globals};
+pub use text::{parse_float, plain_text, tokenize};

@@ -56,6 +56,11 @@ impl Vm {
         self.notices.take()
     }
 
+    /// Withdraws the notices that `keep` refuses.
+    pub fn retain_notices(&self, keep: impl FnMut(&Notice) -> bool) {
+        self.notices.borrow_mut().retain(keep);
+    }
+
     pub(crate) fn notify(&self, kind: NoticeKind, progs: &str, message: String) {
         self.notices.borrow_mut().push(Notice { kind, progs: progs.to_owned(), message });
     }

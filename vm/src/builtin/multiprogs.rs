@@ -75,10 +75,10 @@ fn externvalue(call: &Call) -> Variant {
     };
     if wants_address {
         let whole = found.progs.symbol(stem(name)).map(|whole| found.progs.addresses(whole));
-        vm.make_variable(whole.unwrap_or(found.address()..found.address() + 1));
-        return Variant([found.address() * 4, 0, 0]);
+        vm.make_variable(whole.unwrap_or(found.address..found.address + 1));
+        return Variant([found.address * 4, 0, 0]);
     }
-    Variant(vm.memory.read(found.address(), found.ty.width() as usize))
+    Variant(vm.memory.read(found.address, found.ty.width() as usize))
 }
 
 fn externset(call: &Call) {
@@ -89,10 +89,10 @@ fn externset(call: &Call) {
     };
     if found.ty == Type::Function {
         let (name, progs) = (name.as_bstr().to_string(), Some(found.progs.id()));
-        let target = Target { name, progs, address: found.address() };
+        let target = Target { name, progs, address: found.address };
         vm.replace_function(target, value.get(), Some(call.caller()));
     } else {
-        vm.rewrite(found.address(), found.ty.width() as usize, value.to_words());
+        vm.rewrite(found.address, found.ty.width() as usize, value.to_words());
     }
 }
 

@@ -62,7 +62,7 @@ impl Vm {
         let found =
             found.ok_or_else(|| Fault::host(self.no_such(Scope::Upwards, name.as_bytes())))?;
         let target =
-            Target { name: name.into(), progs: Some(found.progs.id), address: found.address() };
+            Target { name: name.into(), progs: Some(found.progs.id), address: found.address };
         Ok(self.replace_function(target, function, None))
     }
 

@@ -47,6 +47,8 @@ pub(crate) struct Linker {
     fields: RefCell<fields::Fields>,
     shared: RefCell<sharing::Shared>,
     hooks: RefCell<hooks::Hooks>,
+    /// The globals of the entry points that the main progs lacks.
+    stand_ins: RefCell<Vec<(&'static str, u32)>>,
     /// The globals of departed addons, which are not reused while their code may be on the stack.
     abandoned: RefCell<Vec<Range<u32>>>,
     /// Whether `initents` has run, so that an addon loaded now must get its own.
@@ -92,6 +94,7 @@ impl Linker {
             fields: RefCell::new(fields),
             shared: RefCell::new(sharing::Shared::new(layout, family)),
             hooks: RefCell::default(),
+            stand_ins: RefCell::default(),
             abandoned: RefCell::default(),
             entities_initialised: Cell::new(false),
             last_loaded: Cell::new(ProgsId::MAIN),

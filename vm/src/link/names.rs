@@ -1,12 +1,11 @@
 //! Finding progs, globals and functions by name.
 
-use std::ops::Range;
 use std::rc::Rc;
 
 use multiprogs_dat::Type;
 
 use super::load::normal_name;
-use crate::{Func, Global, Loaded, ProgsId, SpawnOrder, Value, Vm};
+use crate::{Fault, Func, Global, Loaded, ProgsId, SpawnOrder, Value, Vm};
 
 /// Which progs a name is looked for in.
 #[derive(Clone, Copy)]
@@ -20,14 +19,7 @@ pub(crate) enum Scope {
 pub(crate) struct Found {
     pub progs: Rc<Loaded>,
     pub ty: Type,
-    /// In the file. For an array or struct, all of it.
-    pub words: Range<u32>,
-}
-
-impl Found {
-    pub fn address(&self) -> u32 {
-        self.progs.address(self.words.start)
-    }
+    pub address: u32,
 }
 
 impl Vm {
@@ -63,13 +55,33 @@ impl Vm {
     }
 
     pub(crate) fn find_global(&self, scope: Scope, name: &[u8]) -> Option<Found> {
-        self.search(scope, |progs| {
-            let (ty, words) = match progs.symbol(name) {
-                Some(symbol) => (symbol.ty, symbol.words.clone()),
-                None => progs.function_global(name).map(|word| (Type::Function, word..word + 1))?,
+        let own = |progs: &Rc<Loaded>| {
+            let (ty, word) = match progs.symbol(name) {
+                Some(symbol) => (symbol.ty, symbol.words.start),
+                None => (Type::Function, progs.function_global(name)?),
             };
-            Some(Found { progs: progs.clone(), ty, words })
-        })
+            Some(Found { progs: progs.clone(), ty, address: progs.address(word) })
+        };
+        let stand_in = |progs: &Rc<Loaded>| {
+            let stand_ins = self.linker.stand_ins.borrow();
+            let &(_, address) = stand_ins.iter().find(|(other, _)| other.as_bytes() == name)?;
+            let found = Found { progs: progs.clone(), ty: Type::Function, address };
+            (progs.id == ProgsId::MAIN).then_some(found)
+        };
+        self.search(scope, own).or_else(|| self.search(scope, stand_in))
+    }
+
+    /// The global of a function of the main progs that the host calls. If there is none, one is
+    /// made that holds `stand_in`, so that addons can hook the entry point in any mod.
+    pub fn entry_point(&self, name: &'static str, stand_in: Func) -> Result<Global<Func>, Fault> {
+        if let Some(global) = self.global_in(ProgsId::MAIN, name) {
+            return Ok(global);
+        }
+        let word = self.find_globals(name, 1)?;
+        self.memory.blocks.borrow_mut().take(word.clone());
+        self.memory.set_word(word.start, stand_in.0);
+        self.linker.stand_ins.borrow_mut().push((name, word.start));
+        Ok(Global::at(word.start))
     }
 
     /// The current value of a function of a progs, hooks included, unless that is null.
@@ -107,6 +119,6 @@ impl Vm {
     /// The global of this name and type in one progs.
     pub fn global_in<T: Value>(&self, id: ProgsId, name: impl AsRef<[u8]>) -> Option<Global<T>> {
         let found = self.find_global(Scope::Only(id), name.as_ref())?;
-        (found.ty == T::TYPE).then(|| Global::at(found.address()))
+        (found.ty == T::TYPE).then(|| Global::at(found.address))
     }
 }

@@ -332,6 +332,15 @@ impl Vm {
         }
     }
 
+    /// Copies every field that QuakeC can reach from one entity to another.
+    pub fn copy_entity(&self, from: Entity, to: Entity) {
+        let entities = &self.memory.entities;
+        let words = entities.access.borrow().len() as u32;
+        for word in (0..words).filter(|&word| entities.access(word, 1) != Access::Hidden) {
+            self.store::<i32>(to, Field::at(word), self.load(from, Field::at(word)));
+        }
+    }
+
     /// Forbids or allows QuakeC to assign the world's fields. It is allowed at first.
     pub fn protect_world(&self, protect: bool) {
         self.memory.entities.first_writable.set(u32::from(protect || !self.entities_exist()));

@@ -1,0 +1,153 @@
+//! Addons during a match: loading, unloading and reloading them, and the list for the next map.
+
+use std::cell::RefCell;
+
+use bstr::ByteSlice;
+use multiprogs_dat::Progs;
+use multiprogs_vm::{Cause, Fault, NoticeKind, ProgsId};
+
+use crate::{Engine, Game, Report};
+
+/// How many cvars name addons: `addon0` and so on.
+const CVARS: usize = 16;
+
+fn cvar_names() -> impl Iterator<Item = String> {
+    (0..CVARS).map(|number| format!("addon{number}"))
+}
+
+fn same_name(a: &str, b: &str) -> bool {
+    a.eq_ignore_ascii_case(b)
+}
+
+/// The addons that a map starts with. The cvars follow it, since they outlive a game module.
+pub(crate) struct AddonList(RefCell<Vec<String>>);
+
+impl AddonList {
+    pub fn new(engine: &dyn Engine, first: &[String]) -> Self {
+        let text =
+            |cvar: String| engine.cvar_string(cvar.as_bytes()).trim_ascii().as_bstr().to_string();
+        let mut names: Vec<String> = Vec::new();
+        for name in first.iter().cloned().chain(cvar_names().map(text)) {
+            if !name.is_empty() && !names.iter().any(|other| same_name(other, &name)) {
+                names.push(name);
+            }
+        }
+        AddonList(RefCell::new(names))
+    }
+}
+
+/// What came of asking for an addon.
+pub(crate) enum Arrival {
+    Running,
+    /// It needs this model or sound, which the server can precache only at the next map.
+    Waiting(String),
+    /// It had a fault on arrival, which has been reported.
+    SwitchedOff,
+    /// The file cannot be used, and nothing has changed.
+    Refused(Fault),
+}
+
+impl Game {
+    /// The addons that the next map should start with.
+    pub fn addon_list(&self) -> Vec<String> {
+        self.addons.0.borrow().clone()
+    }
+
+    pub(crate) fn load_if_present(&self, name: &str) -> Result<(), Fault> {
+        let is_absent = || matches!(self.engine.read_progs(name), Ok(None));
+        if self.vm.progs_named(name).is_none()
+            && !is_absent()
+            && let Arrival::Refused(fault) = self.bring_in(name)?
+        {
+            self.engine.report(&Report::NotLoaded(fault.to_string()));
+        }
+        Ok(())
+    }
+
+    /// Loads an addon, or reloads it if it is loaded, and lists it for the next map.
+    pub(crate) fn load_addon(&self, name: &str) -> Result<Arrival, Fault> {
+        let arrival = self.bring_in(name)?;
+        let is_listed = self.addon_list().iter().any(|other| same_name(other, name));
+        if !is_listed && matches!(arrival, Arrival::Running | Arrival::Waiting(_)) {
+            self.change_list(|list| list.push(name.to_owned()));
+        }
+        Ok(arrival)
+    }
+
+    pub(crate) fn bring_in(&self, name: &str) -> Result<Arrival, Fault> {
+        if let Some(asset) = self.needs_next_map(name) {
+            return Ok(Arrival::Waiting(asset));
+        }
+        self.precached.refused.take();
+        let loaded = match self.vm.progs_named(name) {
+            Some(_) => self.vm.reload_addon(name),
+            None => self.vm.load_addon(name),
+        };
+        let progs = match loaded {
+            Err(fault) if matches!(fault.cause(), Cause::BadFile(_) | Cause::Refused { .. }) => {
+                return self.settled(Ok(Arrival::Refused(fault)));
+            }
+            Err(fault) => return self.settled(Err(fault)),
+            Ok(progs) => progs,
+        };
+        match self.precached.refused.take() {
+            // It computes its names, so only running it could tell. That is no failure.
+            Some(asset) if progs.is_switched_off() => {
+                self.vm.retain_notices(|notice| !matches!(notice.kind, NoticeKind::SwitchedOff(id, _) if id == progs.id()));
+                self.send_away(name, progs.id())?;
+                Ok(Arrival::Waiting(asset))
+            }
+            _ if progs.is_switched_off() => self.settled(Ok(Arrival::SwitchedOff)),
+            _ => self.settled(Ok(Arrival::Running)),
+        }
+    }
+
+    /// A model or sound that an addon would precache, if that is no longer possible.
+    fn needs_next_map(&self, name: &str) -> Option<String> {
+        if self.can_precache() {
+            return None;
+        }
+        let progs = Progs::read(name, &self.engine.read_progs(name).ok()??).ok()?;
+        self.first_new_asset(&progs)
+    }
+
+    /// Unloads an addon and takes it off the list. It says whether it was loaded or listed.
+    pub(crate) fn unload_addon(&self, name: &str) -> Result<bool, Fault> {
+        let was_listed = self.addon_list().iter().any(|other| same_name(other, name));
+        if was_listed {
+            self.change_list(|list| list.retain(|other| !same_name(other, name)));
+        }
+        match self.vm.progs_named(name).filter(|progs| progs.id() != ProgsId::MAIN) {
+            Some(progs) => self.send_away(name, progs.id()).map(|()| true),
+            None => Ok(was_listed),
+        }
+    }
+
+    fn send_away(&self, name: &str, addon: ProgsId) -> Result<(), Fault> {
+        self.settled(self.vm.unload_addon(name))?;
+        self.clear_up_after(addon)
+    }
+
+    /// Closes the files of an addon that has stopped, and makes its bots leave.
+    pub(crate) fn clear_up_after(&self, addon: ProgsId) -> Result<(), Fault> {
+        self.files.close_those_of(addon);
+        self.drop_bots_of(addon)
+    }
+
+    fn change_list(&self, change: impl FnOnce(&mut Vec<String>)) {
+        let old = self.addon_list();
+        // The owner may have set the cvars for the next map since this one started.
+        let mut list = AddonList::new(&*self.engine, &old).0.into_inner();
+        change(&mut list);
+        if list.len() > CVARS {
+            self.warn(format_args!("only {CVARS} addons fit in the cvars addon0 to addon15"));
+        }
+        for (number, cvar) in cvar_names().enumerate() {
+            let name = list.get(number).map_or("", String::as_str).as_bytes();
+            if self.engine.cvar_string(cvar.as_bytes()) != name {
+                self.engine.set_cvar(cvar.as_bytes(), name);
+            }
+        }
+        self.addons.0.replace(list);
+    }
+}

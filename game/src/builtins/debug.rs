@@ -1,0 +1,78 @@
+//! Errors, console prints and id's debugging aids.
+
+use std::fmt::Write;
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use multiprogs_dat::{Escaped, Role};
+use multiprogs_vm::{Entity, Family, Fault, Observer, Site, Vm};
+
+use super::table::{Joined, Table};
+use super::world::own;
+use crate::{Engine, Game, plain_text};
+
+pub fn define(table: &Table) {
+    table.define(10, "error", |_: &Game, text: Joined| Err::<(), _>(Fault::host(line(&text))));
+    table.define(11, "objerror", object_error);
+    table.define(25, "dprint", |game: &Game, text: Joined| game.engine.developer_print(&text));
+    table.define(339, "print", |game: &Game, text: Joined| game.engine.print(&text));
+    table.define(6, "break", |game: &Game| game.warn("a break statement was reached"));
+    table.in_world(28, "coredump", |game: &Game| {
+        game.engine.print(game.describe_entities().as_bytes());
+    });
+    table.in_world(31, "eprint", |game: &Game, entity: Entity| {
+        game.engine.print(game.describe_entity(entity).as_bytes());
+    });
+    table.define(29, "traceon", start_trace);
+    table.define(30, "traceoff", |game: &Game| game.builtins.end_trace(&game.vm));
+}
+
+fn line(text: &[u8]) -> String {
+    plain_text(text.trim_ascii_end())
+}
+
+/// NetQuake engines have long just removed the entity, and their maps and mods count on that.
+fn object_error(game: &Game, text: Joined) -> Result<(), Fault> {
+    let entity = own(game).unwrap_or(Entity::WORLD);
+    let class = game.vm.text(game.vm.load(entity, game.fields.classname));
+    let index = game.vm.index_of(entity).unwrap_or(0);
+    let message = format!("{} (entity {index}, class {:?})", line(&text), class.as_bstr());
+    let is_mods_own = game.family() == Family::NetQuake && game.vm.running_addon().is_none();
+    if !is_mods_own || !game.is_ordinary(entity) {
+        return Err(Fault::host(message));
+    }
+    game.warn(message);
+    game.remove(entity);
+    Ok(())
+}
+
+/// Prints each statement until `traceoff`, or until QuakeC returns to the engine.
+fn start_trace(game: &Game) {
+    let tracer = Rc::new(Tracer(game.engine.clone()));
+    game.builtins.end_trace(&game.vm);
+    game.builtins.tracer.set(Some(tracer.clone()));
+    game.vm.observe(tracer);
+    game.is_unsettled.set(true);
+}
+
+struct Tracer(Rc<dyn Engine>);
+
+impl Observer for Tracer {
+    fn statement(&self, vm: &Vm, site: Site) -> Result<(), Fault> {
+        let Some((progs, _)) = vm.declaration(site.function) else { return Ok(()) };
+        let dat = progs.dat();
+        let Some(statement) = dat.statements.get(site.statement as usize) else { return Ok(()) };
+        let mut text = format!("{}: {}", vm.frame(site), statement.op);
+        for (role, operand) in statement.roles().filter(|(role, _)| *role != Role::Unused) {
+            let defs = dat.global_defs.iter().filter(|def| def.offset == operand);
+            let mut names = defs.map(|def| dat.string(def.name)).filter(|name| !name.is_empty());
+            let _ = match names.next() {
+                _ if !role.is_global() => write!(text, " {}", operand as i32),
+                Some(name) => write!(text, " {}", Escaped(name)),
+                None => write!(text, " @{operand}"),
+            };
+        }
+        self.0.print((text + "\n").as_bytes());
+        Ok(())
+    }
+}

@@ -1,0 +1,156 @@
+//! Making, placing and finding entities.
+
+use bstr::ByteSlice;
+use multiprogs_dat::truncate;
+use multiprogs_vm::{Entity, EntityRef, Fault, Field, Intrinsic, Str, Text, Variant, Vector, Vm};
+
+use super::table::{Int, Optional, Table};
+use crate::game::Phase;
+use crate::{Asset, Game};
+
+pub fn define(table: &Table) {
+    table.in_world(2, "setorigin", set_origin);
+    table.in_world(3, "setmodel", set_model);
+    table.in_world(4, "setsize", set_size);
+    table.in_world(14, "spawn", Game::spawn);
+    table.in_world(15, "remove", Game::remove);
+    table.in_world(69, "makestatic", Game::make_static);
+    table.in_world(400, "copyentity", copy);
+    table.in_world(22, "findradius", find_in_radius);
+    table.in_world(402, "findchain", |game: &Game, field: Field<Str>, wanted: Str, link| {
+        let wanted = game.vm.identity(wanted);
+        chain(game, link, |entity| game.vm.identity(entity.get(field)) == wanted)
+    });
+    table.in_world(403, "findchainfloat", |game: &Game, field: Field<f32>, wanted: f32, link| {
+        chain(game, link, |entity| is_same(entity.get(field), wanted))
+    });
+    table.in_world(450, "findchainflags", |game: &Game, field: Field<f32>, flags: Int, link| {
+        chain(game, link, |entity| truncate(entity.get(field)) & flags.0 != 0)
+    });
+}
+
+pub fn define_plain(vm: &Vm) {
+    vm.define(18, "find", Vm::find);
+    vm.define_intrinsic(47, "nextent", Intrinsic::NextEntity);
+    vm.define(98, "findfloat", |vm: &Vm, after: Entity, field: Field<f32>, wanted: f32| {
+        next(vm, after, |entity| is_same(entity.get(field), wanted))
+    });
+    vm.define(449, "findflags", |vm: &Vm, after: Entity, field: Field<f32>, Int(flags): Int| {
+        next(vm, after, |entity| truncate(entity.get(field)) & flags != 0)
+    });
+    vm.define(459, "edict_num", |vm: &Vm, Int(index): Int| {
+        let exists = (0..vm.entity_count() as i32).contains(&index);
+        if exists { vm.entity(index as u32) } else { Entity::WORLD }
+    });
+    vm.define(512, "num_for_edict", |vm: &Vm, e: Entity| vm.index_of(e).unwrap_or(0) as f32);
+}
+
+/// Whether QuakeC may set an entity's place and shape. The world's are fixed once it has spawned.
+fn may_change(game: &Game, entity: Entity) -> bool {
+    let is_fixed = entity == Entity::WORLD && game.phase.get() == Phase::Playing;
+    if is_fixed {
+        game.warn("the world cannot be moved or reshaped");
+    }
+    !is_fixed
+}
+
+fn is_linkable(game: &Game, entity: Entity) -> bool {
+    entity != Entity::WORLD && game.vm.is_live(entity)
+}
+
+fn set_origin(game: &Game, entity: Entity, origin: Vector) {
+    if may_change(game, entity) {
+        game.vm.store(entity, game.fields.origin, origin);
+    }
+    if is_linkable(game, entity) {
+        game.engine.set_origin(game, entity);
+    }
+}
+
+fn set_size(game: &Game, entity: Entity, mins: Vector, maxs: Vector) {
+    if may_change(game, entity) {
+        game.vm.store(entity, game.fields.mins, mins);
+        game.vm.store(entity, game.fields.maxs, maxs);
+        game.vm.store(entity, game.fields.size, std::array::from_fn(|i| maxs[i] - mins[i]));
+    }
+    if is_linkable(game, entity) {
+        game.engine.set_size(game, entity);
+    }
+}
+
+fn set_model(game: &Game, entity: Entity, model: Str) -> Result<(), Fault> {
+    if !is_linkable(game, entity) {
+        return Ok(());
+    }
+    let name = game.vm.text(model);
+    let index = match game.precached(Asset::Model, &name) {
+        Some(index) => index,
+        None if name.is_empty() => 0,
+        None => precache_in_passing(game, &name)?,
+    };
+    game.vm.store(entity, game.fields.model, model);
+    game.vm.store(entity, game.fields.modelindex, index as f32);
+    game.engine.set_model(game, entity, &name)
+}
+
+fn precache_in_passing(game: &Game, name: &Text) -> Result<u32, Fault> {
+    if !game.is_part_of_map(name) {
+        let complaint = format!("setmodel: {} was not precached", name.as_bstr());
+        if !game.can_precache() {
+            return Err(Fault::host(complaint));
+        }
+        game.warn(complaint);
+    }
+    game.precache(Asset::Model, name)
+}
+
+fn copy(game: &Game, from: Entity, to: Entity) {
+    if !may_change(game, to) {
+        return;
+    }
+    game.vm.copy_entity(from, to);
+    if is_linkable(game, to) {
+        game.engine.set_origin(game, to);
+    }
+}
+
+/// These searches also serve entity fields, whose values are not floats.
+fn is_same(a: f32, b: f32) -> bool {
+    a == b || Variant::new(a) == Variant::new(b)
+}
+
+fn next(vm: &Vm, after: Entity, test: impl Fn(EntityRef) -> bool) -> Entity {
+    let found = vm.entities_after(after).find(|&(_, fields)| test(fields));
+    found.map_or(Entity::WORLD, |(entity, _)| entity)
+}
+
+/// Links the entities that pass a test through `.chain` or another field, the last one first.
+#[inline]
+fn chain(game: &Game, link: Optional<Field<Entity>>, test: impl Fn(EntityRef) -> bool) -> Entity {
+    let link = link.0.unwrap_or(game.fields.chain);
+    let passing = game.vm.entities_after(Entity::WORLD).filter(|&(_, fields)| test(fields));
+    passing.fold(Entity::WORLD, |rest, (entity, _)| {
+        game.vm.store(entity, link, rest);
+        entity
+    })
+}
+
+/// The solid entities and triggers whose centres lie within a ball.
+fn find_in_radius(
+    game: &Game,
+    centre: Vector,
+    radius: f32,
+    link: Optional<Field<Entity>>,
+) -> Entity {
+    let crate::Fields { solid, origin, mins, maxs, .. } = game.fields;
+    let reach = radius * radius.abs();
+    chain(game, link, |entity| {
+        let square = |axis: u32| {
+            let part = |field: Field<Vector>| entity.get(Field::<f32>::at(field.offset() + axis));
+            let apart = centre[axis as usize] - (part(origin) + (part(mins) + part(maxs)) * 0.5);
+            apart * apart
+        };
+        // One axis rules out most of a map.
+        entity.get(solid) != 0.0 && square(0) <= reach && square(0) + square(1) + square(2) <= reach
+    })
+}

@@ -1,0 +1,121 @@
+//! The files that QuakeC has open. It reads anything in its game, and writes only below `data/`,
+//! where it can replace no progs, library or configuration.
+
+use std::cell::RefCell;
+
+use bstr::ByteSlice;
+use multiprogs_vm::{Fault, ProgsId};
+
+use crate::{Game, WriteMode};
+
+const WRITABLE: &[u8] = b"data/";
+const MAX_OPEN: usize = 256;
+
+/// A name with forward slashes, unless it could lead outside the game folder on some system.
+pub fn inside_game(name: &[u8]) -> Option<Vec<u8>> {
+    let name = name.replace("\\", "/");
+    let escapes = name.starts_with(b"/")
+        || name.iter().any(|&c| c == b':' || c < b' ')
+        || name.split_str("/").any(|part| part == b"..");
+    (!escapes && !name.is_empty()).then_some(name)
+}
+
+enum Stream {
+    /// The contents, and how much has been read.
+    Reading(Vec<u8>, usize),
+    /// The name. Nothing is buffered, so nothing is lost when a server is stopped.
+    Writing(Vec<u8>),
+}
+
+struct OpenFile {
+    stream: Stream,
+    addon: Option<ProgsId>,
+}
+
+/// By handle.
+#[derive(Default)]
+pub(crate) struct OpenFiles(RefCell<Vec<Option<OpenFile>>>);
+
+impl OpenFiles {
+    pub fn close(&self, handle: usize) {
+        self.0.borrow_mut().get_mut(handle).map(Option::take);
+    }
+
+    pub fn close_those_of(&self, addon: ProgsId) {
+        for file in self.0.borrow_mut().iter_mut() {
+            file.take_if(|file| file.addon == Some(addon));
+        }
+    }
+
+    /// The next line without its ending, or `None` at the end.
+    pub fn read_line(&self, handle: usize) -> Option<Vec<u8>> {
+        let mut files = self.0.borrow_mut();
+        let Stream::Reading(bytes, read) = &mut files.get_mut(handle)?.as_mut()?.stream else {
+            return None;
+        };
+        let line = bytes[*read..].lines_with_terminator().next()?;
+        *read += line.len();
+        line.lines().next().map(<[u8]>::to_vec)
+    }
+}
+
+impl Game {
+    /// Opens a file for writing or, with no mode, for reading. It gives the handle.
+    pub(crate) fn open_file(&self, name: &[u8], mode: Option<WriteMode>) -> Option<usize> {
+        let refuse = |why: &dyn std::fmt::Display| {
+            self.warn(format_args!("cannot open {:?}: {why}", name.as_bstr()));
+            None
+        };
+        let Some(inside) = inside_game(name) else {
+            return refuse(&"the name leads outside the game folder");
+        };
+        let handle = self.files.0.borrow().iter().take_while(|file| file.is_some()).count();
+        if handle == MAX_OPEN {
+            return refuse(&format_args!("{MAX_OPEN} files are open"));
+        }
+        let stream = match self.open_stream(&inside, mode) {
+            Ok(stream) => stream?,
+            Err(error) => return refuse(&error),
+        };
+        let mut files = self.files.0.borrow_mut();
+        if handle == files.len() {
+            files.push(None);
+        }
+        files[handle] = Some(OpenFile { stream, addon: self.vm.running_addon() });
+        Some(handle)
+    }
+
+    fn open_stream(&self, name: &[u8], mode: Option<WriteMode>) -> std::io::Result<Option<Stream>> {
+        let own = [WRITABLE, name].concat();
+        if let Some(mode) = mode {
+            self.engine.write_file(&own, b"", mode)?;
+            return Ok(Some(Stream::Writing(own)));
+        }
+        let bytes = match self.engine.read_file(&own)? {
+            None => self.engine.read_file(name)?,
+            found => found,
+        };
+        Ok(bytes.map(|bytes| {
+            let mark = if bytes.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
+            Stream::Reading(bytes, mark)
+        }))
+    }
+
+    pub(crate) fn write_file(&self, handle: usize, text: &[u8]) -> Result<(), Fault> {
+        let files = self.files.0.borrow();
+        let Some(Some(OpenFile { stream: Stream::Writing(name), .. })) = files.get(handle) else {
+            self.warn("fputs: the file is not open for writing");
+            return Ok(());
+        };
+        let failed = |error| Fault::host(format!("cannot write {}: {error}", name.as_bstr()));
+        self.engine.write_file(name, text, WriteMode::Append).map_err(failed)
+    }
+}
+
+#[test]
+fn no_name_leads_outside() {
+    for name in ["", "/etc/x", "\\x", "../x", "a/../../x", "a\\..\\x", "c:x", "a\nb", ".."] {
+        assert_eq!(inside_game(name.as_bytes()), None, "{name:?}");
+    }
+    assert_eq!(inside_game(b"maps\\a..b.way").unwrap(), b"maps/a..b.way");
+}

@@ -1,0 +1,169 @@
+//! The state of one map, how it is made, and the one way into QuakeC.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use hashbrown::HashSet;
+use multiprogs_vm::{Arguments, Config, Family, Fault, Func, NoticeKind, Variant, Vm};
+
+use crate::addons::AddonList;
+use crate::clients::Client;
+use crate::entry_points::EntryPoints;
+use crate::files::OpenFiles;
+use crate::precache::Precached;
+use crate::{Engine, Fields, Globals, Report, builtins};
+
+/// A progs that goes wrong in a new way every frame must not fill the log, or our memory.
+const MAX_WARNINGS: usize = 200;
+
+/// What a [`Game`] runs.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// The machine's settings.
+    pub config: Config,
+    /// The file name of the mod's progs.
+    pub main: String,
+    /// The addons to load before those that the cvars `addon0` to `addon15` name.
+    pub addons: Vec<String>,
+    /// How many entities after the world are kept for clients.
+    pub client_slots: u32,
+}
+
+/// How far a map has come.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Phase {
+    /// There is no world yet.
+    Init,
+    Spawning,
+    Playing,
+}
+
+/// A mod and its addons, for the length of one map.
+///
+/// An `Err` from any method is a fault that no addon could take the blame for. It ends the map.
+pub struct Game {
+    /// The system globals.
+    pub globals: Globals,
+    /// The system fields.
+    pub fields: Fields,
+    pub(crate) vm: Vm,
+    pub(crate) engine: Rc<dyn Engine>,
+    pub(crate) entry_points: EntryPoints,
+    pub(crate) phase: Cell<Phase>,
+    pub(crate) clients: Box<[Cell<Option<Client>>]>,
+    pub(crate) addons: AddonList,
+    pub(crate) precached: Precached,
+    pub(crate) files: OpenFiles,
+    pub(crate) builtins: builtins::State,
+    /// Whether a builtin has left work for when QuakeC returns.
+    pub(crate) is_unsettled: Cell<bool>,
+    warnings: RefCell<HashSet<String>>,
+}
+
+impl Game {
+    /// [`Game::load`] and then [`Game::start`].
+    pub fn new(engine: Rc<dyn Engine>, settings: Settings) -> Result<Rc<Game>, Fault> {
+        let game = Game::load(engine, &settings)?;
+        game.start()?;
+        Ok(game)
+    }
+
+    /// Loads the mod and supplies its builtins. No QuakeC runs yet.
+    pub fn load(engine: Rc<dyn Engine>, settings: &Settings) -> Result<Rc<Game>, Fault> {
+        let files = engine.clone();
+        let loader = move |name: &str| files.read_progs(name);
+        let vm = Vm::new(settings.config.clone(), loader, &settings.main)?;
+        let state = builtins::State::default();
+        let game = Rc::new(Game {
+            globals: Globals::new(&vm)?,
+            fields: Fields::new(&vm)?,
+            entry_points: EntryPoints::new(&vm, state.command_was_declined.clone())?,
+            phase: Cell::new(Phase::Init),
+            clients: (0..settings.client_slots).map(|_| Cell::new(None)).collect(),
+            addons: AddonList::new(&*engine, &settings.addons),
+            precached: Precached::default(),
+            files: OpenFiles::default(),
+            builtins: state,
+            is_unsettled: Cell::new(false),
+            warnings: RefCell::default(),
+            vm,
+            engine,
+        });
+        builtins::define_all(&game);
+        Ok(game)
+    }
+
+    /// Runs the `init` phase, which loads the addons, and fixes the size of an entity.
+    pub fn start(&self) -> Result<(), Fault> {
+        self.settled(self.vm.start(self.addon_list()))?;
+        self.vm.freeze_fields();
+        Ok(())
+    }
+
+    /// The machine.
+    #[inline]
+    pub fn vm(&self) -> &Vm {
+        &self.vm
+    }
+
+    /// Which game the mod is for.
+    #[inline]
+    pub fn family(&self) -> Family {
+        self.vm.family()
+    }
+
+    /// Calls a function, and then sees to what it left behind: warnings, new bots, failed addons.
+    #[inline]
+    pub fn call(&self, function: Func, arguments: impl Arguments) -> Result<Variant, Fault> {
+        self.settled(self.vm.call(function, arguments))
+    }
+
+    /// Passes on the result of running QuakeC, once its loose ends are tied.
+    #[inline]
+    pub(crate) fn settled<T>(&self, result: Result<T, Fault>) -> Result<T, Fault> {
+        if self.is_unsettled.get() || self.vm.has_notices() {
+            let settled = self.settle();
+            return result.and_then(|value| settled.map(|()| value));
+        }
+        result
+    }
+
+    #[cold]
+    fn settle(&self) -> Result<(), Fault> {
+        // Clients come and go only while no QuakeC is running.
+        if self.vm.sites().next().is_some() {
+            return Ok(());
+        }
+        self.is_unsettled.set(false);
+        self.builtins.end_trace(&self.vm);
+        let notices = self.vm.take_notices();
+        for notice in &notices {
+            self.engine.report(&match notice.kind {
+                NoticeKind::Warning => Report::Warning(notice.to_string()),
+                NoticeKind::BrokenLink => Report::BrokenLink(notice.to_string()),
+                NoticeKind::LoadFailed => Report::NotLoaded(notice.to_string()),
+                NoticeKind::SwitchedOff(..) => Report::AddonFailed(notice.to_string()),
+            });
+        }
+        for notice in notices {
+            if let NoticeKind::SwitchedOff(addon, _) = notice.kind {
+                self.clear_up_after(addon)?;
+            }
+        }
+        self.admit_bots()
+    }
+
+    /// Warns once of something that the running progs did.
+    #[cold]
+    pub(crate) fn warn(&self, message: impl std::fmt::Display) {
+        let message = match self.vm.sites().next() {
+            Some(site) => format!("{message}, in {}", self.vm.frame(site)),
+            None => message.to_string(),
+        };
+        let mut said = self.warnings.borrow_mut();
+        if said.len() < MAX_WARNINGS && said.insert(message.clone()) {
+            drop(said);
+            self.engine.report(&Report::Warning(message));
+        }
+    }
+}
