@@ -264,6 +264,20 @@ impl Progs {
         rest[..memchr::memchr(0, rest).unwrap_or(rest.len())].as_bstr()
     }
 
+    /// The string at `offset`, as the name of something. A longer one than any compiler writes is
+    /// cut short, as going through many that overlap would take quadratic time.
+    pub fn name(&self, offset: u32) -> &[u8] {
+        const LONGEST: usize = 1024;
+        let rest = self.strings.get(offset as usize..).unwrap_or_default();
+        let rest = &rest[..rest.len().min(LONGEST)];
+        &rest[..memchr::memchr(0, rest).unwrap_or(rest.len())]
+    }
+
+    /// A def's name, unless it stands for a literal or has been stripped.
+    pub fn def_name(&self, def: &Def) -> Option<&[u8]> {
+        Some(self.name(def.name)).filter(|name| !matches!(*name, b"" | b"IMMEDIATE"))
+    }
+
     /// Appends a string and returns its offset.
     pub fn add_string(&mut self, text: impl AsRef<[u8]>) -> u32 {
         let offset = self.strings.len() as u32;
