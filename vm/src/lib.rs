@@ -6,6 +6,7 @@
 
 mod builtin;
 mod config;
+mod embed;
 mod execute;
 mod fault;
 mod link;
@@ -16,6 +17,7 @@ mod vm;
 
 pub use builtin::{Argument, Call, IntoBuiltin, Intrinsic, Outcome};
 pub use config::{Config, EngineKind, Loader, SpawnOrder};
+pub use embed::{Binding, Files, Folder, Function, Parameters, Returned, Wrapped};
 pub use execute::{Arguments, MAX_DEPTH, Observer, Place, Site};
 pub use fault::{Cause, Fault, Frame};
 pub use link::{FieldInfo, Hook, Loaded, MAX_PROGS, ProgsId, Variable};

@@ -33,7 +33,7 @@ pub(super) fn check_relocatable(dat: &Progs, uses: &[Use]) -> Result<(), &'stati
     Ok(())
 }
 
-pub(super) fn mismatch(what: &str, ours: &[u8], target: &str, theirs: &[u8]) -> String {
+pub(crate) fn mismatch(what: &str, ours: &[u8], target: &str, theirs: &[u8]) -> String {
     let list = |sizes: &[u8]| {
         let names = sizes.iter().map(|&size| if size == 3 { "vector" } else { "scalar" });
         names.collect::<Vec<_>>().join(", ")

@@ -57,6 +57,10 @@ impl Vm {
     /// Replaces a function of the first progs that has it, and returns what it was.
     /// To take the hook off, do the same with that value.
     pub fn hook(&self, name: &str, function: Func) -> Result<Func, Fault> {
+        Ok(self.replace_function(self.hook_target(name)?, function, None))
+    }
+
+    pub(crate) fn hook_target(&self, name: &str) -> Result<Target, Fault> {
         let found = self.find_global(Scope::Upwards, name.as_bytes());
         let found = found.filter(|found| found.ty == Type::Function);
         let found =

@@ -28,7 +28,7 @@ pub(crate) fn read(loader: &dyn Loader, name: &str) -> Result<Progs, Fault> {
 }
 
 /// The same for every spelling of one file's name.
-pub(super) fn normal_name(name: &str) -> String {
+pub(crate) fn normal_name(name: &str) -> String {
     name.to_ascii_lowercase().replace('\\', "/").trim_start_matches("./").to_owned()
 }
 

@@ -21,11 +21,12 @@ use std::rc::Rc;
 
 use multiprogs_dat::Family;
 
+pub(crate) use advice::mismatch;
 pub use fields::FieldInfo;
 pub(crate) use functions::{Callee, Entry, Functions};
 pub use hooks::Hook;
 pub(crate) use hooks::Target;
-pub(crate) use load::read;
+pub(crate) use load::{normal_name, read};
 pub use loaded::{Loaded, ProgsId, Variable};
 pub(crate) use names::Scope;
 pub(crate) use symbols::stem;

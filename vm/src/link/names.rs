@@ -109,11 +109,13 @@ impl Vm {
     ///
     /// Every function has a `Global<Func>`, through which hooks are seen.
     pub fn global<T: Value>(&self, name: impl AsRef<[u8]>) -> Option<Global<T>> {
+        let shared = self.shared_address(name.as_ref(), T::TYPE).map(Global::at);
+        shared.or_else(|| self.progs().iter().find_map(|progs| self.global_in(progs.id, &name)))
+    }
+
+    pub(crate) fn shared_address(&self, name: &[u8], ty: Type) -> Option<u32> {
         let shared = self.linker.shared.borrow();
-        match shared.get(name.as_ref()) {
-            Some(home) if home.ty == T::TYPE => Some(Global::at(home.addresses.start)),
-            _ => self.progs().iter().find_map(|progs| self.global_in(progs.id, &name)),
-        }
+        shared.get(name).filter(|home| home.ty == ty).map(|home| home.addresses.start)
     }
 
     /// The global of this name and type in one progs.
