@@ -1,0 +1,90 @@
+//! How the compiler gets at source files. Nothing else in this crate touches the disk.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::{fs, io};
+
+/// A place to read sources from: the disk, an editor's buffers, a test's strings.
+pub trait Files: Sync {
+    /// Reads the file that a source calls `path`, and says what it is really called.
+    ///
+    /// An error of kind [`io::ErrorKind::NotFound`] lets the search go on in other folders.
+    fn read(&self, path: &Path) -> io::Result<(PathBuf, Vec<u8>)>;
+}
+
+/// Files in memory, as pairs of path and text. Paths ignore letter case.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Memory<'a>(pub &'a [(&'a str, &'a [u8])]);
+
+impl Files for Memory<'_> {
+    fn read(&self, path: &Path) -> io::Result<(PathBuf, Vec<u8>)> {
+        let wanted = without_dots(path);
+        let found = self.0.iter().find(|(name, _)| wanted.as_os_str().eq_ignore_ascii_case(name));
+        found.map(|(name, text)| (name.into(), text.to_vec())).ok_or(io::ErrorKind::NotFound.into())
+    }
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
+            _ => plain.push(part),
+        }
+    }
+    plain
+}
+
+/// The file system. Most mods were written on Windows, so paths ignore letter case.
+#[derive(Debug, Default)]
+pub struct Disk {
+    /// For each folder that was searched, its entries by their lower-case names.
+    listings: Mutex<HashMap<PathBuf, HashMap<OsString, OsString>>>,
+}
+
+impl Disk {
+    /// Spells each part of `path` as the disk does. Parts that do not exist stay as they are.
+    pub fn locate(&self, path: &Path) -> PathBuf {
+        if path.exists() {
+            return path.to_owned();
+        }
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
+            return path.to_owned();
+        };
+        let folder = self.locate(folder);
+        if folder.join(name).exists() {
+            return folder.join(name);
+        }
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        let listing = listings.entry(folder.clone()).or_insert_with(|| list(&folder));
+        folder.join(listing.get(&name.to_ascii_lowercase()).map_or(name, OsString::as_os_str))
+    }
+}
+
+fn list(folder: &Path) -> HashMap<OsString, OsString> {
+    let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
+    // Of names that differ only in case, the same one must win on every machine.
+    names.sort();
+    names.into_iter().map(|name| (name.to_ascii_lowercase(), name)).collect()
+}
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> io::Result<(PathBuf, Vec<u8>)> {
+        let path = self.locate(path);
+        // A device or a pipe might never end.
+        if !fs::metadata(&path)?.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        fs::read(&path).map(|text| (path, text))
+    }
+}
+
+/// A path as a source file spells it, with either kind of slash.
+pub(crate) fn path_from_source(text: &[u8]) -> PathBuf {
+    use bstr::ByteSlice;
+    text.replace(b"\\", b"/").to_path_lossy().into_owned()
+}

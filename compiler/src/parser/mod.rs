@@ -1,0 +1,177 @@
+//! Builds the syntax tree. After an error it skips to the next statement or declaration, so it
+//! always yields a tree.
+//!
+//! Words that id's compiler did not reserve (`switch`, `var`, `default`) are keywords only where
+//! the source has not declared them as names.
+
+mod declaration;
+mod expression;
+mod statement;
+mod types;
+
+use crate::Code;
+use crate::lexer::{Kind, Punct, Token};
+use crate::names::{Symbol, SymbolMap};
+use crate::preprocess::Preprocessor;
+use crate::source::Span;
+use crate::syntax::{ExprId, Name, StmtId, Tree, TypeId};
+
+/// How deeply brackets, statements and types may nest.
+const MAX_NESTING: u32 = 1000;
+
+/// A syntax error that has been reported.
+struct Failed;
+type Parsed<T> = Result<T, Failed>;
+
+struct Parser<'a, 'b> {
+    tokens: &'a mut Preprocessor<'b>,
+    current: Token,
+    following: Token,
+    previous: Span,
+    tree: Tree,
+    nesting: u32,
+    /// How many `{` have been read and not closed.
+    open_braces: usize,
+    /// The types that the source has named.
+    type_names: SymbolMap<TypeId>,
+    /// Keywords and type names that are now the names of variables.
+    taken_words: Vec<Symbol>,
+    /// The members of all the lists that are still being read.
+    pending_exprs: Vec<ExprId>,
+    pending_stmts: Vec<StmtId>,
+}
+
+pub fn parse(tokens: &mut Preprocessor) -> Tree {
+    let (current, following) = (tokens.next(), tokens.next());
+    let mut parser = Parser {
+        tokens,
+        current,
+        following,
+        previous: current.span,
+        tree: Tree::default(),
+        nesting: 0,
+        open_braces: 0,
+        type_names: SymbolMap::default(),
+        taken_words: Vec::new(),
+        pending_exprs: Vec::new(),
+        pending_stmts: Vec::new(),
+    };
+    while parser.current.kind != Kind::End {
+        if parser.top_level().is_err() {
+            parser.skip_past_error(0);
+            parser.eat(Punct::CloseBrace);
+        }
+    }
+    parser.tree
+}
+
+impl Parser<'_, '_> {
+    fn advance(&mut self) -> Span {
+        match self.current.kind {
+            Kind::Punct(Punct::OpenBrace) => self.open_braces += 1,
+            Kind::Punct(Punct::CloseBrace) => self.open_braces = self.open_braces.saturating_sub(1),
+            _ => {}
+        }
+        self.previous = self.current.span;
+        self.current = std::mem::replace(&mut self.following, self.tokens.next());
+        self.previous
+    }
+
+    fn at(&self, punct: Punct) -> bool {
+        matches!(self.current.kind, Kind::Punct(current) if current == punct)
+    }
+
+    fn followed_by(&self, punct: Punct) -> bool {
+        matches!(self.following.kind, Kind::Punct(following) if following == punct)
+    }
+
+    fn followed_by_name(&self) -> bool {
+        matches!(self.following.kind, Kind::Name(_))
+    }
+
+    fn eat(&mut self, punct: Punct) -> bool {
+        let found = self.at(punct);
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    fn eat_word(&mut self, word: Symbol) -> bool {
+        let found = self.current.kind == Kind::Name(word);
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    fn expect(&mut self, punct: Punct) -> Parsed<Span> {
+        if self.at(punct) { Ok(self.advance()) } else { self.expected(&format!("`{}`", punct.text())) }
+    }
+
+    fn optional_name(&mut self) -> Option<Name> {
+        let Kind::Name(symbol) = self.current.kind else { return None };
+        Some(Name { symbol, span: self.advance() })
+    }
+
+    fn name(&mut self) -> Parsed<Name> {
+        self.optional_name().map_or_else(|| self.expected("a name"), Ok)
+    }
+
+    #[cold]
+    fn expected<T>(&mut self, what: &str) -> Parsed<T> {
+        let session = &self.tokens.session;
+        let found = match self.current.kind {
+            Kind::End => "the end of the file".into(),
+            Kind::Name(name) => format!("`{}`", session.names.show(name)),
+            Kind::Punct(punct) => format!("`{}`", punct.text()),
+            _ => "a literal".into(),
+        };
+        self.fail(Code::Syntax, self.current.span, format!("expected {what}, found {found}"))
+    }
+
+    fn fail<T>(&mut self, code: Code, span: Span, message: String) -> Parsed<T> {
+        self.tokens.session.report.add(code, span, message);
+        Err(Failed)
+    }
+
+    fn starts_line(&self) -> bool {
+        let line = |span: Span| self.tokens.session.sources.line_number(span.start);
+        self.current.kind == Kind::End || line(self.previous) != line(self.current.span)
+    }
+
+    /// Runs a part of the grammar that can contain itself.
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.nesting == MAX_NESTING {
+            return self.too_deep(format!("this is nested more than {MAX_NESTING} levels deep"));
+        }
+        self.nesting += 1;
+        let result = parse(self);
+        self.nesting -= 1;
+        result
+    }
+
+    fn too_deep<T>(&mut self, message: String) -> Parsed<T> {
+        let failure = self.fail(Code::TooDeep, self.current.span, message);
+        self.tokens.session.report.abandon();
+        failure
+    }
+
+    /// Skips past the next `;` or block at a depth of `braces`, or up to the `}` that leaves it.
+    fn skip_past_error(&mut self, braces: usize) {
+        while self.current.kind != Kind::End && !(self.at(Punct::CloseBrace) && self.open_braces <= braces) {
+            let ends = self.at(Punct::Semicolon) || self.at(Punct::CloseBrace);
+            self.advance();
+            if ends && self.open_braces <= braces && !self.eat_word(crate::names::word::ELSE) {
+                return;
+            }
+        }
+    }
+
+    /// Notes a declared name, which from now on is not a keyword or a type.
+    fn take_word(&mut self, name: Symbol) {
+        if (name.is_predefined() || self.type_names.get(name).is_some()) && !self.taken_words.contains(&name) {
+            self.taken_words.push(name);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Statements and blocks.
+
+use smallvec::SmallVec;
+
+use super::declaration::Level;
+use super::{Parsed, Parser};
+use crate::Code;
+use crate::lexer::{Kind, Punct};
+use crate::names::{Symbol, word};
+use crate::source::Span;
+use crate::syntax::{Arm, ExprId, Stmt, StmtId, StmtKind};
+
+impl Parser<'_, '_> {
+    pub(super) fn block(&mut self) -> Parsed<StmtId> {
+        let open = self.expect(Punct::OpenBrace)?;
+        let (first, braces) = (self.pending_stmts.len(), self.open_braces);
+        while !self.eat(Punct::CloseBrace) {
+            if self.current.kind == Kind::End {
+                self.tokens.session.report.add(Code::Syntax, open, "this `{` is never closed").help("add the `}` that is missing below");
+                break;
+            }
+            match self.statement() {
+                Ok(statement) => self.pending_stmts.push(statement),
+                Err(_) => self.skip_past_error(braces),
+            }
+        }
+        Ok(self.add_block(first, open))
+    }
+
+    fn add_block(&mut self, first_pending: usize, span: Span) -> StmtId {
+        let kind = StmtKind::Block(self.tree.stmt_lists.add(self.pending_stmts.drain(first_pending..)));
+        self.tree.stmts.add(Stmt { kind, span })
+    }
+
+    fn statement(&mut self) -> Parsed<StmtId> {
+        self.nested(|parser| {
+            let span = parser.current.span;
+            let kind = match parser.current.kind {
+                Kind::Punct(Punct::OpenBrace) => return parser.block(),
+                Kind::Name(name) if parser.is_keyword(name) => {
+                    parser.advance();
+                    parser.keyword_statement(name)?
+                }
+                Kind::Name(label) if parser.followed_by(Punct::Colon) => {
+                    parser.advance();
+                    parser.advance();
+                    StmtKind::Label(label)
+                }
+                _ => return parser.simple_statement(),
+            };
+            Ok(parser.tree.stmts.add(Stmt { kind, span }))
+        })
+    }
+
+    /// A declaration, an expression or nothing, with its `;`.
+    fn simple_statement(&mut self) -> Parsed<StmtId> {
+        let span = self.current.span;
+        if self.eat(Punct::Semicolon) {
+            return Ok(self.add_block(self.pending_stmts.len(), span));
+        }
+        let kind = if self.at_declaration() {
+            StmtKind::Declaration(Box::new(self.declaration(Level::Local)?))
+        } else {
+            StmtKind::Expr(self.comma_expression()?)
+        };
+        self.semicolon()?;
+        Ok(self.tree.stmts.add(Stmt { kind, span }))
+    }
+
+    /// A `;` that is missing at the end of a line is reported there, and parsing goes on.
+    fn semicolon(&mut self) -> Parsed<()> {
+        if !self.eat(Punct::Semicolon) {
+            if !self.starts_line() && !self.at(Punct::CloseBrace) {
+                return self.expected("`;`");
+            }
+            self.tokens.session.report.add(Code::Syntax, self.previous.after(), "expected `;`").help("end the statement with `;`");
+        }
+        Ok(())
+    }
+
+    fn is_keyword(&self, name: Symbol) -> bool {
+        match name {
+            word::IF | word::WHILE | word::DO | word::RETURN | word::ELSE => true,
+            word::FOR | word::SWITCH | word::CASE => !self.taken_words.contains(&name),
+            // id's definitions declare a builtin called `break`.
+            word::BREAK | word::CONTINUE => !matches!(self.following.kind, Kind::Punct(Punct::OpenParen | Punct::Assign | Punct::Dot)),
+            word::DEFAULT => self.followed_by(Punct::Colon),
+            word::GOTO => self.followed_by_name(),
+            _ => false,
+        }
+    }
+
+    fn keyword_statement(&mut self, keyword: Symbol) -> Parsed<StmtKind> {
+        let kind = match keyword {
+            word::IF => return self.if_chain(),
+            word::FOR => return self.for_loop(),
+            word::CASE => return self.case(),
+            word::DEFAULT => return self.expect(Punct::Colon).map(|_| StmtKind::Default),
+            word::SWITCH => return Ok(StmtKind::Switch { value: self.parenthesised()?, body: self.statement()? }),
+            word::WHILE => {
+                let condition = Some(self.parenthesised()?);
+                return Ok(StmtKind::Loop { setup: None, condition, step: None, body: self.statement()? });
+            }
+            word::DO => {
+                let body = self.statement()?;
+                if !self.eat_word(word::WHILE) {
+                    return self.expected("`while`");
+                }
+                StmtKind::DoWhile { body, condition: self.parenthesised()? }
+            }
+            word::RETURN => StmtKind::Return(self.expression_before(Punct::Semicolon)?),
+            word::GOTO => StmtKind::Goto(self.name()?),
+            word::BREAK => StmtKind::Break,
+            word::CONTINUE => StmtKind::Continue,
+            _ => return self.fail(Code::Syntax, self.previous, "this `else` has no `if`".into()),
+        };
+        self.semicolon()?;
+        Ok(kind)
+    }
+
+    fn expression_before(&mut self, closer: Punct) -> Parsed<Option<ExprId>> {
+        if self.at(closer) { Ok(None) } else { self.comma_expression().map(Some) }
+    }
+
+    fn if_chain(&mut self) -> Parsed<StmtKind> {
+        let mut arms = SmallVec::new();
+        loop {
+            let is_negated = self.eat_word(word::NOT) || self.eat(Punct::Not);
+            arms.push(Arm { is_negated, condition: self.parenthesised()?, body: self.statement()? });
+            if !self.eat_word(word::ELSE) {
+                return Ok(StmtKind::If { arms, otherwise: None });
+            }
+            if !self.eat_word(word::IF) {
+                return Ok(StmtKind::If { arms, otherwise: Some(self.statement()?) });
+            }
+        }
+    }
+
+    fn for_loop(&mut self) -> Parsed<StmtKind> {
+        self.expect(Punct::OpenParen)?;
+        let setup = Some(self.simple_statement()?);
+        let condition = self.expression_before(Punct::Semicolon)?;
+        self.expect(Punct::Semicolon)?;
+        let step = self.expression_before(Punct::CloseParen)?;
+        self.expect(Punct::CloseParen)?;
+        Ok(StmtKind::Loop { setup, condition, step, body: self.statement()? })
+    }
+
+    fn case(&mut self) -> Parsed<StmtKind> {
+        let first = self.expression()?;
+        let last = (self.eat(Punct::Range) || self.eat(Punct::Ellipsis)).then(|| self.expression()).transpose()?;
+        self.expect(Punct::Colon)?;
+        Ok(StmtKind::Case { first, last })
+    }
+}

@@ -1,0 +1,254 @@
+//! Lines that start with `#`: conditionals, pragmas and the rest.
+
+use super::{Mode, Preprocessor};
+use crate::files::path_from_source;
+use crate::lexer::{Kind, Literal, Punct, Reach, name_length};
+use crate::names::Symbol;
+use crate::source::Span;
+use crate::{Code, Severity, Target};
+
+/// An `#if` whose `#endif` has not come yet.
+pub struct Conditional {
+    pub span: Span,
+    /// Whether one of its branches has been compiled.
+    taken: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Directive {
+    If,
+    IfDefined(bool),
+    ElseIf,
+    Else,
+    EndIf,
+    Define,
+    Undefine,
+    Include,
+    List(Mode),
+    Output,
+    Pragma,
+    Report(Code),
+    Ignored,
+}
+
+impl Directive {
+    fn parse(name: &[u8]) -> Option<Directive> {
+        Some(match name {
+            b"if" => Directive::If,
+            b"ifdef" => Directive::IfDefined(true),
+            b"ifndef" => Directive::IfDefined(false),
+            b"elif" | b"elseif" => Directive::ElseIf,
+            b"else" => Directive::Else,
+            b"endif" => Directive::EndIf,
+            b"define" => Directive::Define,
+            b"undef" => Directive::Undefine,
+            b"include" => Directive::Include,
+            b"includelist" => Directive::List(Mode::List),
+            b"endlist" => Directive::List(Mode::Code),
+            b"output" => Directive::Output,
+            b"pragma" => Directive::Pragma,
+            b"error" => Directive::Report(Code::Requested),
+            b"warning" => Directive::Report(Code::Message),
+            b"message" | b"copyright" | b"eof" | b"pack" => Directive::Ignored,
+            _ => return None,
+        })
+    }
+}
+
+impl Preprocessor<'_> {
+    /// Deals with a `#`, and returns false if it is for the parser, as in `= #14`.
+    pub(super) fn hash(&mut self, hash: Span) -> bool {
+        if let Some((directive, span)) = self.directive_name() {
+            self.obey(directive, hash.to(span));
+            return true;
+        }
+        let (line, column) = self.session.sources.file_at(hash.start).line(hash.start);
+        let starts_line = line[..column].iter().rev().all(u8::is_ascii_whitespace);
+        let name = &line[column + 1..][..name_length(&line[column + 1..])];
+        // Mods written for the preqcc preprocessor use a macro as `#NAME`.
+        if self.session.names.find(name).is_some_and(|name| self.macros.is_defined(name)) {
+            return true;
+        }
+        let is_unknown = starts_line && name.first().is_some_and(|byte| !byte.is_ascii_digit());
+        if !is_unknown && self.file().mode == Mode::Code {
+            return false;
+        }
+        let word = hash.to(self.next_in_line().span);
+        let message = format!("`{}` is neither a directive nor a macro", self.text(word));
+        self.session.report.add(Code::Directive, word, message).help("check its spelling");
+        self.rest_of_line();
+        true
+    }
+
+    /// Reads the word after a `#`, if it names a directive.
+    fn directive_name(&mut self) -> Option<(Directive, Span)> {
+        let lexer = &mut self.file().lexer;
+        lexer.skip_space(Reach::Line)?;
+        let directive = Directive::parse(&lexer.rest()[..name_length(lexer.rest())])?;
+        Some((directive, self.next_in_line().span))
+    }
+
+    fn obey(&mut self, directive: Directive, span: Span) {
+        match directive {
+            Directive::If | Directive::IfDefined(_) => {
+                let taken = self.test(directive, span);
+                self.conditionals.push(Conditional { span, taken });
+                if !taken {
+                    self.skip_branches();
+                }
+            }
+            Directive::ElseIf | Directive::Else | Directive::EndIf => {
+                if self.conditionals.len() == self.file().outer_conditionals {
+                    let message = format!("this {} has no #if", self.text(span));
+                    self.session.report.add(Code::Directive, span, message).help("remove it, or add the #if");
+                    self.rest_of_line();
+                } else if !self.next_branch(directive, span) {
+                    self.skip_branches();
+                }
+            }
+            Directive::Define => self.define(),
+            Directive::Undefine => {
+                if let Some((name, _)) = self.macro_name() {
+                    self.macros.undefine(name);
+                }
+                self.rest_of_line();
+            }
+            Directive::Include => {
+                if let Some(name) = self.last_word(span) {
+                    self.include(name);
+                }
+            }
+            Directive::List(mode) => self.file().mode = mode,
+            Directive::Output => self.set_output(span),
+            Directive::Pragma => self.pragma(span),
+            Directive::Report(code) => {
+                let text = self.rest_of_line();
+                let message = self.text(span.to(text)).into_owned();
+                self.session.report.add(code, span, message);
+            }
+            Directive::Ignored => drop(self.rest_of_line()),
+        }
+    }
+
+    pub(super) fn macro_name(&mut self) -> Option<(Symbol, Span)> {
+        let token = self.next_in_line();
+        if let Kind::Name(name) = token.kind {
+            return Some((name, token.span));
+        }
+        self.session.report.add(Code::Directive, token.span, "expected the name of a macro");
+        None
+    }
+
+    /// Reads a directive's one argument, and skips the rest of its line.
+    fn last_word(&mut self, directive: Span) -> Option<Span> {
+        let word = self.word_in_line();
+        if word.is_none() {
+            let message = format!("`{}` needs a name after it", self.text(directive));
+            self.session.report.add(Code::Directive, directive, message);
+        }
+        self.rest_of_line();
+        word
+    }
+
+    /// Reads the rest of a conditional's line, and says whether its branch applies.
+    fn test(&mut self, directive: Directive, span: Span) -> bool {
+        let holds = match directive {
+            Directive::If | Directive::ElseIf => self.condition(span),
+            Directive::IfDefined(wanted) => self.macro_name().is_some_and(|(name, _)| self.macros.is_defined(name) == wanted),
+            _ => true,
+        };
+        self.rest_of_line();
+        holds
+    }
+
+    /// Obeys an `#elif`, `#else` or `#endif`, and says whether the code after it is compiled.
+    fn next_branch(&mut self, directive: Directive, span: Span) -> bool {
+        let Some(mut conditional) = self.conditionals.pop() else { return true };
+        if directive == Directive::EndIf {
+            self.rest_of_line();
+            return true;
+        }
+        let applies = !conditional.taken && self.test(directive, span);
+        conditional.taken |= applies;
+        self.conditionals.push(conditional);
+        applies
+    }
+
+    /// Skips to the branch of the innermost conditional that applies, or past its end.
+    fn skip_branches(&mut self) {
+        let mut depth = 0_usize;
+        while self.file().lexer.skip_space(Reach::File).is_some() {
+            let token = self.next_in_line();
+            if token.kind != Kind::Punct(Punct::Hash) {
+                continue;
+            }
+            match self.directive_name() {
+                Some((Directive::If | Directive::IfDefined(_), _)) => depth += 1,
+                Some((Directive::EndIf, _)) if depth > 0 => depth -= 1,
+                Some((directive @ (Directive::ElseIf | Directive::Else | Directive::EndIf), span)) if depth == 0 => {
+                    if self.next_branch(directive, token.span.to(span)) {
+                        return;
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn set_output(&mut self, directive: Span) {
+        if let Some(word) = self.last_word(directive) {
+            self.pragmas.output = Some(path_from_source(self.session.sources.text(word)));
+        }
+    }
+
+    /// Pragmas meant for other compilers are ignored.
+    fn pragma(&mut self, directive: Span) {
+        let name = self.next_in_line().span;
+        let span = directive.to(name);
+        match self.text(name).to_ascii_lowercase().as_str() {
+            "progs_dat" => self.set_output(span),
+            "target" => self.set_target(span),
+            "warning" => self.switch_warnings(),
+            "forcecrc" => match self.next_in_line().kind {
+                Kind::Literal(Literal::Float(crc)) => self.pragmas.crc = Some(crc as u32),
+                _ => drop(self.session.report.add(Code::Directive, span, "`#pragma forcecrc` needs a number")),
+            },
+            "includedir" => {
+                let folder = self.last_word(span).map(|word| path_from_source(self.session.sources.text(word)));
+                self.include_folders.extend(folder.map(|folder| self.project_folder.join(folder)));
+            }
+            "dont_compile_this_file" => {
+                let outer = self.file().outer_conditionals;
+                self.conditionals.truncate(outer);
+                return self.close_file(span);
+            }
+            _ => {}
+        }
+        self.rest_of_line();
+    }
+
+    fn set_target(&mut self, directive: Span) {
+        let Some(word) = self.last_word(directive) else { return };
+        if let Some(target) = Target::parse(&self.text(word)) {
+            self.pragmas.target = target;
+        } else {
+            let message = format!("the target `{}` is not supported", self.text(word));
+            self.session.report.add(Code::Unsupported, word, message).help("choose `standard` or `fte`");
+        }
+    }
+
+    /// `#pragma warning disable W202 shadow`. Codes of other compilers are ignored.
+    fn switch_warnings(&mut self) {
+        let Some(action) = self.word_in_line() else { return };
+        let severity = match &*self.text(action) {
+            "disable" | "off" => None,
+            "error" => Some(Severity::Error),
+            _ => Some(Severity::Warning),
+        };
+        while let Some(word) = self.word_in_line() {
+            if let Some(code) = Code::parse(&self.text(word)) {
+                self.session.report.switch(word.start, code, severity);
+            }
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Frame macros: `$frame stand1 stand2` numbers a model's frames, and `$stand2` is then 1.
+
+use super::Preprocessor;
+use crate::Code;
+use crate::lexer::{Kind, Literal};
+use crate::names::{Symbol, SymbolMap};
+use crate::source::{FileId, Span};
+
+/// Each name's number and the file that gave it. Numbering restarts in every file, but a name
+/// stays usable until another file reuses it.
+pub type Frames = SymbolMap<(f32, FileId)>;
+
+impl Preprocessor<'_> {
+    /// Obeys `$name` if it is a command and not a frame.
+    pub(super) fn frame_command(&mut self, name: Symbol, span: Span) -> bool {
+        match self.session.names.bytes(name) {
+            b"frame" => {
+                while let Some(word) = self.word_in_line() {
+                    self.define_frame(word);
+                }
+            }
+            b"framevalue" => match self.next_in_line().kind {
+                Kind::Literal(Literal::Float(number)) => self.file().next_frame = number,
+                _ => drop(self.session.report.add(Code::Directive, span, "$framevalue needs a number")),
+            },
+            b"flush" => self.file().next_frame = 0.0,
+            // These were for id's model compiler, which read the same files.
+            b"cd" | b"origin" | b"base" | b"flags" | b"scale" | b"skin" | b"modelname" => {
+                while self.word_in_line().is_some() {}
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn define_frame(&mut self, word: Span) {
+        let (number, file) = (self.file().next_frame, self.file().id);
+        self.file().next_frame += 1.0;
+        let text = self.session.sources.text(word);
+        let name = self.session.names.intern(text.strip_suffix(b",").or(text.strip_suffix(b";")).unwrap_or(text));
+        if self.frames.get(name).is_some_and(|(_, owner)| owner == file) {
+            let message = format!("the frame `{}` is listed twice", self.text(word));
+            self.session.report.add(Code::FrameRepeated, word, message);
+        } else {
+            self.frames.set(name, Some((number, file)));
+        }
+    }
+
+    pub(super) fn frame_number(&mut self, name: Symbol, span: Span) -> Kind {
+        let frame = self.frames.get(name);
+        if frame.is_none() {
+            let message = format!("there is no frame called `{}`", self.session.names.show(name));
+            self.session.report.add(Code::UnknownFrame, span, message);
+        }
+        Kind::Literal(Literal::Float(frame.map_or(0.0, |(number, _)| number)))
+    }
+}

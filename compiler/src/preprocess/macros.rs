@@ -1,0 +1,347 @@
+//! Defining and expanding macros, as in C: a macro is not expanded inside itself.
+
+use std::rc::Rc;
+
+use super::Preprocessor;
+use crate::Code;
+use crate::arena::{Arena, keys};
+use crate::lexer::{Kind, Lexer, Literal, Punct, Reach, Token, name_length, string_value};
+use crate::names::{Symbol, SymbolMap, word};
+use crate::source::Span;
+
+const MAX_DEPTH: usize = 256;
+/// How much one use of a macro in the source may produce, counting tokens and bytes of new text.
+const MAX_OUTPUT_OF_ONE_USE: usize = 1 << 20;
+const MAX_OUTPUT: usize = 1 << 24;
+
+keys!(MacroId);
+
+struct Macro {
+    /// `None` if it is used without parentheses.
+    parameters: Option<Rc<[Symbol]>>,
+    body: Rc<[Token]>,
+    is_expanding: bool,
+}
+
+/// Tokens to read before going back to the files.
+struct Expansion {
+    tokens: Rc<[Token]>,
+    next: usize,
+    source: Option<MacroId>,
+}
+
+#[derive(Default)]
+pub struct Macros {
+    definitions: Arena<MacroId, Macro>,
+    by_name: SymbolMap<MacroId>,
+    expansions: Vec<Expansion>,
+    /// The use in the source that the current expansions all come from.
+    outermost_use: Span,
+    output: usize,
+    output_before_use: usize,
+}
+
+impl Macros {
+    pub fn is_defined(&self, name: Symbol) -> bool {
+        self.by_name.get(name).is_some()
+    }
+
+    pub fn undefine(&mut self, name: Symbol) {
+        self.by_name.set(name, None);
+    }
+
+    /// Notes where in the source the expansions that follow come from.
+    pub fn begin_use(&mut self, span: Span) {
+        self.outermost_use = span;
+        self.output_before_use = self.output;
+    }
+
+    /// Tokens from a macro's body are blamed on the place that uses it.
+    #[inline]
+    pub fn visible_span(&self, span: Span) -> Span {
+        if self.expansions.is_empty() || self.outermost_use.contains(span) { span } else { self.outermost_use }
+    }
+
+    #[inline]
+    fn next(&mut self) -> Option<Token> {
+        loop {
+            let expansion = self.expansions.last_mut()?;
+            if let Some(&token) = expansion.tokens.get(expansion.next) {
+                // The end of a closed list of tokens stays in place, however often it is read.
+                expansion.next += usize::from(token.kind != Kind::End);
+                return Some(token);
+            }
+            self.pop();
+        }
+    }
+
+    fn push(&mut self, tokens: Rc<[Token]>, source: Option<MacroId>) {
+        if let Some(id) = source {
+            self.definitions[id].is_expanding = true;
+        }
+        self.output += tokens.len();
+        self.expansions.push(Expansion { tokens, next: 0, source });
+    }
+
+    fn pop(&mut self) {
+        if let Some(id) = self.expansions.pop().and_then(|expansion| expansion.source) {
+            self.definitions[id].is_expanding = false;
+        }
+    }
+
+    fn has_run_away(&self) -> bool {
+        self.expansions.len() > MAX_DEPTH || self.output > MAX_OUTPUT.min(self.output_before_use + MAX_OUTPUT_OF_ONE_USE)
+    }
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn define(&mut self) {
+        let Some((name, span)) = self.macro_name() else { return drop(self.rest_of_line()) };
+        let takes_arguments = self.file().lexer.rest().starts_with(b"(");
+        let parameters = takes_arguments.then(|| self.macro_parameters());
+        let body: Rc<[Token]> = self.line_tokens().into();
+        let differs = |old: &Macro| !old.body.iter().map(|token| token.kind).eq(body.iter().map(|token| token.kind));
+        if self.macros.by_name.get(name).is_some_and(|old| differs(&self.macros.definitions[old])) {
+            let message = format!("the macro `{}` is given a new meaning", self.text(span));
+            self.session.report.add(Code::MacroRedefined, span, message);
+        }
+        let id = self.macros.definitions.add(Macro { parameters, body, is_expanding: false });
+        self.macros.by_name.set(name, Some(id));
+    }
+
+    fn macro_parameters(&mut self) -> Rc<[Symbol]> {
+        let mut parameters = Vec::new();
+        self.next_in_line();
+        loop {
+            let token = self.next_in_line();
+            match token.kind {
+                Kind::Name(name) => parameters.push(name),
+                Kind::Punct(Punct::Ellipsis) => parameters.push(word::VA_ARGS),
+                Kind::Punct(Punct::Comma) => {}
+                Kind::Punct(Punct::CloseParen) => break,
+                _ => break drop(self.session.report.add(Code::Directive, token.span, "expected a parameter's name or `)`")),
+            }
+        }
+        parameters.into()
+    }
+
+    #[inline]
+    fn next_unexpanded(&mut self) -> Token {
+        self.macros.next().unwrap_or_else(|| self.next_from_files())
+    }
+
+    #[inline]
+    pub(super) fn next_expanded(&mut self) -> Token {
+        loop {
+            let token = self.next_unexpanded();
+            let Kind::Name(name) = token.kind else { return token };
+            match self.macros.by_name.get(name) {
+                Some(id) if self.expand(id, token.span) => {}
+                None if name == word::LINE || name == word::FILE => return self.position_macro(name, token.span),
+                _ => return token,
+            }
+        }
+    }
+
+    fn position_macro(&mut self, name: Symbol, span: Span) -> Token {
+        let position = self.macros.visible_span(span).start;
+        let file = self.session.sources.file_at(position);
+        let literal = if name == word::LINE {
+            Literal::Float(file.line_number(position) as f32)
+        } else {
+            Literal::String(self.session.names.intern(self.session.name_in_project(position).as_bytes()))
+        };
+        Token { kind: Kind::Literal(literal), span }
+    }
+
+    /// Expands a closed list of tokens, which cannot take arguments from what follows it.
+    pub(super) fn expand_all(&mut self, mut tokens: Vec<Token>) -> Vec<Token> {
+        let depth = self.macros.expansions.len();
+        tokens.push(Token { kind: Kind::End, span: Span::default() });
+        self.macros.push(tokens.into(), None);
+        let expanded = std::iter::from_fn(|| Some(self.next_expanded()).filter(|token| token.kind != Kind::End)).collect();
+        while self.macros.expansions.len() > depth {
+            self.macros.pop();
+        }
+        expanded
+    }
+
+    /// Replaces a use of a macro by its body. Returns false if the name is not a use after all.
+    fn expand(&mut self, id: MacroId, name: Span) -> bool {
+        let definition = &self.macros.definitions[id];
+        if definition.is_expanding || self.session.report.is_abandoned() {
+            return false;
+        }
+        let (parameters, body) = (definition.parameters.clone(), Rc::clone(&definition.body));
+        if self.macros.expansions.is_empty() {
+            self.macros.begin_use(name);
+        }
+        let tokens = match parameters {
+            None if !body.iter().any(|token| token.kind == Kind::Punct(Punct::Paste)) => body,
+            None => self.substitute(&body, &[], &[]),
+            Some(_) if !self.take_open_paren() => return false,
+            Some(parameters) => {
+                let Some(arguments) = self.macro_arguments(&parameters, name) else { return true };
+                self.substitute(&body, &parameters, &arguments)
+            }
+        };
+        self.macros.push(tokens, Some(id));
+        self.within_limits();
+        true
+    }
+
+    fn within_limits(&mut self) -> bool {
+        if self.macros.has_run_away() && !self.session.report.is_abandoned() {
+            self.give_up(Code::Runaway, self.macros.outermost_use, "this macro expands too far".into());
+        }
+        !self.session.report.is_abandoned()
+    }
+
+    fn take_open_paren(&mut self) -> bool {
+        let mut pending = self.macros.expansions.iter().rev().filter_map(|list| list.tokens.get(list.next));
+        let is_next = match pending.next() {
+            Some(token) => token.kind == Kind::Punct(Punct::OpenParen),
+            None => self.open.last_mut().is_some_and(|file| file.lexer.skip_space(Reach::File) == Some(b'(')),
+        };
+        is_next && self.next_unexpanded().kind == Kind::Punct(Punct::OpenParen)
+    }
+
+    fn macro_arguments(&mut self, parameters: &[Symbol], name: Span) -> Option<Vec<Vec<Token>>> {
+        let is_variadic = parameters.last() == Some(&word::VA_ARGS);
+        let (mut arguments, mut argument, mut depth) = (Vec::new(), Vec::new(), 0_usize);
+        let blame = self.macros.visible_span(name);
+        loop {
+            let token = self.next_unexpanded();
+            if self.macros.expansions.is_empty() {
+                self.macros.outermost_use = self.macros.outermost_use.to(token.span);
+            }
+            match token.kind {
+                Kind::End => {
+                    self.session.report.add(Code::MacroCall, blame, "the macro's arguments never end").help("add the `)`");
+                    return None;
+                }
+                Kind::Punct(Punct::CloseParen) if depth == 0 => break,
+                Kind::Punct(Punct::Comma) if depth == 0 && !(is_variadic && arguments.len() + 1 == parameters.len()) => {
+                    arguments.push(std::mem::take(&mut argument));
+                    continue;
+                }
+                Kind::Punct(Punct::OpenParen | Punct::OpenBracket | Punct::OpenBrace) => depth += 1,
+                Kind::Punct(Punct::CloseParen | Punct::CloseBracket | Punct::CloseBrace) => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            argument.push(token);
+        }
+        if !(parameters.is_empty() && arguments.is_empty() && argument.is_empty()) {
+            arguments.push(argument);
+        }
+        if is_variadic && arguments.len() + 1 == parameters.len() {
+            arguments.push(Vec::new());
+        }
+        if arguments.len() != parameters.len() {
+            let message = format!("this macro takes {} arguments, not {}", parameters.len(), arguments.len());
+            self.session.report.add(Code::MacroCall, blame, message);
+            arguments.resize(parameters.len(), Vec::new());
+        }
+        Some(arguments)
+    }
+
+    /// A macro's body with its arguments put in, and `#` and `##` applied.
+    fn substitute(&mut self, mut body: &[Token], parameters: &[Symbol], arguments: &[Vec<Token>]) -> Rc<[Token]> {
+        let argument = |token: Option<&Token>| {
+            let index = parameters.iter().position(|&name| token.is_some_and(|token| token.kind == Kind::Name(name)));
+            index.map(|index| &arguments[index])
+        };
+        let is_paste = |token: Option<&Token>| token.is_some_and(|token| token.kind == Kind::Punct(Punct::Paste));
+        let mut tokens = Vec::new();
+        // Where the operand on the left of a `##` starts; it may be empty.
+        let (mut operand, mut pasting) = (0, false);
+        while let Some(token) = body.split_off_first().filter(|_| self.within_limits()) {
+            let start = tokens.len();
+            match (token.kind, argument(Some(token)), argument(body.first())) {
+                (Kind::Punct(Punct::Paste), ..) => {
+                    pasting = true;
+                    continue;
+                }
+                (Kind::Punct(Punct::Hash), _, Some(argument)) => {
+                    body = &body[1..];
+                    tokens.push(self.stringify(argument, token.span));
+                }
+                (Kind::Punct(Punct::Hash), ..) if self.names_macro(body.first()) => continue,
+                (_, Some(argument), _) if pasting || is_paste(body.first()) => tokens.extend(argument),
+                (_, Some(argument), _) => tokens.extend(self.expand_all(argument.clone())),
+                _ => tokens.push(*token),
+            }
+            self.macros.output += tokens.len() - start;
+            if !std::mem::take(&mut pasting) {
+                operand = start;
+            } else if operand < start && start < tokens.len() {
+                let pasted = self.paste(tokens[start - 1], tokens[start]);
+                tokens.splice(start - 1..=start, pasted);
+            }
+        }
+        tokens.into()
+    }
+
+    fn names_macro(&self, token: Option<&Token>) -> bool {
+        matches!(token, Some(&Token { kind: Kind::Name(name), .. }) if self.macros.is_defined(name))
+    }
+
+    /// The text of some tokens, with one space wherever the source has a gap.
+    fn spell(&mut self, tokens: &[Token]) -> Vec<u8> {
+        let mut text = Vec::new();
+        for (index, token) in tokens.iter().enumerate() {
+            if index > 0 && tokens[index - 1].span.end != token.span.start {
+                text.push(b' ');
+            }
+            text.extend(self.session.sources.text(token.span));
+        }
+        self.macros.output += text.len();
+        text
+    }
+
+    fn stringify(&mut self, argument: &[Token], span: Span) -> Token {
+        let text = self.spell(argument);
+        Token { kind: Kind::Literal(Literal::String(self.session.names.intern(&text))), span }
+    }
+
+    fn paste(&mut self, left: Token, right: Token) -> Vec<Token> {
+        let text = [self.spell(&[left]), self.spell(&[right])].concat();
+        let file = self.session.sources.add("<macro>".into(), text);
+        let mut lexer = Lexer::new(self.session.sources.file(file));
+        let mut next = || Some(lexer.next(&mut self.session.names, Reach::File));
+        std::iter::from_fn(|| next().filter(|token| token.kind != Kind::End)).collect()
+    }
+
+    /// Replaces `#NAME` inside a string literal by the macro's text, as preqcc and fteqcc do.
+    #[inline]
+    pub(super) fn with_macros_in_string(&mut self, token: Token) -> Token {
+        match token.kind {
+            Kind::Literal(Literal::String(text)) if self.session.names.bytes(text).contains(&b'#') => {
+                Token { kind: self.expand_string(token.span), ..token }
+            }
+            _ => token,
+        }
+    }
+
+    fn expand_string(&mut self, span: Span) -> Kind {
+        let raw = self.session.sources.text(Span { start: span.start + 1, end: span.end - 1 }).to_vec();
+        let mut pieces = raw.split(|&byte| byte == b'#');
+        let mut text = pieces.next().unwrap_or_default().to_vec();
+        for piece in pieces {
+            let (name, rest) = piece.split_at(name_length(piece));
+            let id = self.session.names.find(name).and_then(|name| self.macros.by_name.get(name));
+            match id.filter(|_| !text.ends_with(b"\\") && text.len() < MAX_OUTPUT_OF_ONE_USE) {
+                Some(id) => {
+                    let value = self.spell(&Rc::clone(&self.macros.definitions[id].body));
+                    text.extend(match &value[..] {
+                        [b'"', inside @ .., b'"'] => inside,
+                        bare => bare,
+                    });
+                }
+                None => text.extend([b"#", name].concat()),
+            }
+            text.extend(rest);
+        }
+        string_value(&text, &mut self.session.names)
+    }
+}

@@ -1,0 +1,160 @@
+//! Turns a project's files into one stream of tokens: file lists, directives, macros and frames.
+//!
+//! It knows nothing of the grammar, and the parser nothing of it.
+
+mod condition;
+mod directive;
+mod frames;
+mod include;
+mod macros;
+
+use std::path::{Path, PathBuf};
+
+use crate::lexer::{Kind, Lexer, Punct, Reach, Token};
+use crate::source::{FileId, Span};
+use crate::{Code, Files, Options, Session, Target};
+
+/// What the source says about its own build.
+#[derive(Default)]
+pub struct Pragmas {
+    /// Where the progs should go, relative to the project's folder.
+    pub output: Option<PathBuf>,
+    pub target: Target,
+    pub crc: Option<u32>,
+}
+
+/// How the text of a file is being read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Code,
+    /// A classic `progs.src`, whose first word is the output.
+    ListHeading,
+    /// Each word names a file to compile.
+    List,
+}
+
+struct OpenFile {
+    id: FileId,
+    lexer: Lexer,
+    mode: Mode,
+    /// Whether it came from [`Options::headers`].
+    is_header: bool,
+    /// How many conditionals were open when it began.
+    outer_conditionals: usize,
+    /// The number of the next `$frame` name.
+    next_frame: f32,
+}
+
+pub struct Preprocessor<'a> {
+    pub session: &'a mut Session,
+    pub pragmas: Pragmas,
+    pub paths_read: Vec<PathBuf>,
+    files: &'a dyn Files,
+    options: &'a Options<'a>,
+    project_folder: &'a Path,
+    include_folders: Vec<PathBuf>,
+    /// The file being read comes last.
+    open: Vec<OpenFile>,
+    conditionals: Vec<directive::Conditional>,
+    macros: macros::Macros,
+    frames: frames::Frames,
+    /// Where the last file ended.
+    end: Span,
+}
+
+impl<'a> Preprocessor<'a> {
+    pub fn new(session: &'a mut Session, project: &'a Path, files: &'a dyn Files, options: &'a Options) -> Self {
+        let mut preprocessor = Preprocessor {
+            session,
+            pragmas: Pragmas { target: options.target, ..Pragmas::default() },
+            files,
+            options,
+            project_folder: project.parent().unwrap_or(project),
+            include_folders: options.include_folders.clone(),
+            open: Vec::new(),
+            paths_read: Vec::new(),
+            conditionals: Vec::new(),
+            macros: macros::Macros::default(),
+            frames: frames::Frames::default(),
+            end: Span::default(),
+        };
+        preprocessor.open_project(project);
+        preprocessor.open_predefined();
+        preprocessor
+    }
+
+    /// The next token for the parser: never a frame name, and never invalid.
+    #[inline]
+    pub fn next(&mut self) -> Token {
+        loop {
+            let mut token = self.next_expanded();
+            token.span = self.macros.visible_span(token.span);
+            match token.kind {
+                Kind::Frame(name) => token.kind = self.frame_number(name, token.span),
+                Kind::Invalid(flaw) => {
+                    let (message, help) = flaw.describe();
+                    self.session.report.add(Code::Token, token.span, message).help(help);
+                    // A stand-in for a broken literal spares the parser an error of its own.
+                    let Some(kind) = flaw.stand_in(&mut self.session.names) else { continue };
+                    token.kind = kind;
+                }
+                _ => {}
+            }
+            return token;
+        }
+    }
+
+    /// The next token of the files themselves, with directives obeyed and macros left alone.
+    #[inline]
+    fn next_from_files(&mut self) -> Token {
+        loop {
+            let Some(file) = self.open.last_mut().filter(|_| !self.session.report.is_abandoned()) else {
+                return Token { kind: Kind::End, span: self.end };
+            };
+            if file.mode != Mode::Code && !matches!(file.lexer.skip_space(Reach::File), None | Some(b'#')) {
+                self.list_entry();
+                continue;
+            }
+            let token = file.lexer.next(&mut self.session.names, Reach::File);
+            match token.kind {
+                Kind::End => self.close_file(token.span),
+                Kind::Punct(Punct::Hash) if self.hash(token.span) => {}
+                Kind::Frame(name) if self.frame_command(name, token.span) => {}
+                _ => return self.with_macros_in_string(token),
+            }
+        }
+    }
+
+    fn file(&mut self) -> &mut OpenFile {
+        self.open.last_mut().expect("directives come from an open file")
+    }
+
+    fn next_in_line(&mut self) -> Token {
+        let file = self.open.last_mut().expect("directives come from an open file");
+        file.lexer.next(&mut self.session.names, Reach::Line)
+    }
+
+    fn line_tokens(&mut self) -> Vec<Token> {
+        std::iter::from_fn(|| Some(self.next_in_line()).filter(|token| token.kind != Kind::End)).collect()
+    }
+
+    fn word_in_line(&mut self) -> Option<Span> {
+        self.file().lexer.word(Reach::Line)
+    }
+
+    /// Skips what is left of the line, and returns it.
+    fn rest_of_line(&mut self) -> Span {
+        let file = self.open.last_mut().expect("directives come from an open file");
+        file.lexer.rest_of_line(&mut self.session.names)
+    }
+
+    fn text(&self, span: Span) -> std::borrow::Cow<'_, str> {
+        String::from_utf8_lossy(self.session.sources.text(span))
+    }
+
+    /// Reports an error after which nothing more can usefully be read.
+    fn give_up(&mut self, code: Code, span: impl Into<Option<Span>>, message: String) {
+        self.session.report.add(code, span, message);
+        self.session.report.abandon();
+    }
+}
