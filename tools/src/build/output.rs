@@ -1,0 +1,52 @@
+//! Where a build's files go, and writing them so that no reader ever sees half of one.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use multiprogs_compiler::Disk;
+use multiprogs_dat::Progs;
+use tempfile::NamedTempFile;
+
+/// What the source asks for, in the folder as the disk spells it; or else the project's own name.
+pub fn default_path(project: &Path, requested: Option<&Path>, disk: &Disk) -> PathBuf {
+    match requested.and_then(|path| path.parent().zip(path.file_name())) {
+        Some((folder, name)) => disk.locate(folder).join(name),
+        None => project.with_extension("dat"),
+    }
+}
+
+/// Writes the progs and its `.lno`. Neither is replaced until both are ready.
+pub fn write(progs: &Progs, path: &Path, sources: &[PathBuf]) -> Result<()> {
+    let (dat, lines_path) = (progs.to_bytes(&path.to_string_lossy())?, path.with_extension("lno"));
+    let context = || format!("cannot write {}", path.display());
+    // A device such as /dev/null must be written to, not replaced.
+    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+        return fs::write(path, dat).with_context(context);
+    }
+    ensure!(!is_source(path, sources), "will not write the progs over {}, which is QuakeC source; the first word of a progs.src names the output", path.display());
+    ensure!(path != lines_path, "{} is the name for the line numbers; end the output in .dat", path.display());
+    let staged = [stage(&lines_path, &progs.lines_to_bytes()).with_context(context)?, stage(path, &dat).with_context(context)?];
+    for (file, path) in staged {
+        file.persist(&path).map_err(|failure| failure.error).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}
+
+fn is_source(path: &Path, sources: &[PathBuf]) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    let is_same_file = |real: PathBuf| sources.iter().any(|source| fs::canonicalize(source).is_ok_and(|source| source == real));
+    ["qc", "qh", "src"].iter().any(|source| extension.eq_ignore_ascii_case(source)) || fs::canonicalize(path).is_ok_and(is_same_file)
+}
+
+/// Writes a temporary file beside the one that it will replace, following symbolic links.
+fn stage(path: &Path, contents: &[u8]) -> io::Result<(NamedTempFile, PathBuf)> {
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    file.write_all(contents)?;
+    Ok((file, path))
+}
