@@ -34,13 +34,16 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// Writes a project's files into `out`, and returns the Rust expression that embeds them.
 fn build(project: &Path, options: &Options, out: &Path) -> Result<String, Box<dyn Error>> {
     let build = compile(project, &Disk::default(), options);
-    let name = build.output.as_deref().and_then(Path::file_name).map(|name| name.display().to_string());
+    let name =
+        build.output.as_deref().and_then(Path::file_name).map(|name| name.display().to_string());
     let progs = build.into_progs()?;
     let name = name.ok_or_else(|| format!("{} names no output", project.display()))?;
     let (dat, lines) = (out.join(&name), out.join(&name).with_extension("lno"));
     fs::write(&dat, progs.to_bytes(&name)?)?;
     fs::write(&lines, progs.lines_to_bytes())?;
-    Ok(format!("Bundled {{ name: {name:?}, dat: include_bytes!({dat:?}), lines: include_bytes!({lines:?}) }}"))
+    Ok(format!(
+        "Bundled {{ name: {name:?}, dat: include_bytes!({dat:?}), lines: include_bytes!({lines:?}) }}"
+    ))
 }
 
 fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {

@@ -88,3 +88,10 @@ pub(crate) fn path_from_source(text: &[u8]) -> PathBuf {
     use bstr::ByteSlice;
     text.replace(b"\\", b"/").to_path_lossy().into_owned()
 }
+
+/// The output that a project asks for. One on its author's Windows drive goes beside the project.
+pub(crate) fn output_path(project: &Path, requested: &Path) -> PathBuf {
+    let has_drive = matches!(requested.as_os_str().as_encoded_bytes(), [_, b':', ..]);
+    let name = requested.file_name().filter(|_| has_drive && !requested.is_absolute());
+    project.with_file_name(name.unwrap_or(requested.as_os_str()))
+}

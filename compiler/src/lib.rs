@@ -83,9 +83,11 @@ impl std::error::Error for Failure {}
 /// Compiles a project: a `.src` list of files, or one QuakeC file.
 pub fn compile(project: &Path, files: &dyn Files, options: &Options) -> Build {
     let run = || Session::new(project).build(files, options);
-    thread::scope(|scope| match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run) {
-        Ok(worker) => worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
-        Err(_) => run(),
+    thread::scope(|scope| {
+        match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run) {
+            Ok(worker) => worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
+            Err(_) => run(),
+        }
     })
 }
 
@@ -109,7 +111,12 @@ struct Session {
 
 impl Session {
     fn new(project: &Path) -> Session {
-        Session { project: project.to_owned(), sources: source::Sources::default(), names: names::Names::new(), report: diagnostic::Report::default() }
+        Session {
+            project: project.to_owned(),
+            sources: source::Sources::default(),
+            names: names::Names::new(),
+            report: diagnostic::Report::default(),
+        }
     }
 
     fn build(mut self, files: &dyn Files, options: &Options) -> Build {
@@ -117,24 +124,33 @@ impl Session {
         let mut tokens = preprocess::Preprocessor::new(&mut self, &project, files, options);
         let tree = parser::parse(&mut tokens);
         let preprocess::Preprocessor { pragmas, paths_read, .. } = tokens;
-        let translated = self.translate(tree, pragmas.target, options.optimisation);
-        let progs = translated.and_then(|(program, object)| link::link(&mut self, &program, &object, &pragmas, options.optimisation));
+        let translated = self.translate(tree, &pragmas, options.optimisation);
+        let progs = translated.and_then(|(program, object)| {
+            link::link(&mut self, &program, &object, &pragmas, options.optimisation)
+        });
         let diagnostics = self.report.finish(&self.sources, &project, &options.warnings);
         Build {
-            progs: progs.filter(|_| diagnostics.iter().all(|diagnostic| diagnostic.severity == Severity::Warning)),
-            output: pragmas.output.map(|output| project.with_file_name(output)),
+            progs: progs.filter(|_| {
+                diagnostics.iter().all(|diagnostic| diagnostic.severity == Severity::Warning)
+            }),
+            output: pragmas.output.map(|output| files::output_path(&project, &output)),
             sources: paths_read,
             diagnostics,
         }
     }
 
     /// Checks everything, and generates each function while its body is fresh in the cache.
-    fn translate(&mut self, tree: syntax::Tree, target: Target, optimisation: Optimisation) -> Option<(program::Program, codegen::object::Object)> {
+    fn translate(
+        &mut self,
+        tree: syntax::Tree,
+        pragmas: &preprocess::Pragmas,
+        optimisation: Optimisation,
+    ) -> Option<(program::Program, codegen::object::Object)> {
         if self.report.is_abandoned() {
             return None;
         }
-        let mut checker = check::Checker::new(&tree, self, target);
-        let mut generator = codegen::Generator::new(target, optimisation);
+        let mut checker = check::Checker::new(&tree, self, pragmas);
+        let mut generator = codegen::Generator::new(pragmas.target, optimisation);
         for definition in checker.declare_globals() {
             checker.check_body(definition);
             if checker.session.report.errors() == 0 {
@@ -148,8 +164,11 @@ impl Session {
         }
         let object = generator.finish(&program, &mut self.names);
         if object.is_none() {
-            let message = format!("the program has more than {} statements", codegen::MAX_STATEMENTS);
-            self.report.add(Code::Overflow, None, message).help("look for copies of very large arrays");
+            let message =
+                format!("the program has more than {} statements", codegen::MAX_STATEMENTS);
+            self.report
+                .add(Code::Overflow, None, message)
+                .help("look for copies of very large arrays");
         }
         Some((program, object?))
     }

@@ -85,9 +85,10 @@ impl Names {
     pub fn intern(&mut self, text: &[u8]) -> Symbol {
         self.find(text).unwrap_or_else(|| {
             let component = match text {
-                [vector @ .., b'_', axis @ b'x'..=b'z'] => {
-                    Some((self.find(vector).unwrap_or_else(|| self.insert(vector, None)), axis - b'x'))
-                }
+                [vector @ .., b'_', axis @ b'x'..=b'z'] => Some((
+                    self.find(vector).unwrap_or_else(|| self.insert(vector, None)),
+                    axis - b'x',
+                )),
                 _ => None,
             };
             self.insert(text, component)

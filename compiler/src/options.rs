@@ -21,7 +21,9 @@ impl Target {
         let name = name.to_ascii_lowercase();
         // FTE's targets may carry a revision, as in `fte_5768`.
         match name.split('_').next()? {
-            "standard" | "vanilla" | "id" | "q1" | "quake" | "quakec" | "qw" | "6" | "v6" => Some(Target::Standard),
+            "standard" | "vanilla" | "id" | "q1" | "quake" | "quakec" | "qw" | "6" | "v6" => {
+                Some(Target::Standard)
+            }
             "fte" | "ftedebug" | "7" | "v7" => Some(Target::Fte),
             _ => None,
         }
@@ -79,6 +81,8 @@ pub struct Options<'a> {
     pub target: Target,
     /// How hard to optimise.
     pub optimisation: Optimisation,
+    /// Whether `&&` and `||` skip their right side when the left decides, as in C.
+    pub short_circuit: bool,
     /// Macros to start with, each `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
     /// Folders to search for an `#include` that is not beside its source.

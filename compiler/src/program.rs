@@ -134,9 +134,16 @@ pub enum Stmt {
     Label(Label),
     Jump(Label, Span),
     /// Jump if the condition's truth equals `when`.
-    Branch { condition: ExprId, when: bool, target: Label },
+    Branch {
+        condition: ExprId,
+        when: bool,
+        target: Label,
+    },
     Return(Option<ExprId>, Span),
-    State { frame: ExprId, next: ExprId },
+    State {
+        frame: ExprId,
+        next: ExprId,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -174,9 +181,17 @@ pub enum ExprKind {
     /// The words of a variable from an offset on.
     Variable(Variable, u32),
     /// `entity.field`. The type is that of the value.
-    Field { entity: ExprId, field: ExprId },
+    Field {
+        entity: ExprId,
+        field: ExprId,
+    },
     /// The element of an array at a computed index.
-    Element { array: ExprId, index: ExprId, stride: u32, length: u32 },
+    Element {
+        array: ExprId,
+        index: ExprId,
+        stride: u32,
+        length: u32,
+    },
     Dereference(ExprId),
     /// The words of another expression from an offset on, whatever their type was.
     Part(ExprId, u32),
@@ -186,13 +201,29 @@ pub enum ExprKind {
     Operation(Opcode, ExprId, Option<ExprId>),
     Vector([ExprId; 3]),
     Call(ExprId, List<ExprId>),
-    Choice { condition: ExprId, then: ExprId, otherwise: ExprId },
+    Choice {
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+    },
     Sequence(ExprId, ExprId),
-    Assign { place: ExprId, value: ExprId },
+    Assign {
+        place: ExprId,
+        value: ExprId,
+    },
     /// Reads a place as `old`, then assigns `value` to it, locating it only once.
-    Update { place: ExprId, old: ExprId, value: ExprId, yields_old: bool },
+    Update {
+        place: ExprId,
+        old: ExprId,
+        value: ExprId,
+        yields_old: bool,
+    },
     /// Evaluates `value` once, for `body` to use as `name` any number of times.
-    Let { name: ExprId, value: ExprId, body: ExprId },
+    Let {
+        name: ExprId,
+        value: ExprId,
+        body: ExprId,
+    },
     /// The `name` of a `Let`, or the `old` of an `Update`.
     Bound,
 }

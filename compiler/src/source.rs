@@ -50,7 +50,10 @@ impl SourceFile {
     pub fn line(&self, position: u32) -> (&[u8], usize) {
         let index = self.line_number(position) as usize - 1;
         let start = self.line_starts[index];
-        let end = self.line_starts.get(index + 1).map_or(self.text.len(), |next| (next - self.start) as usize);
+        let end = self
+            .line_starts
+            .get(index + 1)
+            .map_or(self.text.len(), |next| (next - self.start) as usize);
         (&self.text[(start - self.start) as usize..end], (position - start) as usize)
     }
 }

@@ -59,7 +59,10 @@ pub struct Declarator {
 pub enum Value {
     Expr(ExprId),
     /// `#14`, or `#0:name` to be found by a name other than its own.
-    Builtin { number: ExprId, name: Option<Symbol> },
+    Builtin {
+        number: ExprId,
+        name: Option<Symbol>,
+    },
     Body(Body),
 }
 
@@ -85,9 +88,22 @@ pub enum TypeKind {
     Pointer(TypeId),
     /// The length may be left to the initialiser.
     Array(TypeId, Option<ExprId>),
-    Function { result: TypeId, parameters: Box<[Parameter]>, is_variadic: bool },
-    Record { name: Option<Name>, is_union: bool, members: Box<[Declaration]> },
-    Enum { name: Option<Name>, base: Option<TypeId>, is_flags: bool, values: Box<[(Name, Option<ExprId>)]> },
+    Function {
+        result: TypeId,
+        parameters: Box<[Parameter]>,
+        is_variadic: bool,
+    },
+    Record {
+        name: Option<Name>,
+        is_union: bool,
+        members: Box<[Declaration]>,
+    },
+    Enum {
+        name: Option<Name>,
+        base: Option<TypeId>,
+        is_flags: bool,
+        values: Box<[(Name, Option<ExprId>)]>,
+    },
 }
 
 pub struct Parameter {
@@ -110,13 +126,30 @@ pub enum StmtKind {
     Declaration(Box<Declaration>),
     Expr(ExprId),
     /// An `if` and all its `else if`s side by side, so that long chains do not nest.
-    If { arms: SmallVec<[Arm; 1]>, otherwise: Option<StmtId> },
+    If {
+        arms: SmallVec<[Arm; 1]>,
+        otherwise: Option<StmtId>,
+    },
     /// `while` or `for`.
-    Loop { setup: Option<StmtId>, condition: Option<ExprId>, step: Option<ExprId>, body: StmtId },
-    DoWhile { body: StmtId, condition: ExprId },
-    Switch { value: ExprId, body: StmtId },
+    Loop {
+        setup: Option<StmtId>,
+        condition: Option<ExprId>,
+        step: Option<ExprId>,
+        body: StmtId,
+    },
+    DoWhile {
+        body: StmtId,
+        condition: ExprId,
+    },
+    Switch {
+        value: ExprId,
+        body: StmtId,
+    },
     /// `case first:` or `case first .. last:`
-    Case { first: ExprId, last: Option<ExprId> },
+    Case {
+        first: ExprId,
+        last: Option<ExprId>,
+    },
     Default,
     Label(Symbol),
     Goto(Name),
@@ -151,7 +184,11 @@ pub enum ExprKind {
     /// `=`, or with an operator `+=` and its family.
     Assign(Option<Binary>, ExprId, ExprId),
     /// `++` and `--`.
-    Step { operator: Binary, place: ExprId, yields_old: bool },
+    Step {
+        operator: Binary,
+        place: ExprId,
+        yields_old: bool,
+    },
     /// `condition ? then : otherwise`
     Choice(ExprId, ExprId, ExprId),
     Comma(ExprId, ExprId),

@@ -111,9 +111,14 @@ impl std::ops::Index<TypeId> for Types {
 impl Types {
     pub fn new() -> Types {
         use Type::*;
-        let action = Function(Rc::new(Signature { result: VOID, parameters: Vec::new(), is_variadic: false }));
+        let action = Function(Rc::new(Signature {
+            result: VOID,
+            parameters: Vec::new(),
+            is_variadic: false,
+        }));
         let mut types = Types { types: Arena::default(), extents: Vec::new() };
-        for ty in [Unknown, Void, Float, Vector, String, Entity, Int, Variant, Field(FLOAT), action] {
+        for ty in [Unknown, Void, Float, Vector, String, Entity, Int, Variant, Field(FLOAT), action]
+        {
             types.add(ty);
         }
         types
@@ -131,11 +136,14 @@ impl Types {
     }
 
     fn measure(&self, ty: &Type) -> Extent {
-        let single = |words, below: Option<u32>| Extent { words, leaves: 1, depth: below.unwrap_or(0) + 1 };
+        let single =
+            |words, below: Option<u32>| Extent { words, leaves: 1, depth: below.unwrap_or(0) + 1 };
         let depth = |ty: TypeId| self.extent(ty).depth;
         match ty {
             Type::Vector | Type::Variant => single(3, None),
-            &Type::Field(value) if self.is_aggregate(value) => Extent { depth: depth(value) + 1, ..self.extent(value) },
+            &Type::Field(value) if self.is_aggregate(value) => {
+                Extent { depth: depth(value) + 1, ..self.extent(value) }
+            }
             &Type::Field(inner) | &Type::Pointer(inner) => single(1, Some(depth(inner))),
             Type::Function(signature) => {
                 let parameters = signature.parameters.iter().map(|parameter| parameter.ty);
@@ -143,16 +151,23 @@ impl Types {
             }
             &Type::Array(element, length) => {
                 let Extent { words, leaves, depth } = self.extent(element);
-                Extent { words: words.saturating_mul(length), leaves: leaves.saturating_mul(length), depth: depth + 1 }
-            }
-            Type::Record(record) => record.members.iter().fold(Extent { words: 0, leaves: 0, depth: 1 }, |all, member| {
-                let Extent { words, leaves, depth } = self.extent(member.ty);
                 Extent {
-                    words: all.words.max(member.offset.saturating_add(words)),
-                    leaves: all.leaves.saturating_add(leaves),
-                    depth: all.depth.max(depth + 1),
+                    words: words.saturating_mul(length),
+                    leaves: leaves.saturating_mul(length),
+                    depth: depth + 1,
                 }
-            }),
+            }
+            Type::Record(record) => record.members.iter().fold(
+                Extent { words: 0, leaves: 0, depth: 1 },
+                |all, member| {
+                    let Extent { words, leaves, depth } = self.extent(member.ty);
+                    Extent {
+                        words: all.words.max(member.offset.saturating_add(words)),
+                        leaves: all.leaves.saturating_add(leaves),
+                        depth: all.depth.max(depth + 1),
+                    }
+                },
+            ),
             _ => single(1, None),
         }
     }
@@ -197,12 +212,19 @@ impl Types {
         a == b
             || match (&self[a], &self[b]) {
                 (Type::Unknown, _) | (_, Type::Unknown) => true,
-                (&Type::Field(a), &Type::Field(b)) | (&Type::Pointer(a), &Type::Pointer(b)) => self.same(a, b),
-                (&Type::Array(a, a_length), &Type::Array(b, b_length)) => a_length == b_length && self.same(a, b),
+                (&Type::Field(a), &Type::Field(b)) | (&Type::Pointer(a), &Type::Pointer(b)) => {
+                    self.same(a, b)
+                }
+                (&Type::Array(a, a_length), &Type::Array(b, b_length)) => {
+                    a_length == b_length && self.same(a, b)
+                }
                 (Type::Function(a), Type::Function(b)) => {
                     (a.is_variadic, a.parameters.len()) == (b.is_variadic, b.parameters.len())
                         && self.same(a.result, b.result)
-                        && a.parameters.iter().zip(&b.parameters).all(|(a, b)| self.same(a.ty, b.ty))
+                        && a.parameters
+                            .iter()
+                            .zip(&b.parameters)
+                            .all(|(a, b)| self.same(a.ty, b.ty))
                 }
                 _ => false,
             }
@@ -220,8 +242,12 @@ impl Types {
             path.pop();
         };
         match self[whole.ty] {
-            Type::Array(element, length) => (0..length).for_each(|index| descend(Step::Index(index), index * self.words(element), element)),
-            Type::Record(ref record) => record.members.iter().for_each(|member| descend(Step::Member(member.name.symbol), member.offset, member.ty)),
+            Type::Array(element, length) => (0..length).for_each(|index| {
+                descend(Step::Index(index), index * self.words(element), element)
+            }),
+            Type::Record(ref record) => record.members.iter().for_each(|member| {
+                descend(Step::Member(member.name.symbol), member.offset, member.ty)
+            }),
             _ => visit(whole, path),
         }
     }
@@ -246,10 +272,13 @@ impl Types {
             Type::Field(value) => format!(".{}", show(*value)),
             Type::Pointer(target) => format!("{} *", show(*target)),
             Type::Array(element, length) => format!("{}[{length}]", show(*element)),
-            Type::Record(record) => record.name.map_or("struct".into(), |name| names.show(name).into_owned()),
+            Type::Record(record) => {
+                record.name.map_or("struct".into(), |name| names.show(name).into_owned())
+            }
             Type::Function(signature) => {
                 let parameters = signature.parameters.iter().map(|parameter| show(parameter.ty));
-                let parameters: Vec<_> = parameters.chain(signature.is_variadic.then(|| "...".into())).collect();
+                let parameters: Vec<_> =
+                    parameters.chain(signature.is_variadic.then(|| "...".into())).collect();
                 format!("{}({})", show(signature.result), parameters.join(", "))
             }
             _ => self.def_type(ty).to_string(),

@@ -19,15 +19,25 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let progs = PROGS.iter().flat_map(|progs| [(progs.name.into(), progs.dat), (Path::new(progs.name).with_extension("lno"), progs.lines)]);
+    let progs = PROGS.iter().flat_map(|progs| {
+        [(progs.name.into(), progs.dat), (Path::new(progs.name).with_extension("lno"), progs.lines)]
+    });
     let headers = HEADERS.iter().map(|&(name, text)| (Path::new("include").join(name), text));
-    let files: Vec<_> = progs.chain(headers).map(|(name, contents)| (args.folder.join(name), contents)).collect();
+    let files: Vec<_> =
+        progs.chain(headers).map(|(name, contents)| (args.folder.join(name), contents)).collect();
     for (path, contents) in &files {
         let differs = fs::read(path).is_ok_and(|existing| existing != *contents);
-        ensure!(args.force || !differs, "{} exists already; choose another folder, or pass --force", path.display());
+        ensure!(
+            args.force || !differs,
+            "{} exists already; choose another folder, or pass --force",
+            path.display()
+        );
     }
     for (path, contents) in &files {
-        let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, contents));
+        let written = path
+            .parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| fs::write(path, contents));
         written.with_context(|| format!("cannot write {}", path.display()))?;
     }
     writeln!(io::stdout(), "wrote {} files to {}", files.len(), args.folder.display())?;

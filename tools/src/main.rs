@@ -5,6 +5,9 @@
 
 #![forbid(unsafe_code)]
 
+mod build;
+mod export;
+
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -19,16 +22,22 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Build(build::Args),
+    Export(export::Args),
+}
 
 impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
-        match self {}
+        match self {
+            Command::Build(args) => build::run(args),
+            Command::Export(args) => export::run(args),
+        }
     }
 }
 
 fn main() -> ExitCode {
-    match Cli::parse().command.run() {
+    match Cli::parse_from(build::respell(std::env::args_os())).command.run() {
         Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {

@@ -18,14 +18,29 @@ impl Checker<'_> {
         let signature = self.program.types.signature(ty);
         let mut arguments = Arguments::new();
         for (index, &argument) in given.iter().enumerate() {
-            let wanted = signature.as_ref().map_or(UNKNOWN, |signature| signature.parameters.get(index).map_or(VARIANT, |parameter| parameter.ty));
+            let wanted = signature.as_ref().map_or(UNKNOWN, |signature| {
+                signature.parameters.get(index).map_or(VARIANT, |parameter| parameter.ty)
+            });
             arguments.push(self.expression_as(argument, wanted));
         }
         let Some(signature) = signature else {
-            return if ty == UNKNOWN { callee } else { self.reject(Code::Type, self.span_of(callee), format!("expected a function, found `{}`", self.show_type(ty))) };
+            return if ty == UNKNOWN {
+                callee
+            } else {
+                self.reject(
+                    Code::Type,
+                    self.span_of(callee),
+                    format!("expected a function, found `{}`", self.show_type(ty)),
+                )
+            };
         };
         if signature.parameters.iter().any(|parameter| parameter.is_output) {
-            self.report_with_help(Code::Unsupported, span, "`__out` parameters are not supported", "call a function that returns the value");
+            self.report_with_help(
+                Code::Unsupported,
+                span,
+                "`__out` parameters are not supported",
+                "call a function that returns the value",
+            );
         }
         self.add_omitted(callee, &signature, &mut arguments, span);
         self.check_count(callee, &signature, arguments.len(), span);
@@ -35,16 +50,30 @@ impl Checker<'_> {
 
     /// Whether the callee is known to be a builtin, or to be QuakeC.
     fn is_builtin(&self, callee: ExprId) -> Option<bool> {
-        let ExprKind::Variable(Variable::Global(id), 0) = self.body.exprs[callee].kind else { return None };
-        let &(_, Constant::Function(function)) = self.program.globals[id].values.first()? else { return None };
+        let ExprKind::Variable(Variable::Global(id), 0) = self.body.exprs[callee].kind else {
+            return None;
+        };
+        let &(_, Constant::Function(function)) = self.program.globals[id].values.first()? else {
+            return None;
+        };
         Some(self.program.functions[function].builtin.is_some())
     }
 
     /// Passes defaults. An `optional` parameter gets null, unless a builtin would count it.
-    fn add_omitted(&mut self, callee: ExprId, signature: &Signature, arguments: &mut Arguments, span: Span) {
+    fn add_omitted(
+        &mut self,
+        callee: ExprId,
+        signature: &Signature,
+        arguments: &mut Arguments,
+        span: Span,
+    ) {
         for parameter in signature.parameters.iter().skip(arguments.len()) {
-            let wants_null = parameter.is_optional && self.is_builtin(callee) != Some(true) && !self.program.types.is_aggregate(parameter.ty);
-            let Some(value) = parameter.default.or(wants_null.then_some(Constant::NULL)) else { return };
+            let wants_null = parameter.is_optional
+                && self.is_builtin(callee) != Some(true)
+                && !self.program.types.is_aggregate(parameter.ty);
+            let Some(value) = parameter.default.or(wants_null.then_some(Constant::NULL)) else {
+                return;
+            };
             arguments.push(self.literal(value, parameter.ty, span));
         }
     }
@@ -53,11 +82,16 @@ impl Checker<'_> {
         let declared = signature.parameters.len();
         let is_short = signature.parameters.get(count).is_some_and(|next| !next.is_optional);
         if count > MAX_PARAMETERS && (count > declared || self.is_builtin(callee) == Some(true)) {
-            let message = format!("a builtin or a `...` cannot take more than {MAX_PARAMETERS} arguments");
+            let message =
+                format!("a builtin or a `...` cannot take more than {MAX_PARAMETERS} arguments");
             self.report_with_help(Code::Arguments, span, message, "split the call in two");
         } else if is_short || (count > declared && !signature.is_variadic) {
             let plural = if declared == 1 { "" } else { "s" };
-            self.report(Code::ArgumentCount, span, format!("this function takes {declared} argument{plural}, not {count}"));
+            self.report(
+                Code::ArgumentCount,
+                span,
+                format!("this function takes {declared} argument{plural}, not {count}"),
+            );
         }
     }
 }

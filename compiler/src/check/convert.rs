@@ -11,14 +11,19 @@ impl Checker<'_> {
     /// The same words, seen as another type.
     pub(super) fn retype(&mut self, expr: ExprId, ty: TypeId) -> ExprId {
         let span = self.span_of(expr);
-        match self.known(expr).filter(|_| self.wants_constant || matches!(self.body.exprs[expr].kind, ExprKind::Constant(_))) {
-            Some(constant) => self.literal(constant.words().map_or(constant, Constant::Bits), ty, span),
+        match self.known(expr).filter(|_| {
+            self.wants_constant || matches!(self.body.exprs[expr].kind, ExprKind::Constant(_))
+        }) {
+            Some(constant) => {
+                self.literal(constant.words().map_or(constant, Constant::Bits), ty, span)
+            }
             None => self.node(ExprKind::Part(expr, 0), ty, span),
         }
     }
 
     pub(super) fn is_null(&self, expr: ExprId) -> bool {
-        matches!(self.type_of(expr), FLOAT | INT | VARIANT) && self.known(expr) == Some(Constant::NULL)
+        matches!(self.type_of(expr), FLOAT | INT | VARIANT)
+            && self.known(expr) == Some(Constant::NULL)
     }
 
     /// Makes a value fit where `to` is needed. One that goes into a `__variant` keeps its own type.
@@ -34,15 +39,24 @@ impl Checker<'_> {
                 let first = self.part(expr, 0, element, span);
                 return self.address_of(first, span);
             }
-            _ if types.is_aggregate(from) || types.is_aggregate(to) || from == VOID => return self.mismatch(expr, to),
+            _ if types.is_aggregate(from) || types.is_aggregate(to) || from == VOID => {
+                return self.mismatch(expr, to);
+            }
             (_, Type::Variant) => return expr,
             (Type::Float, Type::Int) => return self.float_to_int(expr),
-            (Type::Int, Type::Float) => return self.operation(Opcode::CONV_ITOF, expr, None, FLOAT, span),
+            (Type::Int, Type::Float) => {
+                return self.operation(Opcode::CONV_ITOF, expr, None, FLOAT, span);
+            }
             (Type::Variant, _) => {}
             _ if self.is_null(expr) => return self.literal(Constant::NULL, to, span),
-            (&Type::Field(a), &Type::Field(b)) | (&Type::Pointer(a), &Type::Pointer(b)) if is_loose(a) || is_loose(b) => {}
-            (Type::Function(_), Type::Function(_)) => self.report_conversion(Code::Signature, expr, to),
-            (Type::Field(_), Type::Field(_)) | (Type::Pointer(_), Type::Pointer(_)) => self.report_conversion(Code::Conversion, expr, to),
+            (&Type::Field(a), &Type::Field(b)) | (&Type::Pointer(a), &Type::Pointer(b))
+                if is_loose(a) || is_loose(b) => {}
+            (Type::Function(_), Type::Function(_)) => {
+                self.report_conversion(Code::Signature, expr, to)
+            }
+            (Type::Field(_), Type::Field(_)) | (Type::Pointer(_), Type::Pointer(_)) => {
+                self.report_conversion(Code::Conversion, expr, to)
+            }
             _ => return self.mismatch(expr, to),
         }
         self.retype(expr, to)
@@ -50,13 +64,19 @@ impl Checker<'_> {
 
     fn float_to_int(&mut self, expr: ExprId) -> ExprId {
         match self.known(expr) {
-            Some(Constant::Wide(whole)) => self.literal(Constant::int(whole as i32), INT, self.span_of(expr)),
+            Some(Constant::Wide(whole)) => {
+                self.literal(Constant::int(whole as i32), INT, self.span_of(expr))
+            }
             _ => self.operation(Opcode::CONV_FTOI, expr, None, INT, self.span_of(expr)),
         }
     }
 
     pub(super) fn report_conversion(&mut self, code: Code, expr: ExprId, to: TypeId) {
-        let message = format!("expected `{}`, found `{}`", self.show_type(to), self.show_type(self.type_of(expr)));
+        let message = format!(
+            "expected `{}`, found `{}`",
+            self.show_type(to),
+            self.show_type(self.type_of(expr))
+        );
         self.report(code, self.span_of(expr), message);
     }
 
@@ -68,9 +88,14 @@ impl Checker<'_> {
     /// Floats and ints convert; between other types of one word, a cast keeps the bits.
     pub(super) fn cast(&mut self, expr: ExprId, to: TypeId) -> ExprId {
         let (from, types) = (self.type_of(expr), &self.program.types);
-        let is_word = |ty: TypeId| types.words(ty) == 1 && !types.is_aggregate(ty) && ty != VOID && ty != UNKNOWN;
+        let is_word = |ty: TypeId| {
+            types.words(ty) == 1 && !types.is_aggregate(ty) && ty != VOID && ty != UNKNOWN
+        };
         let are_numbers = matches!((from, to), (FLOAT | INT, FLOAT | INT));
-        if to == VOID || (to == VARIANT && !types.is_aggregate(from)) || (is_word(from) && is_word(to) && !are_numbers) {
+        if to == VOID
+            || (to == VARIANT && !types.is_aggregate(from))
+            || (is_word(from) && is_word(to) && !are_numbers)
+        {
             self.retype(expr, to)
         } else {
             self.convert(expr, to)
@@ -87,7 +112,12 @@ impl Checker<'_> {
             }
             VARIANT => self.retype(expr, FLOAT),
             VOID => {
-                self.report_with_help(Code::Conversion, span, "this has no value to test", "make the function return one");
+                self.report_with_help(
+                    Code::Conversion,
+                    span,
+                    "this has no value to test",
+                    "make the function return one",
+                );
                 expr
             }
             ty if self.program.types.is_aggregate(ty) => self.mismatch(expr, FLOAT),

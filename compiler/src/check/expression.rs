@@ -63,7 +63,9 @@ impl Checker<'_> {
                 let (place, one) = (self.expression(place), self.number(1.0, FLOAT, span));
                 self.update(place, operator, one, yields_old, span)
             }
-            Syntax::Choice(condition, then, otherwise) => self.choice(condition, then, otherwise, span),
+            Syntax::Choice(condition, then, otherwise) => {
+                self.choice(condition, then, otherwise, span)
+            }
             Syntax::Comma(first, second) => {
                 let (first, second) = self.pair(first, second);
                 self.node(ExprKind::Sequence(first, second), self.type_of(second), span)
@@ -82,7 +84,9 @@ impl Checker<'_> {
                 self.cast(value, ty)
             }
             Syntax::Vector(parts) => self.vector(&self.tree.expr_lists[parts], span),
-            Syntax::List(_) => self.reject(Code::Type, span, "a list can only initialise an array or a struct"),
+            Syntax::List(_) => {
+                self.reject(Code::Type, span, "a list can only initialise an array or a struct")
+            }
         }
     }
 
@@ -92,26 +96,45 @@ impl Checker<'_> {
             Literal::Wide(value) => (Constant::Wide(value.into()), FLOAT),
             Literal::Int(value) => (Constant::int(value), INT),
             Literal::String(text) => (Constant::String(text), STRING),
-            Literal::Vector(bytes) => (Constant::Bits(vector_value(&self.session.names, bytes).map(f32::to_bits)), VECTOR),
+            Literal::Vector(bytes) => {
+                (Constant::Bits(vector_value(&self.session.names, bytes).map(f32::to_bits)), VECTOR)
+            }
         };
         self.literal(constant, ty, span)
     }
 
     /// `=` and `?:` bind more tightly than `&&` and `||`, which surprises anyone who knows C.
     fn warn_of_precedence(&mut self, left: syntax::ExprId, right: syntax::ExprId) {
-        if let syntax::Expr { kind: Syntax::Assign(..), is_parenthesised: false, span, .. } = self.tree.exprs[left] {
-            self.report(Code::AssignLogic, span, "only this much is assigned, because `=` binds more tightly than `&&` and `||`");
+        if let syntax::Expr { kind: Syntax::Assign(..), is_parenthesised: false, span, .. } =
+            self.tree.exprs[left]
+        {
+            self.report(
+                Code::AssignLogic,
+                span,
+                "only this much is assigned, because `=` binds more tightly than `&&` and `||`",
+            );
         }
-        if let syntax::Expr { kind: Syntax::Choice(condition, ..), is_parenthesised: false, .. } = self.tree.exprs[right] {
-            let message = "only this is the condition, because `?:` binds more tightly than `&&` and `||`";
+        if let syntax::Expr {
+            kind: Syntax::Choice(condition, ..), is_parenthesised: false, ..
+        } = self.tree.exprs[right]
+        {
+            let message =
+                "only this is the condition, because `?:` binds more tightly than `&&` and `||`";
             self.report(Code::ChoiceLogic, self.tree.exprs[condition].span, message);
         }
     }
 
-    fn member_or_field(&mut self, object: syntax::ExprId, member: syntax::ExprId, span: Span) -> ExprId {
+    fn member_or_field(
+        &mut self,
+        object: syntax::ExprId,
+        member: syntax::ExprId,
+        span: Span,
+    ) -> ExprId {
         let object = self.expression(object);
         match self.tree.exprs[member] {
-            syntax::Expr { kind: Syntax::Name(name), span: name_span, .. } => self.member(object, name, name_span, span),
+            syntax::Expr { kind: Syntax::Name(name), span: name_span, .. } => {
+                self.member(object, name, name_span, span)
+            }
             _ => {
                 let field = self.expression(member);
                 self.field(object, field, span)
@@ -119,13 +142,25 @@ impl Checker<'_> {
         }
     }
 
-    fn choice(&mut self, condition: syntax::ExprId, then: syntax::ExprId, otherwise: syntax::ExprId, span: Span) -> ExprId {
+    fn choice(
+        &mut self,
+        condition: syntax::ExprId,
+        then: syntax::ExprId,
+        otherwise: syntax::ExprId,
+        span: Span,
+    ) -> ExprId {
         let condition = self.tested(condition);
         let (then, otherwise) = self.pair(then, otherwise);
         let ty = match (self.type_of(then), self.type_of(otherwise)) {
-            (INT, FLOAT) | (FLOAT, INT) if self.is_whole_float(then) || self.is_whole_float(otherwise) => INT,
+            (INT, FLOAT) | (FLOAT, INT)
+                if self.is_whole_float(then) || self.is_whole_float(otherwise) =>
+            {
+                INT
+            }
             (INT, FLOAT) | (FLOAT, INT) => FLOAT,
-            (first, second) if first == VARIANT || (second != VARIANT && self.is_null(then)) => second,
+            (first, second) if first == VARIANT || (second != VARIANT && self.is_null(then)) => {
+                second
+            }
             (first, _) => first,
         };
         let (then, otherwise) = (self.convert(then, ty), self.convert(otherwise, ty));
@@ -139,7 +174,11 @@ impl Checker<'_> {
     pub(super) fn tested(&mut self, id: syntax::ExprId) -> ExprId {
         let value = self.expression(id);
         if self.type_of(value) == STRING {
-            self.report(Code::StringTest, self.span_of(value), "a bare test of a string is true even when the string is empty");
+            self.report(
+                Code::StringTest,
+                self.span_of(value),
+                "a bare test of a string is true even when the string is empty",
+            );
         }
         self.truth(value)
     }
@@ -160,7 +199,9 @@ impl Checker<'_> {
             None => self.number(0.0, FLOAT, span),
         });
         match parts.map(|part| self.known(part).and_then(Constant::words)) {
-            [Some([x, ..]), Some([y, ..]), Some([z, ..])] => self.literal(Constant::Bits([x, y, z]), VECTOR, span),
+            [Some([x, ..]), Some([y, ..]), Some([z, ..])] => {
+                self.literal(Constant::Bits([x, y, z]), VECTOR, span)
+            }
             _ => self.node(ExprKind::Vector(parts), VECTOR, span),
         }
     }

@@ -58,7 +58,11 @@ impl Checker<'_> {
         early_reads.dedup_by_key(|(local, _)| *local);
         for (local, span) in early_reads {
             if let Some(name) = self.body.locals[local].name {
-                self.report(Code::UnsetLocal, span, format!("`{}` may be read before it is set", self.show(name)));
+                self.report(
+                    Code::UnsetLocal,
+                    span,
+                    format!("`{}` may be read before it is set", self.show(name)),
+                );
             }
         }
         is_reachable
@@ -100,7 +104,9 @@ impl<'a> Flow<'a> {
         }
         for &stmt in &self.body.stmts {
             match stmt {
-                Stmt::Eval(expr) | Stmt::Branch { condition: expr, .. } | Stmt::Return(Some(expr), _) => self.visit(expr),
+                Stmt::Eval(expr)
+                | Stmt::Branch { condition: expr, .. }
+                | Stmt::Return(Some(expr), _) => self.visit(expr),
                 Stmt::State { frame, next } => self.visit_all(&[frame, next]),
                 Stmt::Label(label) => self.arrive(label, jumps_left[label.0 as usize] > 0),
                 Stmt::Jump(..) | Stmt::Return(None, _) => {}
@@ -130,7 +136,9 @@ impl<'a> Flow<'a> {
     fn jump(&mut self, Label(label): Label) {
         match &mut self.at_label[label as usize] {
             Some(assumed) if self.is_passed[label as usize] => {
-                for ((doubt, assumed), set) in self.must_zero.0.iter_mut().zip(&assumed.0).zip(&self.set.0) {
+                for ((doubt, assumed), set) in
+                    self.must_zero.0.iter_mut().zip(&assumed.0).zip(&self.set.0)
+                {
                     *doubt |= assumed & !set;
                 }
             }
@@ -156,7 +164,10 @@ impl<'a> Flow<'a> {
         match self.body.exprs[expr].kind {
             ExprKind::Constant(_) | ExprKind::Bound => {}
             ExprKind::Variable(..) => self.read(expr),
-            ExprKind::Part(a, _) | ExprKind::Dereference(a) | ExprKind::AddressOf(a) | ExprKind::Operation(_, a, None) => self.visit(a),
+            ExprKind::Part(a, _)
+            | ExprKind::Dereference(a)
+            | ExprKind::AddressOf(a)
+            | ExprKind::Operation(_, a, None) => self.visit(a),
             ExprKind::Field { entity: a, field: b }
             | ExprKind::Element { array: a, index: b, .. }
             | ExprKind::Operation(_, a, Some(b))
@@ -198,8 +209,15 @@ impl<'a> Flow<'a> {
 
     /// [`Flow::must_zero`] as offsets among the function's locals.
     fn unset_words(&self) -> Vec<u32> {
-        let followed = self.body.locals.values().zip(&self.starts).filter_map(|(local, start)| Some((local, (*start)?)));
-        let words = followed.flat_map(|(local, start)| (0..self.types.words(local.ty)).map(move |word| (local.offset + word, start + word)));
+        let followed = self
+            .body
+            .locals
+            .values()
+            .zip(&self.starts)
+            .filter_map(|(local, start)| Some((local, (*start)?)));
+        let words = followed.flat_map(|(local, start)| {
+            (0..self.types.words(local.ty)).map(move |word| (local.offset + word, start + word))
+        });
         words.filter(|&(_, bit)| self.must_zero.contains(bit)).map(|(offset, _)| offset).collect()
     }
 }

@@ -42,13 +42,16 @@ impl Checker<'_> {
         self.program.globals[id].ty = ty;
         match value {
             Value::Expr(value) => match self.program.types[ty] {
-                Type::Float | Type::Int | Type::Vector | Type::String => self.initialise_global(id, value),
+                Type::Float | Type::Int | Type::Vector | Type::String => {
+                    self.initialise_global(id, value)
+                }
                 _ => self.late_initialisers.push((id, value)),
             },
             Value::Builtin { number, name: alias } => {
                 let builtin = self.whole_constant(number, 0..=i32::MAX as u32).unwrap_or(0);
                 let name = Name { symbol: alias.unwrap_or(name.symbol), ..name };
-                let function = self.program.functions.add(Function { name, ty, builtin: Some(builtin) });
+                let function =
+                    self.program.functions.add(Function { name, ty, builtin: Some(builtin) });
                 self.program.globals[id].values = smallvec![(0, Constant::Function(function))];
             }
             Value::Body(body) => {
@@ -64,12 +67,17 @@ impl Checker<'_> {
         let Global { ty, name: earlier, ref values, .. } = self.program.globals[id];
         let is_repeat = match (values.first().map(|&(_, constant)| constant), value) {
             (Some(Constant::Function(function)), Value::Builtin { number, .. }) => {
-                self.whole_constant(number, 0..=i32::MAX as u32) == self.program.functions[function].builtin
+                self.whole_constant(number, 0..=i32::MAX as u32)
+                    == self.program.functions[function].builtin
             }
             (Some(constant), Value::Expr(value)) => self.constant(value, ty) == Some(constant),
             _ => false,
         };
-        let message = format!("`{}` is already defined at {}", self.show(name.symbol), self.show_position(earlier.span));
+        let message = format!(
+            "`{}` is already defined at {}",
+            self.show(name.symbol),
+            self.show_position(earlier.span)
+        );
         self.report(if is_repeat { Code::Duplicate } else { Code::Redefined }, name.span, message);
     }
 
@@ -79,11 +87,23 @@ impl Checker<'_> {
         let mut outer = self.scopes_at(name.span).skip(1);
         let declared = outer.find(|&scope| self.scopes.get(scope, name.symbol).is_some());
         let is_prototype = self.program.types.signature(ty).is_some() && self.is_prototype(name);
-        let scope = if modifiers.contains(Modifiers::STATIC) && !is_prototype { file() } else { declared.unwrap_or(Scope::Program) };
+        let scope = if modifiers.contains(Modifiers::STATIC) && !is_prototype {
+            file()
+        } else {
+            declared.unwrap_or(Scope::Program)
+        };
         match self.scopes.get(scope, name.symbol) {
-            Some(Item::Variable(Variable::Global(id))) if self.program.globals[id].field.is_none() => self.redeclare(id, name, ty, modifiers),
+            Some(Item::Variable(Variable::Global(id)))
+                if self.program.globals[id].field.is_none() =>
+            {
+                self.redeclare(id, name, ty, modifiers)
+            }
             Some(Item::Constant(..)) => {
-                self.report(Code::Redefined, name.span, format!("`{}` is already an enum's value", self.show(name.symbol)));
+                self.report(
+                    Code::Redefined,
+                    name.span,
+                    format!("`{}` is already an enum's value", self.show(name.symbol)),
+                );
                 None
             }
             None if self.component_in(scope, name.symbol).is_some_and(|(.., part)| part == ty) => {
@@ -103,11 +123,22 @@ impl Checker<'_> {
         matches!(self.scopes.get(Scope::Program, name.symbol), Some(Item::Variable(Variable::Global(id))) if !self.program.globals[id].has_initialiser)
     }
 
-    fn redeclare(&mut self, id: GlobalId, name: Name, ty: TypeId, modifiers: Modifiers) -> Option<GlobalId> {
+    fn redeclare(
+        &mut self,
+        id: GlobalId,
+        name: Name,
+        ty: TypeId,
+        modifiers: Modifiers,
+    ) -> Option<GlobalId> {
         let earlier = self.program.globals[id].ty;
-        let are_functions = [earlier, ty].iter().all(|&ty| matches!(self.program.types[ty], Type::Function(_)));
+        let are_functions =
+            [earlier, ty].iter().all(|&ty| matches!(self.program.types[ty], Type::Function(_)));
         if !self.program.types.same(earlier, ty) {
-            self.report_other_type(if are_functions { Code::Signature } else { Code::Redefined }, id, name);
+            self.report_other_type(
+                if are_functions { Code::Signature } else { Code::Redefined },
+                id,
+                name,
+            );
             if !are_functions {
                 return None;
             }
@@ -118,11 +149,22 @@ impl Checker<'_> {
 
     fn report_other_type(&mut self, code: Code, earlier: GlobalId, name: Name) {
         let Global { ty, name: Name { span, .. }, .. } = self.program.globals[earlier];
-        let message = format!("`{}` is declared as `{}` at {}", self.show(name.symbol), self.show_type(ty), self.show_position(span));
+        let message = format!(
+            "`{}` is declared as `{}` at {}",
+            self.show(name.symbol),
+            self.show_type(ty),
+            self.show_position(span)
+        );
         self.report(code, name.span, message);
     }
 
-    pub(super) fn add_global(&mut self, name: Name, ty: TypeId, modifiers: Modifiers, field: Option<u32>) -> GlobalId {
+    pub(super) fn add_global(
+        &mut self,
+        name: Name,
+        ty: TypeId,
+        modifiers: Modifiers,
+        field: Option<u32>,
+    ) -> GlobalId {
         let words = match self.program.types[ty] {
             Type::Field(value) if field.is_some() => self.program.types.words(value),
             _ => self.program.types.words(ty),
@@ -130,12 +172,27 @@ impl Checker<'_> {
         let address = self.program.global_words;
         self.program.global_words += words;
         if self.program.global_words > MAX_WORDS {
-            self.report_with_help(Code::Overflow, name.span, format!("the globals take more than {MAX_WORDS} words"), "make the arrays smaller");
+            self.report_with_help(
+                Code::Overflow,
+                name.span,
+                format!("the globals take more than {MAX_WORDS} words"),
+                "make the arrays smaller",
+            );
             self.session.report.abandon();
             self.program.global_words = address;
         }
         let values = SmallVec::new();
-        self.program.globals.add(Global { name, ty, modifiers, address, values, field, has_initialiser: false, is_assigned: false, first_use: None })
+        self.program.globals.add(Global {
+            name,
+            ty,
+            modifiers,
+            address,
+            values,
+            field,
+            has_initialiser: false,
+            is_assigned: false,
+            first_use: None,
+        })
     }
 
     /// What an entity would hold for a declaration of this type: `float[3]` for `.float slots[3]`.
@@ -165,18 +222,29 @@ impl Checker<'_> {
     fn declare_field(&mut self, name: Name, value: TypeId, offset: u32) {
         let ty = self.program.types.add(Type::Field(value));
         if let Some(earlier) = self.scopes.fields.get(name.symbol) {
-            match (&self.program.types[self.program.globals[earlier].ty], &self.program.types[value]) {
+            match (
+                &self.program.types[self.program.globals[earlier].ty],
+                &self.program.types[value],
+            ) {
                 _ if self.program.types.same(self.program.globals[earlier].ty, ty) => {}
-                (&Type::Field(old), Type::Function(_)) if self.program.types.signature(old).is_some() => self.report_other_type(Code::Signature, earlier, name),
+                (&Type::Field(old), Type::Function(_))
+                    if self.program.types.signature(old).is_some() =>
+                {
+                    self.report_other_type(Code::Signature, earlier, name)
+                }
                 _ => self.report_other_type(Code::Redefined, earlier, name),
             }
             return;
         }
-        if self.component_in(Scope::Program, name.symbol).is_some_and(|(.., part)| self.program.types.same(part, ty)) {
+        if self
+            .component_in(Scope::Program, name.symbol)
+            .is_some_and(|(.., part)| self.program.types.same(part, ty))
+        {
             return self.report_duplicate(name);
         }
         let id = self.add_global(name, ty, Modifiers::empty(), Some(offset));
-        self.program.entity_words = self.program.entity_words.max(offset + self.program.types.words(value)).min(MAX_WORDS);
+        self.program.entity_words =
+            self.program.entity_words.max(offset + self.program.types.words(value)).min(MAX_WORDS);
         self.scopes.fields.set(name.symbol, Some(id));
         if self.scopes.get(Scope::Program, name.symbol).is_none() {
             self.scopes.bind(Scope::Program, name.symbol, Item::Variable(Variable::Global(id)));
@@ -187,14 +255,27 @@ impl Checker<'_> {
     pub fn check_missing_bodies(&mut self) {
         let mut complaints = Vec::new();
         for global in self.program.globals.values() {
-            let is_filled = global.has_initialiser || global.is_assigned || global.modifiers.intersects(Modifiers::VAR | Modifiers::SHARED);
-            let (Some(span), Type::Function(_), false) = (global.first_use, &self.program.types[global.ty], is_filled) else { continue };
+            let is_filled = global.has_initialiser
+                || global.is_assigned
+                || global.modifiers.intersects(Modifiers::VAR | Modifiers::SHARED);
+            let (Some(span), Type::Function(_), false) =
+                (global.first_use, &self.program.types[global.ty], is_filled)
+            else {
+                continue;
+            };
             let name = self.show(global.name.symbol);
             if !global.modifiers.contains(Modifiers::EXTERN) {
-                let message = format!("`{name}` is declared at {} but never defined", self.show_position(global.name.span));
+                let message = format!(
+                    "`{name}` is declared at {} but never defined",
+                    self.show_position(global.name.span)
+                );
                 complaints.push((Code::NoBody, span, message));
             } else if self.target == Target::Standard {
-                complaints.push((Code::NeverSet, span, format!("version 6 cannot import `{name}`, so it stays null")));
+                complaints.push((
+                    Code::NeverSet,
+                    span,
+                    format!("version 6 cannot import `{name}`, so it stays null"),
+                ));
             }
         }
         for (code, span, message) in complaints {

@@ -21,6 +21,7 @@ use multiprogs_dat::RESERVED_GLOBALS;
 
 use crate::arena::Arena;
 use crate::names::{Symbol, SymbolMap};
+use crate::preprocess::Pragmas;
 use crate::program::{Body, FunctionId, GlobalId, Program};
 use crate::source::Span;
 use crate::syntax::{self, Tree};
@@ -41,6 +42,7 @@ pub struct Checker<'a> {
     pub body: Body,
     tree: &'a Tree,
     target: Target,
+    short_circuit: bool,
     scopes: scope::Scopes,
     type_names: SymbolMap<TypeId>,
     /// The structs and enums that have been declared.
@@ -55,7 +57,7 @@ pub struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(tree: &'a Tree, session: &'a mut Session, target: Target) -> Self {
+    pub fn new(tree: &'a Tree, session: &'a mut Session, pragmas: &Pragmas) -> Self {
         let program = Program {
             types: Types::new(),
             globals: Arena::default(),
@@ -68,7 +70,8 @@ impl<'a> Checker<'a> {
             program,
             body: Body::default(),
             tree,
-            target,
+            target: pragmas.target,
+            short_circuit: pragmas.short_circuit,
             scopes: scope::Scopes::default(),
             type_names: resolve::primitive_types(),
             declared_types: HashMap::new(),
@@ -99,7 +102,9 @@ impl<'a> Checker<'a> {
         self.body.end = definition.body.end;
         self.function = Some(definition.function);
         let errors = self.session.report.errors();
-        let Some(signature) = self.program.types.signature(self.program.functions[definition.function].ty) else {
+        let Some(signature) =
+            self.program.types.signature(self.program.functions[definition.function].ty)
+        else {
             return;
         };
         self.declare_parameters(&signature);
@@ -110,20 +115,29 @@ impl<'a> Checker<'a> {
             return;
         }
         if self.follow_flow(parameter_words) && signature.result != types::VOID {
-            let message = format!("`{}` can reach its end without returning a value", self.function_name());
+            let message =
+                format!("`{}` can reach its end without returning a value", self.function_name());
             self.report(Code::Return, definition.body.end, message);
         }
     }
 
     fn function_name(&self) -> String {
-        self.function.map(|function| self.show(self.program.functions[function].name.symbol)).unwrap_or_default()
+        self.function
+            .map(|function| self.show(self.program.functions[function].name.symbol))
+            .unwrap_or_default()
     }
 
     fn report(&mut self, code: Code, span: Span, message: impl Into<String>) {
         self.session.report.add(code, span, message);
     }
 
-    fn report_with_help(&mut self, code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) {
+    fn report_with_help(
+        &mut self,
+        code: Code,
+        span: Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) {
         self.session.report.add(code, span, message).help(help);
     }
 

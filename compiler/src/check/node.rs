@@ -26,19 +26,26 @@ impl Checker<'_> {
         let of = |expr: ExprId| self.body.exprs[expr].effects;
         match kind {
             ExprKind::Constant(_) | ExprKind::Variable(..) | ExprKind::Bound => Effects::empty(),
-            ExprKind::Part(a, _) | ExprKind::AddressOf(a) | ExprKind::Operation(_, a, None) => of(a),
+            ExprKind::Part(a, _) | ExprKind::AddressOf(a) | ExprKind::Operation(_, a, None) => {
+                of(a)
+            }
             ExprKind::Field { entity: a, field: b }
             | ExprKind::Operation(_, a, Some(b))
             | ExprKind::Sequence(a, b)
             | ExprKind::Let { value: a, body: b, .. } => of(a) | of(b),
-            ExprKind::Vector([a, b, c]) | ExprKind::Choice { condition: a, then: b, otherwise: c } => of(a) | of(b) | of(c),
+            ExprKind::Vector([a, b, c])
+            | ExprKind::Choice { condition: a, then: b, otherwise: c } => of(a) | of(b) | of(c),
             ExprKind::Dereference(pointer) => of(pointer) | Effects::OTHER,
             // Version 6 reaches an element by calling a function.
-            ExprKind::Element { array, index, .. } if self.target == Target::Standard => of(array) | of(index) | Effects::OTHER | Effects::CALL_SLOTS,
+            ExprKind::Element { array, index, .. } if self.target == Target::Standard => {
+                of(array) | of(index) | Effects::OTHER | Effects::CALL_SLOTS
+            }
             ExprKind::Element { array, index, .. } => of(array) | of(index) | Effects::OTHER,
             ExprKind::Call(callee, arguments) => {
                 let own = Effects::CALL_SLOTS | Effects::GLOBALS | Effects::OTHER;
-                self.body.expr_lists[arguments].iter().fold(own | of(callee), |all, &argument| all | of(argument))
+                self.body.expr_lists[arguments]
+                    .iter()
+                    .fold(own | of(callee), |all, &argument| all | of(argument))
             }
             ExprKind::Assign { place, value } | ExprKind::Update { place, value, .. } => {
                 let own = match self.root(place) {
@@ -92,7 +99,14 @@ impl Checker<'_> {
     }
 
     /// An opcode applied to operands. Constants are folded with the VM's own arithmetic.
-    pub(super) fn operation(&mut self, opcode: Opcode, a: ExprId, b: impl Into<Option<ExprId>>, ty: TypeId, span: Span) -> ExprId {
+    pub(super) fn operation(
+        &mut self,
+        opcode: Opcode,
+        a: ExprId,
+        b: impl Into<Option<ExprId>>,
+        ty: TypeId,
+        span: Span,
+    ) -> ExprId {
         let b = b.into();
         let words = |expr| self.known(expr).and_then(Constant::words);
         if let Some(x) = words(a)
@@ -109,7 +123,11 @@ impl Checker<'_> {
     }
 
     /// Lets `body` use a value several times while it is evaluated only once.
-    pub(super) fn with_value(&mut self, value: ExprId, body: impl FnOnce(&mut Self, ExprId) -> ExprId) -> ExprId {
+    pub(super) fn with_value(
+        &mut self,
+        value: ExprId,
+        body: impl FnOnce(&mut Self, ExprId) -> ExprId,
+    ) -> ExprId {
         if self.known(value).is_some() {
             return body(self, value);
         }

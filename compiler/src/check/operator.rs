@@ -3,7 +3,7 @@
 use multiprogs_dat::Opcode;
 
 use super::Checker;
-use crate::program::{Constant, ExprId};
+use crate::program::{Constant, ExprId, ExprKind};
 use crate::source::Span;
 use crate::syntax::{Binary, Unary};
 use crate::types::{FLOAT, INT, Type, TypeId, UNKNOWN, VARIANT, VECTOR};
@@ -41,10 +41,16 @@ impl Checker<'_> {
             (Unary::Not, _) => self.not(operand, span),
             (Unary::AddressOf, _) => self.address_of(operand, span),
             (Unary::Dereference, _) => self.dereference(operand, span),
-            (Unary::Negate, Some(Constant::Wide(whole))) => self.literal(Constant::Wide(-whole), FLOAT, span),
+            (Unary::Negate, Some(Constant::Wide(whole))) => {
+                self.literal(Constant::Wide(-whole), FLOAT, span)
+            }
             // Subtracting from zero, as other compilers do, never makes a negative zero.
             (Unary::Negate, _) => {
-                let zero = self.literal(Constant::NULL, if ty == VECTOR || ty == INT { ty } else { FLOAT }, span);
+                let zero = self.literal(
+                    Constant::NULL,
+                    if ty == VECTOR || ty == INT { ty } else { FLOAT },
+                    span,
+                );
                 self.binary(Binary::Subtract, zero, operand, span)
             }
             (Unary::Complement, _) => {
@@ -63,8 +69,12 @@ impl Checker<'_> {
             Type::Vector => (Opcode::NOT_V, FLOAT),
             Type::String => (Opcode::NOT_S, FLOAT),
             Type::Entity => (Opcode::NOT_ENT, FLOAT),
-            Type::Int | Type::Pointer(_) | Type::Field(_) if self.target == Target::Fte => (Opcode::NOT_I, INT),
-            Type::Int | Type::Pointer(_) | Type::Field(_) | Type::Function(_) => (Opcode::NOT_FNC, FLOAT),
+            Type::Int | Type::Pointer(_) | Type::Field(_) if self.target == Target::Fte => {
+                (Opcode::NOT_I, INT)
+            }
+            Type::Int | Type::Pointer(_) | Type::Field(_) | Type::Function(_) => {
+                (Opcode::NOT_FNC, FLOAT)
+            }
             _ => {
                 let value = self.truth(operand);
                 return self.operation(Opcode::NOT_F, value, None, FLOAT, span);
@@ -76,7 +86,9 @@ impl Checker<'_> {
     pub(super) fn binary(&mut self, operator: Binary, a: ExprId, b: ExprId, span: Span) -> ExprId {
         let (left, right) = (self.type_of(a), self.type_of(b));
         let result = match (left, right) {
-            _ if matches!(operator, Binary::And | Binary::Or) => Some(self.logic(operator, a, b, span)),
+            _ if matches!(operator, Binary::And | Binary::Or) => {
+                Some(self.logic(operator, a, b, span))
+            }
             (FLOAT | INT, FLOAT | INT) => Some(self.numbers(operator, a, b, span)),
             (UNKNOWN, _) | (_, UNKNOWN) => Some(self.unknown(span)),
             (VARIANT, _) => {
@@ -87,12 +99,18 @@ impl Checker<'_> {
                 let b = self.retype(b, left);
                 Some(self.binary(operator, a, b, span))
             }
-            _ if matches!(operator, Binary::Equal | Binary::NotEqual) => self.equality(operator, a, b, span),
+            _ if matches!(operator, Binary::Equal | Binary::NotEqual) => {
+                self.equality(operator, a, b, span)
+            }
             (VECTOR, _) | (_, VECTOR) => self.vectors(operator, a, b, span),
             _ => self.pointers(operator, a, b, span),
         };
         result.unwrap_or_else(|| {
-            let message = format!("this operator cannot combine `{}` and `{}`", self.show_type(left), self.show_type(right));
+            let message = format!(
+                "this operator cannot combine `{}` and `{}`",
+                self.show_type(left),
+                self.show_type(right)
+            );
             self.reject(Code::Type, span, message)
         })
     }
@@ -100,16 +118,36 @@ impl Checker<'_> {
     /// `&&` and `||` evaluate both sides, and test the bits of strings, entities and functions.
     fn logic(&mut self, operator: Binary, a: ExprId, b: ExprId, span: Span) -> ExprId {
         let [a, b] = [a, b].map(|operand| self.truth(operand));
+        if self.short_circuit && !self.body.exprs[b].effects.is_empty() {
+            return self.lazy_logic(operator, a, b, span);
+        }
         if (self.type_of(a), self.type_of(b), self.target) == (INT, INT, Target::Fte) {
             return self.arithmetic(operator, a, b, INT, span);
         }
         let converts = self.target == Target::Fte;
-        let [a, b] = [a, b].map(|operand| if converts && self.type_of(operand) == INT { self.convert(operand, FLOAT) } else { operand });
+        let [a, b] = [a, b].map(|operand| {
+            if converts && self.type_of(operand) == INT {
+                self.convert(operand, FLOAT)
+            } else {
+                operand
+            }
+        });
         self.arithmetic(operator, a, b, FLOAT, span)
     }
 
+    /// `a && b` as `(a && 1) ? (b && 1) : 0`, so that both sides are tested as they are without the flag.
+    fn lazy_logic(&mut self, operator: Binary, a: ExprId, b: ExprId, span: Span) -> ExprId {
+        let (zero, one) = (self.number(0.0, FLOAT, span), self.number(1.0, FLOAT, span));
+        let (condition, second) =
+            (self.logic(Binary::And, a, one, span), self.logic(Binary::And, b, one, span));
+        let (then, otherwise) =
+            if operator == Binary::And { (second, zero) } else { (one, second) };
+        self.node(ExprKind::Choice { condition, then, otherwise }, FLOAT, span)
+    }
+
     pub(super) fn is_whole_float(&self, expr: ExprId) -> bool {
-        let bits = self.known(expr).and_then(Constant::words).filter(|_| self.type_of(expr) == FLOAT);
+        let bits =
+            self.known(expr).and_then(Constant::words).filter(|_| self.type_of(expr) == FLOAT);
         bits.is_some_and(|[bits, ..]| f32::from_bits(bits).fract() == 0.0)
     }
 
@@ -123,8 +161,12 @@ impl Checker<'_> {
             Binary::Remainder if ints == 1 => self.is_whole_float(a) || self.is_whole_float(b),
             _ => ints == 2 || (ints == 1 && (is_wide(a) || is_wide(b))),
         };
-        let has_ints = self.target == Target::Fte || (self.known(a).is_some() && self.known(b).is_some());
-        if wants_ints && !has_ints && let Binary::Equal | Binary::NotEqual = operator {
+        let has_ints =
+            self.target == Target::Fte || (self.known(a).is_some() && self.known(b).is_some());
+        if wants_ints
+            && !has_ints
+            && let Binary::Equal | Binary::NotEqual = operator
+        {
             return self.compare_words(operator, a, b, span);
         }
         let ty = if wants_ints && has_ints { INT } else { FLOAT };
@@ -133,22 +175,36 @@ impl Checker<'_> {
     }
 
     /// An operator on two floats or two ints.
-    fn arithmetic(&mut self, operator: Binary, a: ExprId, b: ExprId, ty: TypeId, span: Span) -> ExprId {
+    fn arithmetic(
+        &mut self,
+        operator: Binary,
+        a: ExprId,
+        b: ExprId,
+        ty: TypeId,
+        span: Span,
+    ) -> ExprId {
         match number_opcodes(operator)[usize::from(ty == INT)] {
             Some(opcode) => self.operation(opcode, a, b, ty, span),
-            None => self.with_value(a, |checker, a| checker.with_value(b, |checker, b| Formula { checker, ty, span }.derive(operator, a, b))),
+            None => self.with_value(a, |checker, a| {
+                checker.with_value(b, |checker, b| {
+                    Formula { checker, ty, span }.derive(operator, a, b)
+                })
+            }),
         }
     }
 
     fn equality(&mut self, operator: Binary, a: ExprId, b: ExprId, span: Span) -> Option<ExprId> {
         let ty = self.type_of(if self.is_null(a) { b } else { a });
-        let [a, b] = [a, b].map(|operand| if self.is_null(operand) { self.convert(operand, ty) } else { operand });
+        let [a, b] = [a, b]
+            .map(|operand| if self.is_null(operand) { self.convert(operand, ty) } else { operand });
         let types = &self.program.types;
         let opcodes = match (&types[self.type_of(a)], &types[self.type_of(b)]) {
             (Type::Vector, Type::Vector) => [Opcode::EQ_V, Opcode::NE_V],
             (Type::String, Type::String) => [Opcode::EQ_S, Opcode::NE_S],
             (Type::Entity, Type::Entity) => [Opcode::EQ_E, Opcode::NE_E],
-            (Type::Function(_), Type::Function(_)) | (Type::Field(_), Type::Field(_)) | (Type::Pointer(_), Type::Pointer(_)) => {
+            (Type::Function(_), Type::Function(_))
+            | (Type::Field(_), Type::Field(_))
+            | (Type::Pointer(_), Type::Pointer(_)) => {
                 return Some(self.compare_words(operator, a, b, span));
             }
             _ => return None,
@@ -162,14 +218,18 @@ impl Checker<'_> {
     }
 
     fn vectors(&mut self, operator: Binary, a: ExprId, b: ExprId, span: Span) -> Option<ExprId> {
-        let [a, b] = [a, b].map(|operand| if self.type_of(operand) == INT { self.convert(operand, FLOAT) } else { operand });
+        let [a, b] = [a, b].map(|operand| {
+            if self.type_of(operand) == INT { self.convert(operand, FLOAT) } else { operand }
+        });
         let (opcode, ty) = match (self.type_of(a), operator, self.type_of(b)) {
             (VECTOR, Binary::Add, VECTOR) => (Opcode::ADD_V, VECTOR),
             (VECTOR, Binary::Subtract, VECTOR) => (Opcode::SUB_V, VECTOR),
             (VECTOR, Binary::Multiply, VECTOR) => (Opcode::MUL_V, FLOAT),
             (VECTOR, Binary::Multiply, FLOAT) => (Opcode::MUL_VF, VECTOR),
             (FLOAT, Binary::Multiply, VECTOR) => (Opcode::MUL_FV, VECTOR),
-            (VECTOR, Binary::Divide, FLOAT) if self.target == Target::Fte => (Opcode::DIV_VF, VECTOR),
+            (VECTOR, Binary::Divide, FLOAT) if self.target == Target::Fte => {
+                (Opcode::DIV_VF, VECTOR)
+            }
             (VECTOR, Binary::Divide, FLOAT) => {
                 let one = self.number(1.0, FLOAT, span);
                 let reciprocal = self.operation(Opcode::DIV_F, one, b, FLOAT, span);
@@ -184,15 +244,25 @@ impl Checker<'_> {
         let types = &self.program.types;
         let stride = |target: TypeId| types.words(target) as i32;
         Some(match (&types[self.type_of(a)], operator, &types[self.type_of(b)]) {
-            (&Type::Pointer(target), Binary::Add, Type::Float | Type::Int) => self.offset_pointer(a, b, stride(target), span),
-            (Type::Float | Type::Int, Binary::Add, &Type::Pointer(target)) => self.offset_pointer(b, a, stride(target), span),
-            (&Type::Pointer(target), Binary::Subtract, Type::Float | Type::Int) => self.offset_pointer(a, b, -stride(target), span),
+            (&Type::Pointer(target), Binary::Add, Type::Float | Type::Int) => {
+                self.offset_pointer(a, b, stride(target), span)
+            }
+            (Type::Float | Type::Int, Binary::Add, &Type::Pointer(target)) => {
+                self.offset_pointer(b, a, stride(target), span)
+            }
+            (&Type::Pointer(target), Binary::Subtract, Type::Float | Type::Int) => {
+                self.offset_pointer(a, b, -stride(target), span)
+            }
             (&Type::Pointer(target), Binary::Subtract, Type::Pointer(_)) => {
                 let bytes_each = self.literal(Constant::int(4 * stride(target)), INT, span);
                 let bytes = self.arithmetic(operator, a, b, INT, span);
                 self.arithmetic(Binary::Divide, bytes, bytes_each, INT, span)
             }
-            (Type::Pointer(_), Binary::Less | Binary::LessEqual | Binary::Greater | Binary::GreaterEqual, Type::Pointer(_)) => self.arithmetic(operator, a, b, INT, span),
+            (
+                Type::Pointer(_),
+                Binary::Less | Binary::LessEqual | Binary::Greater | Binary::GreaterEqual,
+                Type::Pointer(_),
+            ) => self.arithmetic(operator, a, b, INT, span),
             _ => return None,
         })
     }
@@ -251,9 +321,15 @@ impl Formula<'_, '_> {
     fn power_of_two(&mut self, count: ExprId) -> ExprId {
         let factors = [1_u8, 2, 4, 8, 16].map(|bit| {
             let masked = self.with_number(count, Binary::BitAnd, bit.into());
-            let extra = self.with_number(masked, Binary::Multiply, ((1 << bit) - 1) as f32 / f32::from(bit));
+            let extra = self.with_number(
+                masked,
+                Binary::Multiply,
+                ((1 << bit) - 1) as f32 / f32::from(bit),
+            );
             self.with_number(extra, Binary::Add, 1.0)
         });
-        factors[1..].iter().fold(factors[0], |product, &factor| self.apply(product, Binary::Multiply, factor))
+        factors[1..]
+            .iter()
+            .fold(factors[0], |product, &factor| self.apply(product, Binary::Multiply, factor))
     }
 }

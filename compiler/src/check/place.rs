@@ -17,7 +17,9 @@ impl Checker<'_> {
         let kind = match self.body.exprs[whole].kind {
             _ if ty == self.type_of(whole) => return whole,
             ExprKind::Variable(variable, start) => ExprKind::Variable(variable, start + offset),
-            ExprKind::Constant(Constant::Bits(words)) if offset < 3 => ExprKind::Constant(Constant::Bits([words[offset as usize], 0, 0])),
+            ExprKind::Constant(Constant::Bits(words)) if offset < 3 => {
+                ExprKind::Constant(Constant::Bits([words[offset as usize], 0, 0]))
+            }
             ExprKind::Field { entity, field } if self.is_spread(field) => {
                 let field_type = self.program.types.add(Type::Field(ty));
                 ExprKind::Field { entity, field: self.part(field, offset, field_type, span) }
@@ -35,36 +37,61 @@ impl Checker<'_> {
     }
 
     /// `object.name`
-    pub(super) fn member(&mut self, object: ExprId, name: Symbol, name_span: Span, span: Span) -> ExprId {
+    pub(super) fn member(
+        &mut self,
+        object: ExprId,
+        name: Symbol,
+        name_span: Span,
+        span: Span,
+    ) -> ExprId {
         let ty = self.type_of(object);
         let member = match (&self.program.types[ty], name) {
             (Type::Unknown, _) => return object,
-            (Type::Entity | Type::Variant, _) => return self.named_field(object, name, name_span, span),
+            (Type::Entity | Type::Variant, _) => {
+                return self.named_field(object, name, name_span, span);
+            }
             (Type::Pointer(_), _) => {
                 let target = self.dereference(object, span);
                 return self.member(target, name, name_span, span);
             }
-            (&Type::Array(_, length), word::LENGTH) => return self.number(length as f32, FLOAT, span),
-            (&Type::Field(value), _) if self.is_spread(object) => match (&self.program.types[value], name) {
-                (&Type::Array(_, length), word::LENGTH) => return self.number(length as f32, FLOAT, span),
-                _ => self.find_member(value, name).map(|(offset, ty)| (offset, self.program.types.add(Type::Field(ty)))),
-            },
+            (&Type::Array(_, length), word::LENGTH) => {
+                return self.number(length as f32, FLOAT, span);
+            }
+            (&Type::Field(value), _) if self.is_spread(object) => {
+                match (&self.program.types[value], name) {
+                    (&Type::Array(_, length), word::LENGTH) => {
+                        return self.number(length as f32, FLOAT, span);
+                    }
+                    _ => self
+                        .find_member(value, name)
+                        .map(|(offset, ty)| (offset, self.program.types.add(Type::Field(ty)))),
+                }
+            }
             _ => self.find_member(ty, name),
         };
         match member {
             Some((offset, ty)) => self.part(object, offset, ty, span),
-            None => self.reject(Code::Type, name_span, format!("`{}` has no member `{}`", self.show_type(ty), self.show(name))),
+            None => self.reject(
+                Code::Type,
+                name_span,
+                format!("`{}` has no member `{}`", self.show_type(ty), self.show(name)),
+            ),
         }
     }
 
     fn find_member(&self, ty: TypeId, name: Symbol) -> Option<(u32, TypeId)> {
         match &self.program.types[ty] {
-            Type::Vector => (0..).zip([word::X, word::Y, word::Z]).find(|&(_, axis)| axis == name).map(|(offset, _)| (offset, FLOAT)),
+            Type::Vector => (0..)
+                .zip([word::X, word::Y, word::Z])
+                .find(|&(_, axis)| axis == name)
+                .map(|(offset, _)| (offset, FLOAT)),
             Type::Record(record) => {
                 let find = |name| record.members.iter().find(|member| member.name.symbol == name);
                 find(name).map(|member| (member.offset, member.ty)).or_else(|| {
                     let (vector, axis) = self.session.names.component(name)?;
-                    find(vector).filter(|member| member.ty == VECTOR).map(|member| (member.offset + axis, FLOAT))
+                    find(vector)
+                        .filter(|member| member.ty == VECTOR)
+                        .map(|member| (member.offset + axis, FLOAT))
                 })
             }
             _ => None,
@@ -78,8 +105,11 @@ impl Checker<'_> {
             ref ty => matches!(ty, Type::Field(_) | Type::Unknown),
         };
         let variable = |scope| self.scopes.get(scope, name).filter(holds_fields);
-        let declared = || self.scopes.fields.get(name).map(|id| Item::Variable(Variable::Global(id)));
-        variable(Scope::Function).or_else(declared).or_else(|| self.scopes_at(span).find_map(variable))
+        let declared =
+            || self.scopes.fields.get(name).map(|id| Item::Variable(Variable::Global(id)));
+        variable(Scope::Function)
+            .or_else(declared)
+            .or_else(|| self.scopes_at(span).find_map(variable))
     }
 
     fn named_field(&mut self, entity: ExprId, name: Symbol, name_span: Span, span: Span) -> ExprId {
@@ -103,10 +133,19 @@ impl Checker<'_> {
         let ty = match self.program.types[self.type_of(field)] {
             Type::Unknown => UNKNOWN,
             Type::Field(value) => value,
-            Type::Array(element, length) if let Type::Field(value) = self.program.types[element] && self.program.types.words(value) == 1 => {
+            Type::Array(element, length)
+                if let Type::Field(value) = self.program.types[element]
+                    && self.program.types.words(value) == 1 =>
+            {
                 self.program.types.add(Type::Array(value, length))
             }
-            _ => return self.reject(Code::Type, self.span_of(field), format!("expected a field, found `{}`", self.show_type(self.type_of(field)))),
+            _ => {
+                return self.reject(
+                    Code::Type,
+                    self.span_of(field),
+                    format!("expected a field, found `{}`", self.show_type(self.type_of(field))),
+                );
+            }
         };
         self.node(ExprKind::Field { entity, field }, ty, span)
     }
@@ -125,21 +164,39 @@ impl Checker<'_> {
             return self.field(entity, field, span);
         }
         let Some((element, stride, length)) = self.array_shape(array) else {
-            return if ty == UNKNOWN { array } else { self.reject(Code::Type, span, format!("`{}` has no elements", self.show_type(ty))) };
+            return if ty == UNKNOWN {
+                array
+            } else {
+                self.reject(Code::Type, span, format!("`{}` has no elements", self.show_type(ty)))
+            };
         };
         let is_constant = self.known(index).is_some();
-        let index = self.convert(index, if is_constant || self.target == Target::Fte { INT } else { FLOAT });
+        let index = self
+            .convert(index, if is_constant || self.target == Target::Fte { INT } else { FLOAT });
         match self.known(index).and_then(Constant::words) {
-            Some([position, ..]) if position < length => self.part(array, position * stride, element, span),
-            Some([position, ..]) => self.reject(Code::Range, self.span_of(index), format!("index {} is outside an array of {length}", position as i32)),
-            None => self.computed_element(array, |array| ExprKind::Element { array, index, stride, length }, element, span),
+            Some([position, ..]) if position < length => {
+                self.part(array, position * stride, element, span)
+            }
+            Some([position, ..]) => self.reject(
+                Code::Range,
+                self.span_of(index),
+                format!("index {} is outside an array of {length}", position as i32),
+            ),
+            None => self.computed_element(
+                array,
+                |array| ExprKind::Element { array, index, stride, length },
+                element,
+                span,
+            ),
         }
     }
 
     /// The type of an element, the words from one to the next, and how many there are.
     fn array_shape(&mut self, array: ExprId) -> Option<(TypeId, u32, u32)> {
         let shape = |ty| match self.program.types[ty] {
-            Type::Array(element, length) => Some((element, self.program.types.words(element), length)),
+            Type::Array(element, length) => {
+                Some((element, self.program.types.words(element), length))
+            }
             Type::Vector => Some((FLOAT, 1, 3)),
             _ => None,
         };
@@ -152,9 +209,19 @@ impl Checker<'_> {
         }
     }
 
-    fn computed_element(&mut self, array: ExprId, element: impl Fn(ExprId) -> ExprKind, ty: TypeId, span: Span) -> ExprId {
+    fn computed_element(
+        &mut self,
+        array: ExprId,
+        element: impl Fn(ExprId) -> ExprKind,
+        ty: TypeId,
+        span: Span,
+    ) -> ExprId {
         if self.computed_indices(array) + 1 >= MAX_PARAMETERS {
-            return self.reject(Code::TooDeep, span, format!("this has more than {} computed indices", MAX_PARAMETERS - 1));
+            return self.reject(
+                Code::TooDeep,
+                span,
+                format!("this has more than {} computed indices", MAX_PARAMETERS - 1),
+            );
         }
         if let ExprKind::Variable(..) | ExprKind::Dereference(_) = self.root(array) {
             self.mark_indirect(array);
@@ -191,7 +258,11 @@ impl Checker<'_> {
         match self.program.types[self.type_of(pointer)] {
             Type::Pointer(target) => self.node(ExprKind::Dereference(pointer), target, span),
             Type::Unknown => pointer,
-            _ => self.reject(Code::Type, span, format!("expected a pointer, found `{}`", self.show_type(self.type_of(pointer)))),
+            _ => self.reject(
+                Code::Type,
+                span,
+                format!("expected a pointer, found `{}`", self.show_type(self.type_of(pointer))),
+            ),
         }
     }
 
@@ -201,7 +272,9 @@ impl Checker<'_> {
             _ if ty == UNKNOWN => return place,
             (ExprKind::Field { .. }, _) if !self.program.types.is_aggregate(ty) => {}
             // In qccx, `&e` is the entity's bits as a float.
-            _ if ty == ENTITY && self.target == Target::Standard => return self.retype(place, FLOAT),
+            _ if ty == ENTITY && self.target == Target::Standard => {
+                return self.retype(place, FLOAT);
+            }
             (_, ExprKind::Variable(variable, _)) => {
                 self.require_fte("the address of a variable", span);
                 self.mark_indirect(place);
@@ -226,9 +299,18 @@ impl Checker<'_> {
                 let (name, modifiers) = (global.name.symbol, global.modifiers);
                 if modifiers.contains(Modifiers::CONST) {
                     let message = format!("`{}` is const", self.show(name));
-                    self.report_with_help(Code::NotAssignable, span, message, "declare it with `var` instead");
+                    self.report_with_help(
+                        Code::NotAssignable,
+                        span,
+                        message,
+                        "declare it with `var` instead",
+                    );
                 } else if global.is_constant() && !self.program.types.is_aggregate(global.ty) {
-                    self.report(Code::AssignConstant, span, format!("`{}` was declared as a constant", self.show(name)));
+                    self.report(
+                        Code::AssignConstant,
+                        span,
+                        format!("`{}` was declared as a constant", self.show(name)),
+                    );
                 }
             }
             ExprKind::Variable(..) | ExprKind::Field { .. } | ExprKind::Dereference(_) => {}
@@ -246,12 +328,20 @@ impl Checker<'_> {
             return self.unknown(span);
         }
         let value = self.convert(value, self.type_of(place));
-        let ty = if self.type_of(place) == VARIANT { self.type_of(value) } else { self.type_of(place) };
+        let ty =
+            if self.type_of(place) == VARIANT { self.type_of(value) } else { self.type_of(place) };
         self.node(ExprKind::Assign { place, value }, ty, span)
     }
 
     /// `place op= operand`, `++` and `--`.
-    pub(super) fn update(&mut self, place: ExprId, operator: Binary, mut operand: ExprId, yields_old: bool, span: Span) -> ExprId {
+    pub(super) fn update(
+        &mut self,
+        place: ExprId,
+        operator: Binary,
+        mut operand: ExprId,
+        yields_old: bool,
+        span: Span,
+    ) -> ExprId {
         if !self.prepare_store(place) {
             return self.unknown(span);
         }
@@ -266,7 +356,13 @@ impl Checker<'_> {
     }
 
     /// A pointer moved by a number of its targets.
-    pub(super) fn offset_pointer(&mut self, pointer: ExprId, count: ExprId, stride: i32, span: Span) -> ExprId {
+    pub(super) fn offset_pointer(
+        &mut self,
+        pointer: ExprId,
+        count: ExprId,
+        stride: i32,
+        span: Span,
+    ) -> ExprId {
         let mut words = self.convert(count, INT);
         if stride != 1 {
             let stride = self.literal(Constant::int(stride), INT, span);

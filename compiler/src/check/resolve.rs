@@ -19,7 +19,14 @@ pub fn primitive_types() -> SymbolMap<TypeId> {
     use crate::types::{ENTITY, STRING, VARIANT, VECTOR, VOID};
     let mut names = SymbolMap::default();
     let ints = [word::INT, word::INTEGER, word::INT_RESERVED].map(|name| (name, INT));
-    let others = [(word::VOID, VOID), (word::FLOAT, FLOAT), (word::VECTOR, VECTOR), (word::STRING, STRING), (word::ENTITY, ENTITY), (word::VARIANT, VARIANT)];
+    let others = [
+        (word::VOID, VOID),
+        (word::FLOAT, FLOAT),
+        (word::VECTOR, VECTOR),
+        (word::STRING, STRING),
+        (word::ENTITY, ENTITY),
+        (word::VARIANT, VARIANT),
+    ];
     for (name, ty) in others.into_iter().chain(ints) {
         names.set(name, Some(ty));
     }
@@ -32,14 +39,20 @@ impl Checker<'_> {
         let ty = match *kind {
             TypeKind::Named(name) => {
                 return self.type_names.get(name).unwrap_or_else(|| {
-                    self.report(Code::UnknownName, *span, format!("there is no type called `{}`", self.show(name)));
+                    self.report(
+                        Code::UnknownName,
+                        *span,
+                        format!("there is no type called `{}`", self.show(name)),
+                    );
                     UNKNOWN
                 });
             }
             TypeKind::Field(value) => Type::Field(self.resolve(value)),
             TypeKind::Pointer(target) => Type::Pointer(self.resolve(target)),
             TypeKind::Array(element, Some(length)) => {
-                let Some(length) = self.whole_constant(length, 1..=MAX_WORDS) else { return UNKNOWN };
+                let Some(length) = self.whole_constant(length, 1..=MAX_WORDS) else {
+                    return UNKNOWN;
+                };
                 Type::Array(self.resolve_complete(element), length)
             }
             TypeKind::Array(_, None) => {
@@ -48,8 +61,13 @@ impl Checker<'_> {
                 return UNKNOWN;
             }
             TypeKind::Function { result, ref parameters, is_variadic } => {
-                let parameters = parameters.iter().map(|parameter| self.parameter(parameter)).collect();
-                Type::Function(Rc::new(Signature { result: self.resolve(result), parameters, is_variadic }))
+                let parameters =
+                    parameters.iter().map(|parameter| self.parameter(parameter)).collect();
+                Type::Function(Rc::new(Signature {
+                    result: self.resolve(result),
+                    parameters,
+                    is_variadic,
+                }))
             }
             TypeKind::Record { .. } | TypeKind::Enum { .. } => return self.declare_once(id),
         };
@@ -78,16 +96,30 @@ impl Checker<'_> {
             return ty;
         }
         let message = format!("`{}` has no members here", self.show_type(ty));
-        self.report_with_help(Code::Type, self.tree.types[id].span, message, "a struct needs members, and cannot contain itself");
+        self.report_with_help(
+            Code::Type,
+            self.tree.types[id].span,
+            message,
+            "a struct needs members, and cannot contain itself",
+        );
         UNKNOWN
     }
 
     fn within_limits(&mut self, ty: TypeId, span: Span) -> TypeId {
         let extent = self.program.types.extent(ty);
         if extent.depth > MAX_TYPE_DEPTH {
-            self.report(Code::TooDeep, span, format!("this type is nested more than {MAX_TYPE_DEPTH} levels deep"));
+            self.report(
+                Code::TooDeep,
+                span,
+                format!("this type is nested more than {MAX_TYPE_DEPTH} levels deep"),
+            );
         } else if extent.words.max(extent.leaves) > MAX_WORDS {
-            self.report_with_help(Code::Overflow, span, format!("this type takes more than {MAX_WORDS} words"), "make it smaller");
+            self.report_with_help(
+                Code::Overflow,
+                span,
+                format!("this type takes more than {MAX_WORDS} words"),
+                "make it smaller",
+            );
         } else {
             return ty;
         }
@@ -108,7 +140,9 @@ impl Checker<'_> {
         }
         let syntax::Type { kind, span } = &self.tree.types[id];
         let ty = match *kind {
-            TypeKind::Record { name, is_union, ref members } => self.record(name, is_union, members, *span),
+            TypeKind::Record { name, is_union, ref members } => {
+                self.record(name, is_union, members, *span)
+            }
             TypeKind::Enum { name, base, is_flags, ref values } => {
                 let ty = base.map_or(FLOAT, |base| self.resolve(base));
                 self.enumeration(ty, is_flags, values);
@@ -126,7 +160,8 @@ impl Checker<'_> {
         if let Type::Record(record) = &self.program.types[ty]
             && record.name.is_none()
         {
-            let named = Record { name: Some(declarator.name.symbol), members: record.members.clone() };
+            let named =
+                Record { name: Some(declarator.name.symbol), members: record.members.clone() };
             self.program.types.complete(ty, named);
         }
         self.name_type(declarator.name, ty);
@@ -135,50 +170,95 @@ impl Checker<'_> {
     fn name_type(&mut self, name: Name, ty: TypeId) {
         let earlier = self.type_names.set(name.symbol, Some(ty));
         // Sources for compilers without ints declare their own.
-        if !name.symbol.is_predefined() && earlier.is_some_and(|earlier| !self.program.types.same(earlier, ty)) {
-            self.report(Code::Redefined, name.span, format!("there is already a type called `{}`", self.show(name.symbol)));
+        if !name.symbol.is_predefined()
+            && earlier.is_some_and(|earlier| !self.program.types.same(earlier, ty))
+        {
+            self.report(
+                Code::Redefined,
+                name.span,
+                format!("there is already a type called `{}`", self.show(name.symbol)),
+            );
         }
     }
 
-    fn record(&mut self, name: Option<Name>, is_union: bool, declarations: &[Declaration], span: Span) -> TypeId {
+    fn record(
+        &mut self,
+        name: Option<Name>,
+        is_union: bool,
+        declarations: &[Declaration],
+        span: Span,
+    ) -> TypeId {
         let mut record = Record { name: name.map(|name| name.symbol), members: Vec::new() };
-        let ty = self.program.types.add(Type::Record(Rc::new(Record { members: Vec::new(), ..record })));
+        let ty =
+            self.program.types.add(Type::Record(Rc::new(Record { members: Vec::new(), ..record })));
         name.inspect(|&name| self.name_type(name, ty));
         let mut next: u32 = 0;
-        let mut place = |words: u32| { let start = next; next = if is_union { 0 } else { start.saturating_add(words) }; start };
+        let mut place = |words: u32| {
+            let start = next;
+            next = if is_union { 0 } else { start.saturating_add(words) };
+            start
+        };
         for declaration in declarations {
             for declarator in &declaration.declarators {
                 let ty = self.declared_type(declarator);
-                record.members.push(Member { name: declarator.name, ty, offset: place(self.program.types.words(ty)) });
+                record.members.push(Member {
+                    name: declarator.name,
+                    ty,
+                    offset: place(self.program.types.words(ty)),
+                });
             }
             if declaration.declarators.is_empty() {
                 let inner = self.resolve(declaration.base);
                 if let Type::Record(nameless) = &self.program.types[inner] {
                     let start = place(self.program.types.words(inner));
-                    record.members.extend(nameless.members.iter().map(|member| Member { offset: start.saturating_add(member.offset), ..*member }));
+                    record.members.extend(nameless.members.iter().map(|member| Member {
+                        offset: start.saturating_add(member.offset),
+                        ..*member
+                    }));
                 }
             }
         }
         let mut seen = HashSet::new();
-        for Member { name, .. } in record.members.iter().filter(|member| !seen.insert(member.name.symbol)) {
-            self.report(Code::Redefined, name.span, format!("there is already a member called `{}`", self.show(name.symbol)));
+        for Member { name, .. } in
+            record.members.iter().filter(|member| !seen.insert(member.name.symbol))
+        {
+            self.report(
+                Code::Redefined,
+                name.span,
+                format!("there is already a member called `{}`", self.show(name.symbol)),
+            );
         }
         self.program.types.complete(ty, record);
         let checked = self.within_limits(ty, span);
-        name.inspect(|name| drop(self.type_names.set(name.symbol, Some(checked))));
+        if let Some(name) = name {
+            self.type_names.set(name.symbol, Some(checked));
+        }
         checked
     }
 
-    fn enumeration(&mut self, ty: TypeId, is_flags: bool, values: &[(Name, Option<syntax::ExprId>)]) {
+    fn enumeration(
+        &mut self,
+        ty: TypeId,
+        is_flags: bool,
+        values: &[(Name, Option<syntax::ExprId>)],
+    ) {
         let mut next = f64::from(is_flags);
         for &(name, value) in values {
             if ty != FLOAT && ty != INT {
-                return self.report(Code::Type, name.span, "an enum's values must be floats or ints");
+                return self.report(
+                    Code::Type,
+                    name.span,
+                    "an enum's values must be floats or ints",
+                );
             }
             if let Some([bits, ..]) = value.and_then(|value| self.constant(value, ty)?.words()) {
                 next = if ty == INT { (bits as i32).into() } else { f32::from_bits(bits).into() };
             }
-            let constant = if ty == INT { Constant::int(next as i64 as i32) } else { Constant::float(next as f32) };
+            let constant = if ty == INT {
+                Constant::int(next as i64 as i32)
+            } else {
+                Constant::float(next as f32)
+            };
             self.declare_item(name, Item::Constant(constant, ty));
             next = if is_flags { (next * 2.0).max(1.0) } else { next + 1.0 };
         }

@@ -7,7 +7,9 @@ use hashbrown::{HashMap, HashSet};
 use super::Checker;
 use crate::Code;
 use crate::names::{Symbol, SymbolMap, word};
-use crate::program::{Constant, ExprId, ExprKind, GlobalId, Local, LocalId, MAX_WORDS, Stmt, Variable};
+use crate::program::{
+    Constant, ExprId, ExprKind, GlobalId, Local, LocalId, MAX_WORDS, Stmt, Variable,
+};
 use crate::source::{FileId, Span};
 use crate::syntax::{Declaration, Declarator, Modifiers, Name, Value};
 use crate::types::{FLOAT, FLOAT_FIELD, STRING, Signature, Type, TypeId, VARIANT, VECTOR};
@@ -56,7 +58,8 @@ impl Scopes {
     pub fn bind(&mut self, scope: Scope, name: Symbol, item: Item) {
         match scope {
             Scope::Function => {
-                let hidden = self.locals.set(name, Some((item, true))).filter(|&(_, is_open)| is_open);
+                let hidden =
+                    self.locals.set(name, Some((item, true))).filter(|&(_, is_open)| is_open);
                 self.open.push((name, hidden.map(|(item, _)| item)));
                 self.local_names.push(name);
             }
@@ -106,7 +109,8 @@ impl Checker<'_> {
 
     /// The scopes that a name at `span` can come from, innermost first.
     pub(super) fn scopes_at(&self, span: Span) -> impl Iterator<Item = Scope> + use<> {
-        let file = (!self.scopes.statics.is_empty()).then(|| Scope::File(self.session.sources.file_id(span.start)));
+        let file = (!self.scopes.statics.is_empty())
+            .then(|| Scope::File(self.session.sources.file_id(span.start)));
         [Some(Scope::Function), file, Some(Scope::Program)].into_iter().flatten()
     }
 
@@ -135,7 +139,9 @@ impl Checker<'_> {
         match name {
             word::NULL => self.literal(Constant::NULL, VARIANT, span),
             word::FUNC => {
-                let name = self.function.map_or(word::EMPTY, |function| self.program.functions[function].name.symbol);
+                let name = self
+                    .function
+                    .map_or(word::EMPTY, |function| self.program.functions[function].name.symbol);
                 self.literal(Constant::String(name), STRING, span)
             }
             _ => self.unknown_name(name, span, "nothing is called"),
@@ -148,12 +154,20 @@ impl Checker<'_> {
         if !self.session.report.is_abandoned() && self.scopes.unknown.insert(name) {
             let wanted = self.show(name);
             let slack = (wanted.len() / 3).min(2);
-            let near = self.scopes.locals.keys().chain(self.scopes.globals.keys()).filter_map(|known| {
-                let known = self.session.names.show(known);
-                let is_candidate = known != wanted && known.len() < 64 && known.len().abs_diff(wanted.len()) <= slack;
-                is_candidate.then(|| (strsim::osa_distance(&known.to_lowercase(), &wanted.to_lowercase()), known))
-            });
-            let help = near.filter(|(distance, _)| *distance <= slack).min().map(|(_, known)| format!("did you mean `{known}`?"));
+            let near =
+                self.scopes.locals.keys().chain(self.scopes.globals.keys()).filter_map(|known| {
+                    let known = self.session.names.show(known);
+                    let is_candidate = known != wanted
+                        && known.len() < 64
+                        && known.len().abs_diff(wanted.len()) <= slack;
+                    is_candidate.then(|| {
+                        (strsim::osa_distance(&known.to_lowercase(), &wanted.to_lowercase()), known)
+                    })
+                });
+            let help = near
+                .filter(|(distance, _)| *distance <= slack)
+                .min()
+                .map(|(_, known)| format!("did you mean `{known}`?"));
             let help = help.unwrap_or_else(|| Code::UnknownName.help().into());
             self.report_with_help(Code::UnknownName, span, format!("{complaint} `{wanted}`"), help);
         }
@@ -164,7 +178,11 @@ impl Checker<'_> {
     pub(super) fn declare_item(&mut self, name: Name, item: Item) {
         let scope = if self.function.is_some() { Scope::Function } else { Scope::Program };
         if scope == Scope::Program && self.scopes.get(scope, name.symbol).is_some() {
-            self.report(Code::Redefined, name.span, format!("`{}` is already declared", self.show(name.symbol)));
+            self.report(
+                Code::Redefined,
+                name.span,
+                format!("`{}` is already declared", self.show(name.symbol)),
+            );
         }
         self.scopes.bind(scope, name.symbol, item);
     }
@@ -172,7 +190,12 @@ impl Checker<'_> {
     pub(super) fn add_local(&mut self, name: Option<Symbol>, ty: TypeId, span: Span) -> LocalId {
         let (offset, words) = (self.body.local_words, self.program.types.words(ty));
         if offset + words > MAX_WORDS {
-            self.report_with_help(Code::Overflow, span, format!("the locals take more than {MAX_WORDS} words"), "make them smaller");
+            self.report_with_help(
+                Code::Overflow,
+                span,
+                format!("the locals take more than {MAX_WORDS} words"),
+                "make them smaller",
+            );
         } else {
             self.body.local_words += words;
         }
@@ -180,15 +203,25 @@ impl Checker<'_> {
     }
 
     pub(super) fn declare_parameters(&mut self, signature: &Signature) {
-        let span = self.function.map(|function| self.program.functions[function].name.span).unwrap_or_default();
+        let span = self
+            .function
+            .map(|function| self.program.functions[function].name.span)
+            .unwrap_or_default();
         for parameter in &signature.parameters {
             if parameter.is_output {
                 let help = "return the value, or leave it in a global";
-                self.report_with_help(Code::Unsupported, span, "`__out` parameters are not supported", help);
+                self.report_with_help(
+                    Code::Unsupported,
+                    span,
+                    "`__out` parameters are not supported",
+                    help,
+                );
             }
             let local = self.add_local(parameter.name.map(|name| name.symbol), parameter.ty, span);
             match parameter.name {
-                Some(name) if self.scopes.get(Scope::Function, name.symbol).is_some() => self.report_duplicate(name),
+                Some(name) if self.scopes.get(Scope::Function, name.symbol).is_some() => {
+                    self.report_duplicate(name)
+                }
                 Some(name) => self.bind_local(name, Item::Variable(Variable::Local(local))),
                 None => {}
             }
@@ -196,17 +229,25 @@ impl Checker<'_> {
     }
 
     pub(super) fn report_duplicate(&mut self, name: Name) {
-        let message = format!("`{}` is declared twice, and both are the same variable", self.show(name.symbol));
+        let message = format!(
+            "`{}` is declared twice, and both are the same variable",
+            self.show(name.symbol)
+        );
         self.report(Code::Duplicate, name.span, message);
     }
 
     fn bind_local(&mut self, name: Name, item: Item) {
-        if let Some(Item::Variable(Variable::Global(id))) = self.scopes.get(Scope::Program, name.symbol)
+        if let Some(Item::Variable(Variable::Global(id))) =
+            self.scopes.get(Scope::Program, name.symbol)
             && let global = &self.program.globals[id]
             && global.name.span.start < name.span.start
             && !global.is_constant()
         {
-            let message = format!("`{}` hides the global declared at {}", self.show(name.symbol), self.show_position(global.name.span));
+            let message = format!(
+                "`{}` hides the global declared at {}",
+                self.show(name.symbol),
+                self.show_position(global.name.span)
+            );
             self.report(Code::Shadow, name.span, message);
         }
         self.scopes.bind(Scope::Function, name.symbol, item);
@@ -232,7 +273,11 @@ impl Checker<'_> {
         let (name, ty) = (declarator.name, self.declared_type(declarator));
         let qualified = format!("{}*{}", self.function_name(), self.show(name.symbol));
         let symbol = self.session.names.intern(qualified.as_bytes());
-        let modifiers = if modifiers.contains(Modifiers::CONST) { modifiers } else { modifiers | Modifiers::VAR };
+        let modifiers = if modifiers.contains(Modifiers::CONST) {
+            modifiers
+        } else {
+            modifiers | Modifiers::VAR
+        };
         let global = self.add_global(Name { symbol, ..name }, ty, modifiers, None);
         self.bind_local(name, Item::Variable(Variable::Global(global)));
         if let Some(Value::Expr(value)) = declarator.value {
@@ -255,7 +300,8 @@ impl Checker<'_> {
         self.declare_variable(name, ty);
         for (offset, value) in values {
             let variable = self.name_value(name.symbol, name.span);
-            let part_type = if self.program.types.is_aggregate(ty) { self.type_of(value) } else { ty };
+            let part_type =
+                if self.program.types.is_aggregate(ty) { self.type_of(value) } else { ty };
             let place = self.part(variable, offset, part_type, name.span);
             let assignment = self.node(ExprKind::Assign { place, value }, part_type, name.span);
             self.body.stmts.push(Stmt::Eval(assignment));
@@ -263,9 +309,12 @@ impl Checker<'_> {
     }
 
     fn declare_variable(&mut self, name: Name, ty: TypeId) {
-        let is_component = self.component_in(Scope::Function, name.symbol).is_some_and(|(.., part)| part == ty);
+        let is_component =
+            self.component_in(Scope::Function, name.symbol).is_some_and(|(.., part)| part == ty);
         match self.scopes.locals.get(name.symbol) {
-            Some((item @ Item::Variable(Variable::Local(_)), is_open)) if self.program.types.same(self.item_type(item), ty) => {
+            Some((item @ Item::Variable(Variable::Local(_)), is_open))
+                if self.program.types.same(self.item_type(item), ty) =>
+            {
                 if is_open {
                     self.report_duplicate(name);
                 } else {

@@ -31,7 +31,8 @@ struct Switch {
 impl Checker<'_> {
     pub(super) fn function_body(&mut self, body: syntax::Body) {
         if let Some((frame, next)) = body.state {
-            let (frame, next) = (self.expression_as(frame, FLOAT), self.expression_as(next, ACTION));
+            let (frame, next) =
+                (self.expression_as(frame, FLOAT), self.expression_as(next, ACTION));
             self.emit(Stmt::State { frame, next });
         }
         self.statement(body.block);
@@ -64,7 +65,9 @@ impl Checker<'_> {
         match *kind {
             StmtKind::Block(statements) => {
                 let block = self.scopes.enter_block();
-                self.tree.stmt_lists[statements].iter().for_each(|&statement| self.statement(statement));
+                self.tree.stmt_lists[statements]
+                    .iter()
+                    .for_each(|&statement| self.statement(statement));
                 self.scopes.leave_block(block);
             }
             StmtKind::Declaration(ref declaration) => self.local_declaration(declaration),
@@ -92,15 +95,21 @@ impl Checker<'_> {
                 self.jumps.gotos.push(name);
                 self.emit(Stmt::Jump(label, span));
             }
-            StmtKind::Break => self.leave(self.jumps.on_break, "`break` is outside any loop or switch", span),
-            StmtKind::Continue => self.leave(self.jumps.on_continue, "`continue` is outside any loop", span),
+            StmtKind::Break => {
+                self.leave(self.jumps.on_break, "`break` is outside any loop or switch", span)
+            }
+            StmtKind::Continue => {
+                self.leave(self.jumps.on_continue, "`continue` is outside any loop", span)
+            }
             StmtKind::Return(value) => self.return_statement(value, span),
         }
     }
 
     fn evaluate(&mut self, expr: syntax::ExprId) {
         let value = self.expression(expr);
-        if self.body.exprs[value].effects.is_empty() && !matches!(self.type_of(value), UNKNOWN | VOID) {
+        if self.body.exprs[value].effects.is_empty()
+            && !matches!(self.type_of(value), UNKNOWN | VOID)
+        {
             self.report(Code::NoEffect, self.span_of(value), "this statement does nothing");
         }
         self.emit(Stmt::Eval(value));
@@ -124,7 +133,13 @@ impl Checker<'_> {
     }
 
     /// The test is made before the loop and again at its foot, which saves a jump on every turn.
-    fn tested_loop(&mut self, condition: Option<syntax::ExprId>, step: Option<syntax::ExprId>, body: StmtId, span: Span) {
+    fn tested_loop(
+        &mut self,
+        condition: Option<syntax::ExprId>,
+        step: Option<syntax::ExprId>,
+        body: StmtId,
+        span: Span,
+    ) {
         let condition = match condition {
             Some(condition) => self.tested(condition),
             None => self.number(1.0, FLOAT, span),
@@ -163,12 +178,15 @@ impl Checker<'_> {
             value = copy.place;
         }
         let (start, exit) = (self.body.stmts.len(), self.new_label());
-        let outer_switch = self.jumps.switch.replace(Switch { value, dispatch: Vec::new(), default: None });
+        let outer_switch =
+            self.jumps.switch.replace(Switch { value, dispatch: Vec::new(), default: None });
         let outer_break = self.jumps.on_break.replace(exit);
         self.statement(body);
         self.emit(Stmt::Label(exit));
         self.jumps.on_break = outer_break;
-        if let Some(Switch { mut dispatch, default, .. }) = std::mem::replace(&mut self.jumps.switch, outer_switch) {
+        if let Some(Switch { mut dispatch, default, .. }) =
+            std::mem::replace(&mut self.jumps.switch, outer_switch)
+        {
             dispatch.push(Stmt::Jump(default.unwrap_or(exit), span));
             self.body.stmts.splice(start..start, dispatch);
         }
@@ -192,13 +210,16 @@ impl Checker<'_> {
             None => None,
             Some((only, None)) => Some(compare(Binary::Equal, only)),
             Some((first, Some(last))) => {
-                let (above, below) = (compare(Binary::GreaterEqual, first), compare(Binary::LessEqual, last));
+                let (above, below) =
+                    (compare(Binary::GreaterEqual, first), compare(Binary::LessEqual, last));
                 Some(self.binary(Binary::And, above, below, span))
             }
         };
         match condition {
             Some(condition) => switch.dispatch.push(Stmt::Branch { condition, when: true, target }),
-            None if switch.default.replace(target).is_some() => self.report(Code::Redefined, span, "this switch already has a `default`"),
+            None if switch.default.replace(target).is_some() => {
+                self.report(Code::Redefined, span, "this switch already has a `default`")
+            }
             None => {}
         }
         self.jumps.switch = Some(switch);
@@ -213,22 +234,37 @@ impl Checker<'_> {
         let (label, is_placed) = self.named_label(name);
         let label = *label;
         if std::mem::replace(is_placed, true) {
-            self.report(Code::Redefined, span, format!("this function already has a label `{}`", self.show(name)));
+            self.report(
+                Code::Redefined,
+                span,
+                format!("this function already has a label `{}`", self.show(name)),
+            );
         }
         self.emit(Stmt::Label(label));
     }
 
     /// id's compiler does not check what is returned, and mods rely on that.
     fn return_statement(&mut self, value: Option<syntax::ExprId>, span: Span) {
-        let signature = self.function.and_then(|function| self.program.types.signature(self.program.functions[function].ty));
+        let signature = self
+            .function
+            .and_then(|function| self.program.types.signature(self.program.functions[function].ty));
         let result = signature.map_or(UNKNOWN, |signature| signature.result);
         let value = value.map(|value| self.expression(value));
         let found = value.map_or(VOID, |value| self.type_of(value));
         let value = match value {
             _ if self.program.types.same(found, result) => value,
-            Some(value) if result != VOID && found != VOID && self.is_checked_return(value, result) => Some(self.convert(value, result)),
+            Some(value)
+                if result != VOID && found != VOID && self.is_checked_return(value, result) =>
+            {
+                Some(self.convert(value, result))
+            }
             _ => {
-                let message = format!("`{}` is declared to return `{}`, but this returns `{}`", self.function_name(), self.show_type(result), self.show_type(found));
+                let message = format!(
+                    "`{}` is declared to return `{}`, but this returns `{}`",
+                    self.function_name(),
+                    self.show_type(result),
+                    self.show_type(found)
+                );
                 self.report(Code::Return, span, message);
                 value
             }
@@ -240,6 +276,9 @@ impl Checker<'_> {
     fn is_checked_return(&self, value: ExprId, result: crate::types::TypeId) -> bool {
         let (types, found) = (&self.program.types, self.type_of(value));
         let is_newer = |ty| types.is_aggregate(ty) || ty == VARIANT || ty == INT;
-        is_newer(found) || is_newer(result) || self.is_null(value) || types.def_type(found) == types.def_type(result)
+        is_newer(found)
+            || is_newer(result)
+            || self.is_null(value)
+            || types.def_type(found) == types.def_type(result)
     }
 }

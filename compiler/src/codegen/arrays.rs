@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 use super::emitter::Emitter;
 use super::object::{Area, Helper, Literals, Operand, Routine};
 use super::{Builder, Generator};
-use crate::names::{Names, Symbol, word};
 use crate::arena::Key;
+use crate::names::{Names, Symbol, word};
 use crate::program::{Constant, ExprId, ExprKind, FunctionId, Program, Variable};
 use crate::source::Span;
 
@@ -53,21 +53,34 @@ fn helper_id(program: &Program, number: usize) -> FunctionId {
 
 impl Builder<'_> {
     /// Loads an element into the return slot, or stores a value in it.
-    pub(super) fn call_accessor(&mut self, element: &Indexed, value: Option<(Operand, dat::Type)>) -> Operand {
+    pub(super) fn call_accessor(
+        &mut self,
+        element: &Indexed,
+        value: Option<(Operand, dat::Type)>,
+    ) -> Operand {
         let dimensions = element.indices.iter().map(|&(_, dimension)| dimension).collect();
-        let number = self.accessor(Access { base: element.base, dimensions, stores: value.map(|(_, ty)| ty) }, element.array);
-        let arguments = element.indices.iter().map(|&(index, _)| (index, dat::Type::Float)).chain(value);
+        let number = self.accessor(
+            Access { base: element.base, dimensions, stores: value.map(|(_, ty)| ty) },
+            element.array,
+        );
+        let arguments =
+            element.indices.iter().map(|&(index, _)| (index, dat::Type::Float)).chain(value);
         for (slot, (argument, ty)) in arguments.clone().enumerate() {
             self.out.store(ty, argument, Area::Slot.at(dat::parameter(slot)));
         }
-        self.out.call(self.object.literals.function(helper_id(self.program, number)), arguments.count());
+        self.out.call(
+            self.object.literals.function(helper_id(self.program, number)),
+            arguments.count(),
+        );
         Operand::RETURN
     }
 
     fn accessor(&mut self, access: Access, array: ExprId) -> usize {
         let name = match self.expr(array).kind {
             ExprKind::Variable(Variable::Global(id), _) => self.program.globals[id].name.symbol,
-            ExprKind::Variable(Variable::Local(id), _) => self.body.locals[id].name.unwrap_or(word::EMPTY),
+            ExprKind::Variable(Variable::Local(id), _) => {
+                self.body.locals[id].name.unwrap_or(word::EMPTY)
+            }
             _ => word::EMPTY,
         };
         let span = self.expr(array).span;
@@ -86,26 +99,47 @@ impl Generator {
         let error = self.object.literals.function(helper_id(program, accessors.len()));
         self.out.scratch_words = self.out.scratch_words.max(1);
         for (number, (access, array, span)) in accessors.into_iter().enumerate() {
-            let name = format!("{}*{}", names.show(array), if access.stores.is_some() { "set" } else { "get" });
+            let name = format!(
+                "{}*{}",
+                names.show(array),
+                if access.stores.is_some() { "set" } else { "get" }
+            );
             self.object.helpers.push(Helper { name: name.into(), span, builtin: None });
-            let complaint = format!("an index is outside the bounds of the array {}\n", names.show(array));
-            let complaint = self.object.literals.add(Constant::String(names.intern(complaint.as_bytes())), dat::Type::String);
+            let complaint =
+                format!("an index is outside the bounds of the array {}\n", names.show(array));
+            let complaint = self
+                .object
+                .literals
+                .add(Constant::String(names.intern(complaint.as_bytes())), dat::Type::String);
             self.out.begin_function(0);
             self.out.position = span.start;
-            let mut writer = Writer { out: &mut self.out, literals: &mut self.object.literals, access: &access };
+            let mut writer =
+                Writer { out: &mut self.out, literals: &mut self.object.literals, access: &access };
             writer.check_bounds(error, complaint);
             writer.search(0, access.base);
             self.end_accessor(helper_id(program, number), &access);
         }
-        self.object.helpers.push(Helper { name: "error".into(), span: first_use, builtin: Some(ERROR_BUILTIN) });
+        self.object.helpers.push(Helper {
+            name: "error".into(),
+            span: first_use,
+            builtin: Some(ERROR_BUILTIN),
+        });
     }
 
     fn end_accessor(&mut self, function: FunctionId, access: &Access) {
         let value_size = access.stores.map(|ty| ty.width() as u8);
-        let parameter_sizes: SmallVec<_> = access.dimensions.iter().map(|_| 1).chain(value_size).collect();
+        let parameter_sizes: SmallVec<_> =
+            access.dimensions.iter().map(|_| 1).chain(value_size).collect();
         let frame_words = parameter_sizes.iter().copied().map(u32::from).sum();
         let (code, frame) = (self.end_function(), Area::Local.at(0));
-        self.object.routines.push(Routine { function, code, frame, frame_words, parameter_sizes, named_locals: Vec::new() });
+        self.object.routines.push(Routine {
+            function,
+            code,
+            frame,
+            frame_words,
+            parameter_sizes,
+            named_locals: Vec::new(),
+        });
     }
 }
 
@@ -119,7 +153,12 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn jump_unless(&mut self, dimension: usize, comparison: Opcode, bound: f32, target: Operand) {
         let holds = Area::Scratch.at(0);
-        self.out.emit(comparison, Area::Local.at(dimension as u32), self.literals.float(bound), holds);
+        self.out.emit(
+            comparison,
+            Area::Local.at(dimension as u32),
+            self.literals.float(bound),
+            holds,
+        );
         self.out.emit(Opcode::IFNOT, holds, target, Operand::NONE);
     }
 
@@ -153,7 +192,10 @@ impl Writer<'_> {
 
     fn bisect(&mut self, dimension: usize, base: Operand, first: u32, end: u32) {
         if end - first == 1 || self.out.is_full() {
-            return self.search(dimension + 1, base.plus(first * self.access.dimensions[dimension].stride));
+            return self.search(
+                dimension + 1,
+                base.plus(first * self.access.dimensions[dimension].stride),
+            );
         }
         let (middle, upper_half) = (first.midpoint(end), self.out.label());
         self.jump_unless(dimension, Opcode::LT, middle as f32, upper_half);

@@ -24,7 +24,9 @@ impl Builder<'_> {
     }
 
     fn argument_slot(&mut self, index: usize) -> Operand {
-        index.checked_sub(MAX_PARAMETERS).map_or(Area::Slot.at(dat::parameter(index)), |extra| self.extra_slot(extra))
+        index
+            .checked_sub(MAX_PARAMETERS)
+            .map_or(Area::Slot.at(dat::parameter(index)), |extra| self.extra_slot(extra))
     }
 
     fn result_slot(&mut self, index: usize) -> Operand {
@@ -32,12 +34,17 @@ impl Builder<'_> {
     }
 
     /// Fetches the arguments that the VM does not, and returns the sizes of those that it does.
-    pub(super) fn receive_parameters(&mut self, function: FunctionId) -> SmallVec<[u8; MAX_PARAMETERS]> {
+    pub(super) fn receive_parameters(
+        &mut self,
+        function: FunctionId,
+    ) -> SmallVec<[u8; MAX_PARAMETERS]> {
         let types = &self.program.types;
         let signature = types.signature(self.program.functions[function].ty);
         let parameters = signature.iter().flat_map(|signature| &signature.parameters);
         let (mut sizes, mut local) = (SmallVec::new(), self.frame);
-        for (index, (_, words)) in parameters.flat_map(|parameter| pieces(types.words(parameter.ty))).enumerate() {
+        for (index, (_, words)) in
+            parameters.flat_map(|parameter| pieces(types.words(parameter.ty))).enumerate()
+        {
             if index < MAX_PARAMETERS {
                 sizes.push(words as u8);
             } else {
@@ -51,7 +58,8 @@ impl Builder<'_> {
 
     /// Arguments are evaluated in order, and no slot is filled while a call could overwrite it.
     pub(super) fn call(&mut self, id: ExprId, callee: ExprId, arguments: &[ExprId]) -> Operand {
-        let mut later: SmallVec<[Effects; 16]> = SmallVec::from_elem(Effects::empty(), arguments.len() + 1);
+        let mut later: SmallVec<[Effects; 16]> =
+            SmallVec::from_elem(Effects::empty(), arguments.len() + 1);
         for (index, &argument) in arguments.iter().enumerate().rev() {
             later[index] = later[index + 1] | self.expr(argument).effects;
         }

@@ -75,7 +75,13 @@ impl Emitter {
 
     pub fn temporary(&mut self, words: u32) -> Operand {
         let start = self.temporaries.last().map_or(0, |last| last.start.saturating_add(last.words));
-        self.temporaries.push(Temporary { start, words, calls_before: None, outlives_call: false, home: Operand::NONE });
+        self.temporaries.push(Temporary {
+            start,
+            words,
+            calls_before: None,
+            outlives_call: false,
+            home: Operand::NONE,
+        });
         Area::Temporary.at(start)
     }
 
@@ -94,13 +100,14 @@ impl Emitter {
         self.saved_words = self.saved_words.max(saved.offset - first_saved.offset);
         self.scratch_words = self.scratch_words.max(scratch.offset);
         for index in self.statement_start..self.code.len() {
-            self.code[index].operands = self.code[index].operands.map(|operand| match operand.area {
-                Area::Temporary => {
-                    let temporary = self.temporary_at(operand.offset);
-                    temporary.home.plus(operand.offset - temporary.start)
-                }
-                _ => operand,
-            });
+            self.code[index].operands =
+                self.code[index].operands.map(|operand| match operand.area {
+                    Area::Temporary => {
+                        let temporary = self.temporary_at(operand.offset);
+                        temporary.home.plus(operand.offset - temporary.start)
+                    }
+                    _ => operand,
+                });
         }
         self.temporaries.clear();
         self.statement_start = self.code.len();
@@ -121,7 +128,11 @@ impl Emitter {
 
     /// Ends the function. Each jump's operand becomes the index of its target in `code`.
     pub fn end_function(&mut self) {
-        self.code.push(Instruction { opcode: Opcode::DONE, operands: [Operand::NONE; 3], position: self.position });
+        self.code.push(Instruction {
+            opcode: Opcode::DONE,
+            operands: [Operand::NONE; 3],
+            position: self.position,
+        });
         for target in self.code.iter_mut().filter_map(Instruction::target_mut) {
             *target = self.labels[*target as usize];
         }

@@ -40,7 +40,8 @@ fn merge_branches_over_jumps(code: &mut [Instruction]) {
         if code[jump].opcode == Opcode::GOTO
             && !is_target[jump]
             && code[jump - 1].target() == Some(jump + 1)
-            && let (Some(opcode), Some(target)) = (opposite(code[jump - 1].opcode), code[jump].target())
+            && let (Some(opcode), Some(target)) =
+                (opposite(code[jump - 1].opcode), code[jump].target())
         {
             code[jump - 1].opcode = opcode;
             retarget(&mut code[jump - 1], target);
@@ -55,8 +56,12 @@ fn thread(code: &mut [Instruction]) {
         // A jump to the next instruction is about to be dropped.
         let first = code[index].target().filter(|&target| target != index + 1);
         let onward = |&at: &usize| code[at].target().filter(|_| code[at].opcode == Opcode::GOTO);
-        let Some(target) = std::iter::successors(first, onward).take(MAX_HOPS).last() else { continue };
-        if code[index].opcode == Opcode::GOTO && matches!(code[target].opcode, Opcode::RETURN | Opcode::DONE) {
+        let Some(target) = std::iter::successors(first, onward).take(MAX_HOPS).last() else {
+            continue;
+        };
+        if code[index].opcode == Opcode::GOTO
+            && matches!(code[target].opcode, Opcode::RETURN | Opcode::DONE)
+        {
             (code[index].opcode, code[index].operands) = (Opcode::RETURN, code[target].operands);
         } else {
             retarget(&mut code[index], target);
@@ -82,12 +87,14 @@ fn drop_unneeded(code: &mut Vec<Instruction>) {
     let mut next_needed = code.len() - 1;
     is_needed[next_needed] = true;
     for index in (0..next_needed).rev() {
-        is_needed[index] &= !code[index].target().is_some_and(|target| index < target && target <= next_needed);
+        is_needed[index] &=
+            !code[index].target().is_some_and(|target| index < target && target <= next_needed);
         if is_needed[index] {
             next_needed = index;
         }
     }
-    let count_before = |count: &mut u32, &is_needed| Some(std::mem::replace(count, *count + u32::from(is_needed)));
+    let count_before =
+        |count: &mut u32, &is_needed| Some(std::mem::replace(count, *count + u32::from(is_needed)));
     let new_index: Vec<u32> = is_needed.iter().scan(0, count_before).collect();
     let mut is_needed = is_needed.into_iter();
     code.retain(|_| is_needed.next() == Some(true));

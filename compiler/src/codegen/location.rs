@@ -15,15 +15,25 @@ use crate::types::{Leaf, TypeId};
 #[derive(Clone)]
 pub enum Location {
     Direct(Operand),
-    Field { entity: Operand, field: Operand },
+    Field {
+        entity: Operand,
+        field: Operand,
+    },
     /// Words after a pointer.
     Pointer(Operand, u32),
     /// A computed number of words after a global. Only FTE's opcodes reach it.
-    Offset { base: Operand, words: Operand },
+    Offset {
+        base: Operand,
+        words: Operand,
+    },
     /// An element that version 6 reaches through an accessor function.
     Indexed(Box<Indexed>),
     /// Words within a field that can only be loaded and stored whole.
-    Within { whole: Box<Location>, ty: TypeId, offset: u32 },
+    Within {
+        whole: Box<Location>,
+        ty: TypeId,
+        offset: u32,
+    },
 }
 
 impl Location {
@@ -35,9 +45,13 @@ impl Location {
     /// The same location, some words further on.
     fn plus(mut self, offset: u32) -> Location {
         match &mut self {
-            Location::Direct(start) | Location::Field { field: start, .. } | Location::Offset { base: start, .. } => *start = start.plus(offset),
+            Location::Direct(start)
+            | Location::Field { field: start, .. }
+            | Location::Offset { base: start, .. } => *start = start.plus(offset),
             Location::Indexed(element) => element.base = element.base.plus(offset),
-            Location::Pointer(_, start) | Location::Within { offset: start, .. } => *start += offset,
+            Location::Pointer(_, start) | Location::Within { offset: start, .. } => {
+                *start += offset
+            }
         }
         self
     }
@@ -54,12 +68,15 @@ impl Builder<'_> {
             }
             ExprKind::Dereference(pointer) => Location::Pointer(self.kept_value(pointer, later), 0),
             ExprKind::Part(whole, offset) => match self.locate(whole, later) {
-                field @ Location::Field { .. } => Location::Within { whole: Box::new(field), ty: self.expr(whole).ty, offset },
+                field @ Location::Field { .. } => {
+                    Location::Within { whole: Box::new(field), ty: self.expr(whole).ty, offset }
+                }
                 other => other.plus(offset),
             },
             ExprKind::Element { array, index, stride, length } => {
                 let start = self.locate(array, later | self.expr(index).effects);
-                let index = self.kept_value(index, later | (self.expr(place).effects & Effects::CALL_SLOTS));
+                let index = self
+                    .kept_value(index, later | (self.expr(place).effects & Effects::CALL_SLOTS));
                 self.blame(place);
                 self.index(start, array, index, Dimension { stride, length })
             }
@@ -70,11 +87,15 @@ impl Builder<'_> {
     /// Takes a field's address before the value is computed if that could change the entity.
     pub(super) fn locate_for_store(&mut self, place: ExprId, later: Effects) -> Location {
         let target = self.expr(place);
-        if !matches!(target.kind, ExprKind::Field { .. }) || self.program.types.is_aggregate(target.ty) {
+        if !matches!(target.kind, ExprKind::Field { .. })
+            || self.program.types.is_aggregate(target.ty)
+        {
             return self.locate(place, later);
         }
         match self.locate(place, Effects::empty()) {
-            location @ Location::Field { entity, field } if later.intersects(threat_to(entity) | threat_to(field)) => {
+            location @ Location::Field { entity, field }
+                if later.intersects(threat_to(entity) | threat_to(field)) =>
+            {
                 self.blame(place);
                 Location::Pointer(self.address(&location), 0)
             }
@@ -82,17 +103,34 @@ impl Builder<'_> {
         }
     }
 
-    fn index(&mut self, start: Location, array: ExprId, index: Operand, dimension: Dimension) -> Location {
+    fn index(
+        &mut self,
+        start: Location,
+        array: ExprId,
+        index: Operand,
+        dimension: Dimension,
+    ) -> Location {
         if self.target == Target::Fte {
-            self.out.emit(Opcode::BOUNDCHECK, index, Area::Number.at(dimension.length), Operand::NONE);
+            self.out.emit(
+                Opcode::BOUNDCHECK,
+                index,
+                Area::Number.at(dimension.length),
+                Operand::NONE,
+            );
         }
         match (start, self.target) {
-            (Location::Direct(base), Target::Standard) => Location::Indexed(Box::new(Indexed { array, base, indices: vec![(index, dimension)] })),
+            (Location::Direct(base), Target::Standard) => Location::Indexed(Box::new(Indexed {
+                array,
+                base,
+                indices: vec![(index, dimension)],
+            })),
             (Location::Indexed(mut element), _) => {
                 element.indices.push((index, dimension));
                 Location::Indexed(element)
             }
-            (Location::Direct(base), Target::Fte) => Location::Offset { base, words: self.scale(index, dimension.stride) },
+            (Location::Direct(base), Target::Fte) => {
+                Location::Offset { base, words: self.scale(index, dimension.stride) }
+            }
             (Location::Offset { base, words }, _) => {
                 let more = self.scale(index, dimension.stride);
                 Location::Offset { base, words: self.word_result(Opcode::ADD_I, words, more) }
@@ -127,22 +165,33 @@ impl Builder<'_> {
     pub(super) fn address(&mut self, location: &Location) -> Operand {
         match *location {
             Location::Direct(base) => self.word_result(Opcode::GLOBALADDRESS, base, Operand::NONE),
-            Location::Offset { base, words } => self.word_result(Opcode::GLOBALADDRESS, base, words),
+            Location::Offset { base, words } => {
+                self.word_result(Opcode::GLOBALADDRESS, base, words)
+            }
             Location::Field { entity, field } => self.word_result(Opcode::ADDRESS, entity, field),
             Location::Pointer(pointer, 0) => pointer,
             Location::Pointer(pointer, words) => {
                 let words = self.word_count(words);
                 self.word_result(Opcode::ADD_PIW, pointer, words)
             }
-            Location::Indexed(_) | Location::Within { .. } => unreachable!("the checker refuses these addresses"),
+            Location::Indexed(_) | Location::Within { .. } => {
+                unreachable!("the checker refuses these addresses")
+            }
         }
     }
 
-    pub(super) fn load(&mut self, location: &Location, ty: TypeId, preferred: Option<Operand>) -> Operand {
+    pub(super) fn load(
+        &mut self,
+        location: &Location,
+        ty: TypeId,
+        preferred: Option<Operand>,
+    ) -> Operand {
         let types = &self.program.types;
         let (family, a, b) = match *location {
             Location::Direct(value) => return value,
-            Location::Within { ref whole, ty, offset } => return self.load(whole, ty, None).plus(offset),
+            Location::Within { ref whole, ty, offset } => {
+                return self.load(whole, ty, None).plus(offset);
+            }
             _ if types.is_aggregate(ty) => return self.load_leaves(location, ty),
             Location::Indexed(ref element) => return self.call_accessor(element, None),
             Location::Field { entity, field } => (LOAD_FIELD, entity, field),
@@ -182,7 +231,9 @@ impl Builder<'_> {
                     self.store(&location.clone().plus(offset), ty, value.plus(offset));
                 }
             }
-            Location::Indexed(ref element) => drop(self.call_accessor(element, Some((value, def_type)))),
+            Location::Indexed(ref element) => {
+                _ = self.call_accessor(element, Some((value, def_type)))
+            }
             Location::Pointer(pointer, words) => {
                 let words = self.word_count(words);
                 self.out.emit(STORE_POINTER.of(def_type), value, pointer, words);

@@ -47,17 +47,37 @@ struct Builder<'a> {
 impl Generator {
     pub fn new(target: Target, optimisation: Optimisation) -> Self {
         let optimises = optimisation > Optimisation::None;
-        Generator { object: Object::default(), out: Emitter::default(), accessors: arrays::Accessors::default(), target, optimises }
+        Generator {
+            object: Object::default(),
+            out: Emitter::default(),
+            accessors: arrays::Accessors::default(),
+            target,
+            optimises,
+        }
     }
 
     pub fn function(&mut self, program: &Program, function: FunctionId, body: &Body) {
         // Locals that are reached from elsewhere, or not zeroed on entry, must not be laid over others.
         let is_private = body.locals.values().any(|local| local.is_indirect);
-        let frame = if is_private { Area::PrivateLocal.at(self.object.private_words) } else { Area::Local.at(0) };
+        let frame = if is_private {
+            Area::PrivateLocal.at(self.object.private_words)
+        } else {
+            Area::Local.at(0)
+        };
         self.out.begin_function(body.labels);
         self.out.position = program.functions[function].name.span.start;
         let Generator { ref mut object, ref mut out, ref mut accessors, target, optimises } = *self;
-        let mut builder = Builder { program, body, object, out, accessors, target, optimises, frame, bound: Vec::new() };
+        let mut builder = Builder {
+            program,
+            body,
+            object,
+            out,
+            accessors,
+            target,
+            optimises,
+            frame,
+            bound: Vec::new(),
+        };
         let parameter_sizes = builder.receive_parameters(function);
         builder.zero_unset_locals();
         body.stmts.iter().for_each(|&stmt| builder.statement(stmt));
@@ -66,9 +86,18 @@ impl Generator {
         if is_private {
             self.object.private_words = self.object.private_words.saturating_add(frame_words);
         }
-        let named = body.locals.values().filter_map(|local| Some(NamedLocal { name: local.name?, ty: local.ty, offset: local.offset }));
+        let named = body.locals.values().filter_map(|local| {
+            Some(NamedLocal { name: local.name?, ty: local.ty, offset: local.offset })
+        });
         let code = self.end_function();
-        self.object.routines.push(Routine { function, code, frame, frame_words, parameter_sizes, named_locals: named.collect() });
+        self.object.routines.push(Routine {
+            function,
+            code,
+            frame,
+            frame_words,
+            parameter_sizes,
+            named_locals: named.collect(),
+        });
     }
 
     /// Moves the function's code into the object, and returns where it is.
@@ -91,13 +120,15 @@ impl Generator {
     /// `None` if the program has more than [`MAX_STATEMENTS`].
     pub fn finish(mut self, program: &Program, names: &mut Names) -> Option<Object> {
         self.write_accessors(program, names);
-        (!self.out.is_full()).then_some(Object { scratch_words: self.out.scratch_words, ..self.object })
+        (!self.out.is_full())
+            .then_some(Object { scratch_words: self.out.scratch_words, ..self.object })
     }
 }
 
 impl Builder<'_> {
     fn zero_unset_locals(&mut self) {
-        for run in self.body.unset_words.chunk_by(|a, b| a + 1 == *b).flat_map(|run| run.chunks(3)) {
+        for run in self.body.unset_words.chunk_by(|a, b| a + 1 == *b).flat_map(|run| run.chunks(3))
+        {
             let zero = self.object.literals.add(Constant::NULL, multiprogs_dat::Type::Vector);
             self.out.store_words(run.len() as u32, zero, self.frame.plus(run[0]));
         }

@@ -70,11 +70,17 @@ pub struct Instruction {
 
 impl Instruction {
     pub fn target(&self) -> Option<usize> {
-        self.operands.iter().find(|operand| operand.area == Area::Label).map(|operand| operand.offset as usize)
+        self.operands
+            .iter()
+            .find(|operand| operand.area == Area::Label)
+            .map(|operand| operand.offset as usize)
     }
 
     pub fn target_mut(&mut self) -> Option<&mut u32> {
-        self.operands.iter_mut().find(|operand| operand.area == Area::Label).map(|operand| &mut operand.offset)
+        self.operands
+            .iter_mut()
+            .find(|operand| operand.area == Area::Label)
+            .map(|operand| &mut operand.offset)
     }
 }
 

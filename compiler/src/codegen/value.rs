@@ -65,9 +65,13 @@ impl Builder<'_> {
     /// Evaluates for the effects alone.
     pub(super) fn discard(&mut self, id: ExprId) {
         match self.expr(id).kind {
-            ExprKind::Update { place, old, value, .. } => drop(self.update(place, old, value, false)),
-            ExprKind::Sequence(first, second) => [first, second].into_iter().for_each(|part| self.discard(part)),
-            _ => drop(self.value(id)),
+            ExprKind::Update { place, old, value, .. } => {
+                drop(self.update(place, old, value, false))
+            }
+            ExprKind::Sequence(first, second) => {
+                [first, second].into_iter().for_each(|part| self.discard(part))
+            }
+            _ => _ = self.value(id),
         }
     }
 
@@ -77,7 +81,10 @@ impl Builder<'_> {
         match kind {
             ExprKind::Constant(constant) => self.literal(constant, ty),
             ExprKind::Variable(variable, offset) => self.variable(variable).plus(offset),
-            ExprKind::Field { .. } | ExprKind::Element { .. } | ExprKind::Dereference(_) | ExprKind::Part(..) => {
+            ExprKind::Field { .. }
+            | ExprKind::Element { .. }
+            | ExprKind::Dereference(_)
+            | ExprKind::Part(..) => {
                 let location = self.locate(id, Effects::empty());
                 self.blame(id);
                 self.load(&location, ty, preferred)
@@ -90,11 +97,16 @@ impl Builder<'_> {
             ExprKind::Operation(opcode, a, b) => self.operation(id, opcode, a, b, preferred),
             ExprKind::Vector(parts) => {
                 // The parts may read any other destination, or call over it.
-                let vector = self.result(ty, preferred.filter(|to| to.is_slot() && !effects.contains(Effects::CALL_SLOTS)));
+                let vector = self.result(
+                    ty,
+                    preferred.filter(|to| to.is_slot() && !effects.contains(Effects::CALL_SLOTS)),
+                );
                 (0..).zip(parts).for_each(|(axis, part)| self.value_into(part, vector.plus(axis)));
                 vector
             }
-            ExprKind::Call(callee, arguments) => self.call(id, callee, &self.body.expr_lists[arguments]),
+            ExprKind::Call(callee, arguments) => {
+                self.call(id, callee, &self.body.expr_lists[arguments])
+            }
             ExprKind::Choice { condition, then, otherwise } => {
                 let result = self.result(ty, preferred);
                 self.choice(condition, [then, otherwise], result);
@@ -108,16 +120,29 @@ impl Builder<'_> {
                 let location = self.locate_for_store(place, self.expr(value).effects);
                 self.put(&location, place, value)
             }
-            ExprKind::Update { place, old, value, yields_old } => self.update(place, old, value, yields_old),
+            ExprKind::Update { place, old, value, yields_old } => {
+                self.update(place, old, value, yields_old)
+            }
             ExprKind::Let { name, value, body } => {
                 let value = self.kept_value(value, self.expr(body).effects);
                 self.with_bound(name, value, |builder| builder.compute(body, preferred))
             }
-            ExprKind::Bound => self.bound.iter().rfind(|(name, _)| *name == id).expect("a name is used inside what binds it").1,
+            ExprKind::Bound => {
+                self.bound
+                    .iter()
+                    .rfind(|(name, _)| *name == id)
+                    .expect("a name is used inside what binds it")
+                    .1
+            }
         }
     }
 
-    fn with_bound<T>(&mut self, name: ExprId, value: Operand, generate: impl FnOnce(&mut Self) -> T) -> T {
+    fn with_bound<T>(
+        &mut self,
+        name: ExprId,
+        value: Operand,
+        generate: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         self.bound.push((name, value));
         let result = generate(self);
         self.bound.pop();
@@ -141,13 +166,24 @@ impl Builder<'_> {
             Variable::Local(id) => self.frame.plus(self.body.locals[id].offset),
             Variable::Global(id) => {
                 let global = &self.program.globals[id];
-                let area = if global.is_constant() && !global.is_assigned { Area::Constant } else { Area::Variable };
+                let area = if global.is_constant() && !global.is_assigned {
+                    Area::Constant
+                } else {
+                    Area::Variable
+                };
                 area.at(global.address)
             }
         }
     }
 
-    fn operation(&mut self, id: ExprId, opcode: Opcode, a: ExprId, b: Option<ExprId>, preferred: Option<Operand>) -> Operand {
+    fn operation(
+        &mut self,
+        id: ExprId,
+        opcode: Opcode,
+        a: ExprId,
+        b: Option<ExprId>,
+        preferred: Option<Operand>,
+    ) -> Operand {
         let (a, b) = match b {
             Some(b) => (self.value_before(a, b), self.value(b)),
             None => (self.value(a), Operand::NONE),
@@ -158,7 +194,10 @@ impl Builder<'_> {
             Opcode::MUL_FV => a,
             _ => Operand::NONE,
         };
-        let result = self.result(self.expr(id).ty, preferred.filter(|to| (0..3).all(|axis| to.plus(axis) != scalar)));
+        let result = self.result(
+            self.expr(id).ty,
+            preferred.filter(|to| (0..3).all(|axis| to.plus(axis) != scalar)),
+        );
         self.emit_for(id, opcode, [a, b, result]);
         result
     }
@@ -190,7 +229,11 @@ impl Builder<'_> {
         let location = self.locate(place, later);
         self.blame(place);
         let loaded = self.load(&location, ty, None);
-        let before = self.keep(loaded, ty, if yields_old { Effects::all() } else { later & Effects::CALL_SLOTS });
+        let before = self.keep(
+            loaded,
+            ty,
+            if yields_old { Effects::all() } else { later & Effects::CALL_SLOTS },
+        );
         let after = self.with_bound(old, before, |builder| builder.put(&location, place, value));
         if yields_old { before } else { after }
     }

@@ -79,7 +79,9 @@ codes! {
 impl Code {
     /// The code with this id or name, in any letter case.
     pub fn parse(text: &str) -> Option<Code> {
-        let matches = |code: &Code| [code.id(), code.name()].iter().any(|form| form.eq_ignore_ascii_case(text));
+        let matches = |code: &Code| {
+            [code.id(), code.name()].iter().any(|form| form.eq_ignore_ascii_case(text))
+        };
         Code::ALL.iter().copied().find(matches)
     }
 

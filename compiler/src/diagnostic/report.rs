@@ -42,16 +42,31 @@ pub struct Report {
 
 impl Report {
     /// Adds a diagnostic at a span, or with `None` about the project as a whole.
-    pub fn add(&mut self, code: Code, span: impl Into<Option<Span>>, message: impl Into<String>) -> &mut Entry {
+    pub fn add(
+        &mut self,
+        code: Code,
+        span: impl Into<Option<Span>>,
+        message: impl Into<String>,
+    ) -> &mut Entry {
         if !code.is_warning() {
             self.errors += 1;
             if self.errors == MAX_ERRORS + 1 {
                 let message = format!("stopped after {MAX_ERRORS} errors");
-                self.entries.push(Entry { code: Code::TooManyErrors, span: None, message, help: None });
+                self.entries.push(Entry {
+                    code: Code::TooManyErrors,
+                    span: None,
+                    message,
+                    help: None,
+                });
                 self.abandon();
             }
         }
-        self.entries.push_mut(Entry { code, span: span.into(), message: message.into(), help: None })
+        self.entries.push_mut(Entry {
+            code,
+            span: span.into(),
+            message: message.into(),
+            help: None,
+        })
     }
 
     /// Gives up the build, because whatever followed would be noise.
@@ -72,7 +87,12 @@ impl Report {
     }
 
     /// The diagnostics in source order, less the warnings that are switched off.
-    pub fn finish(mut self, sources: &Sources, project: &Path, warnings: &Warnings) -> Vec<Diagnostic> {
+    pub fn finish(
+        mut self,
+        sources: &Sources,
+        project: &Path,
+        warnings: &Warnings,
+    ) -> Vec<Diagnostic> {
         let mut entries = std::mem::take(&mut self.entries);
         entries.truncate(self.abandoned_at.unwrap_or(usize::MAX));
         entries.sort_by_key(|entry| entry.span.map_or(u32::MAX, |span| span.start));
@@ -98,7 +118,8 @@ impl Report {
             return Some(Severity::Error);
         }
         let key = (entry.code.id(), entry.span.map_or(u32::MAX, |span| span.start));
-        let earlier = self.switches.partition_point(|switch| (switch.code.id(), switch.position) <= key);
+        let earlier =
+            self.switches.partition_point(|switch| (switch.code.id(), switch.position) <= key);
         match self.switches[..earlier].last().filter(|switch| switch.code == entry.code) {
             Some(switch) if switch.severity != Some(Severity::Warning) => switch.severity,
             _ => warnings.severity(entry.code),
@@ -111,7 +132,8 @@ fn locate(sources: &Sources, span: Span) -> Location {
     let (line, column) = file.line(span.start);
     let show = |from: usize, to: usize| {
         let bytes = &line[from..to.min(line.len())];
-        let length = bytes.iter().rposition(|byte| !b"\r\n".contains(byte)).map_or(0, |last| last + 1);
+        let length =
+            bytes.iter().rposition(|byte| !b"\r\n".contains(byte)).map_or(0, |last| last + 1);
         printable(&String::from_utf8_lossy(&bytes[..length]))
     };
     let (first, last) = (column.saturating_sub(EXCERPT_REACH), column + EXCERPT_REACH);

@@ -21,7 +21,9 @@ fn decimal(text: &[u8]) -> Option<(f64, usize)> {
     if matches!(text[end..], [b'.', ..]) && !text[end..].starts_with(b"..") {
         end = digits(end + 1);
     }
-    if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'-' | b'+', b'0'..=b'9', ..] = text[end..] {
+    if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'-' | b'+', b'0'..=b'9', ..] =
+        text[end..]
+    {
         end = digits(end + 2);
     }
     let value = str::from_utf8(&text[..end]).ok()?.parse().ok()?;
@@ -108,7 +110,11 @@ pub fn string(text: &[u8], names: &mut Names) -> (Kind, usize) {
 
 /// The token for what stands between two double quotes.
 pub fn string_value(raw: &[u8], names: &mut Names) -> Kind {
-    let symbol = if raw.contains(&b'\\') { unescape(raw).map(|text| names.intern(&text)) } else { Some(names.intern(raw)) };
+    let symbol = if raw.contains(&b'\\') {
+        unescape(raw).map(|text| names.intern(&text))
+    } else {
+        Some(names.intern(raw))
+    };
     symbol.map_or(Kind::Invalid(Flaw::Escape), |symbol| Kind::Literal(Literal::String(symbol)))
 }
 
@@ -149,7 +155,8 @@ fn escape(text: &[u8]) -> Option<(u8, usize)> {
                 [b'x', digits @ ..] => parse_whole(digits, 16),
                 digits => parse_whole(digits, 10),
             };
-            return (text.get(length + 1) == Some(&b'}')).then_some((u8::try_from(code?).ok()?, length + 2));
+            return (text.get(length + 1) == Some(&b'}'))
+                .then_some((u8::try_from(code?).ok()?, length + 2));
         }
         b'x' | b'X' => {
             let length = count_while(&text[1..], |byte| byte.is_ascii_hexdigit()).min(2);

@@ -119,7 +119,8 @@ impl Lexer {
             b'<' => b'>',
             _ => {
                 let text = self.rest();
-                let ends = |&at: &usize| text[at] <= b' ' || matches!(text[at..], [b'/', b'/' | b'*', ..]);
+                let ends =
+                    |&at: &usize| text[at] <= b' ' || matches!(text[at..], [b'/', b'/' | b'*', ..]);
                 return Some(self.take((1..text.len()).find(ends).unwrap_or(text.len())));
             }
         };

@@ -48,10 +48,17 @@ impl Flaw {
     pub fn describe(self) -> (&'static str, &'static str) {
         match self {
             Flaw::Character => ("this character has no meaning in QuakeC", "remove it"),
-            Flaw::Number => ("this number is malformed or too large", "write it like 12, 0.5, 0xFF or 12i"),
-            Flaw::Vector => ("this is neither a vector nor a character", "write it like '1 2 3' or 'a'"),
+            Flaw::Number => {
+                ("this number is malformed or too large", "write it like 12, 0.5, 0xFF or 12i")
+            }
+            Flaw::Vector => {
+                ("this is neither a vector nor a character", "write it like '1 2 3' or 'a'")
+            }
             Flaw::Escape => ("this string has an unknown escape", "write `\\\\` for a backslash"),
-            Flaw::OpenString => ("this string does not end on its line", "close it with `\"`; `\\n` makes a new line"),
+            Flaw::OpenString => (
+                "this string does not end on its line",
+                "close it with `\"`; `\\n` makes a new line",
+            ),
             Flaw::OpenComment => ("this comment never ends", "close it with `*/`"),
         }
     }

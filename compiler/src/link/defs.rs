@@ -8,9 +8,9 @@ use std::io::Write;
 use multiprogs_dat::{self as dat, Def};
 
 use super::Linker;
+use crate::arena::Key;
 use crate::codegen::object::{Area, NamedLocal};
 use crate::names::Symbol;
-use crate::arena::Key;
 use crate::program::{Constant, Global};
 use crate::syntax::Modifiers;
 use crate::types::{Step, Type, TypeId};
@@ -30,7 +30,9 @@ impl Linker<'_> {
         strings.extend(names.bytes(name));
         for step in path {
             match *step {
-                Step::Index(index) => write!(strings, "[{index}]").expect("a Vec accepts every write"),
+                Step::Index(index) => {
+                    write!(strings, "[{index}]").expect("a Vec accepts every write")
+                }
                 Step::Member(member) => strings.extend(b".".iter().chain(names.bytes(member))),
             }
         }
@@ -45,11 +47,13 @@ impl Linker<'_> {
             Constant::Field(offset) => [offset, 0, 0],
             Constant::Bits(_) | Constant::Wide(_) => constant.words().unwrap_or_default(),
         };
-        self.progs.globals[address as usize..][..words as usize].copy_from_slice(&value[..words as usize]);
+        self.progs.globals[address as usize..][..words as usize]
+            .copy_from_slice(&value[..words as usize]);
     }
 
     pub(super) fn write_global(&mut self, global: &Global) {
-        if let (Some(offset), &Type::Field(value)) = (global.field, &self.program.types[global.ty]) {
+        if let (Some(offset), &Type::Field(value)) = (global.field, &self.program.types[global.ty])
+        {
             return self.write_field(global, value, offset);
         }
         // A scalar's other two words are zeros, which the values after it overwrite.
@@ -59,13 +63,25 @@ impl Linker<'_> {
         }
         let shared = global.modifiers.contains(Modifiers::SHARED);
         let is_unsaved = global.modifiers.contains(Modifiers::NOSAVE);
-        let is_definition = global.has_initialiser || self.program.types.signature(global.ty).is_some();
-        let saved = !is_unsaved && (!is_definition || global.is_assigned || global.modifiers.contains(Modifiers::VAR));
-        self.write_defs(global.name.symbol, global.ty, Def { offset: global.address, saved, shared, ..Def::default() }, is_unsaved && !shared);
+        let is_definition =
+            global.has_initialiser || self.program.types.signature(global.ty).is_some();
+        let saved = !is_unsaved
+            && (!is_definition || global.is_assigned || global.modifiers.contains(Modifiers::VAR));
+        self.write_defs(
+            global.name.symbol,
+            global.ty,
+            Def { offset: global.address, saved, shared, ..Def::default() },
+            is_unsaved && !shared,
+        );
     }
 
     pub(super) fn write_local(&mut self, local: &NamedLocal, frame: u32) {
-        self.write_defs(local.name, local.ty, Def { offset: frame + local.offset, ..Def::default() }, true);
+        self.write_defs(
+            local.name,
+            local.ty,
+            Def { offset: frame + local.offset, ..Def::default() },
+            true,
+        );
     }
 
     /// A def like `whole` for each leaf of a variable.
@@ -76,11 +92,19 @@ impl Linker<'_> {
         types.walk(ty, &mut |leaf, path| {
             let ty = types.def_type(leaf.ty);
             let is_inner = leaf.offset > 0 && leaf.offset + ty.width() < extent.words;
-            let is_relocated = matches!(ty, dat::Type::String | dat::Type::Function | dat::Type::Field);
+            let is_relocated =
+                matches!(ty, dat::Type::String | dat::Type::Function | dat::Type::Field);
             if is_relocated || !(abridges && is_inner) {
-                let saved = whole.saved && !matches!(ty, dat::Type::Void | dat::Type::Field | dat::Type::Pointer);
+                let saved = whole.saved
+                    && !matches!(ty, dat::Type::Void | dat::Type::Field | dat::Type::Pointer);
                 let name = self.leaf_name(name, path, "");
-                self.progs.global_defs.push(Def { ty, offset: whole.offset + leaf.offset, name, saved, ..whole });
+                self.progs.global_defs.push(Def {
+                    ty,
+                    offset: whole.offset + leaf.offset,
+                    name,
+                    saved,
+                    ..whole
+                });
             }
         });
     }
@@ -91,11 +115,19 @@ impl Linker<'_> {
         types.walk(value, &mut |leaf, path| {
             let ty = types.def_type(leaf.ty);
             let components = (0..).zip(["_x", "_y", "_z"]).filter(|_| ty == dat::Type::Vector);
-            let parts = components.map(|(axis, suffix)| (dat::Type::Float, leaf.offset + axis, suffix));
+            let parts =
+                components.map(|(axis, suffix)| (dat::Type::Float, leaf.offset + axis, suffix));
             for (ty, offset, suffix) in [(ty, leaf.offset, "")].into_iter().chain(parts) {
-                let def = Def { name: self.leaf_name(global.name.symbol, path, suffix), ..Def::default() };
+                let def = Def {
+                    name: self.leaf_name(global.name.symbol, path, suffix),
+                    ..Def::default()
+                };
                 self.progs.field_defs.push(Def { ty, offset: start + offset, ..def });
-                self.progs.global_defs.push(Def { ty: dat::Type::Field, offset: global.address + offset, ..def });
+                self.progs.global_defs.push(Def {
+                    ty: dat::Type::Field,
+                    offset: global.address + offset,
+                    ..def
+                });
                 self.set_value(global.address + offset, Constant::Field(start + offset), 1);
             }
         });
@@ -114,9 +146,17 @@ impl Linker<'_> {
     /// The names are no identifiers, so they cannot meet a program's own.
     pub(super) fn write_extra_slots(&mut self) {
         for index in 0..self.object.extra_slots {
-            let name = self.progs.add_string(format!("argument*{}", dat::MAX_PARAMETERS as u32 + 1 + index));
+            let name = self
+                .progs
+                .add_string(format!("argument*{}", dat::MAX_PARAMETERS as u32 + 1 + index));
             let offset = self.layout.address(Area::ExtraSlot.at(3 * index));
-            self.progs.global_defs.push(Def { ty: dat::Type::Vector, offset, name, saved: false, shared: true });
+            self.progs.global_defs.push(Def {
+                ty: dat::Type::Vector,
+                offset,
+                name,
+                saved: false,
+                shared: true,
+            });
         }
     }
 }

@@ -30,7 +30,15 @@ impl Layout {
         let locals = private_locals + u64::from(object.private_words);
         let frames = object.routines.iter().map(ordinary_words).map(u64::from);
         let local_words = if overlays_locals { frames.max().unwrap_or(0) } else { frames.sum() };
-        Layout { literals, extra_slots, scratch, private_locals, locals, overlays_locals, words: locals + local_words + PADDING }
+        Layout {
+            literals,
+            extra_slots,
+            scratch,
+            private_locals,
+            locals,
+            overlays_locals,
+            words: locals + local_words + PADDING,
+        }
     }
 
     /// An operand's value in the file. A local is that of the current routine.
@@ -57,7 +65,10 @@ impl Layout {
     /// What takes the room, for a message.
     pub fn breakdown(&self) -> String {
         let (literals, locals) = (self.extra_slots - self.literals, self.words - self.extra_slots);
-        format!("{} named, {literals} for literals, {locals} for locals and temporaries", self.literals)
+        format!(
+            "{} named, {literals} for literals, {locals} for locals and temporaries",
+            self.literals
+        )
     }
 }
 

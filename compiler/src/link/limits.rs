@@ -15,9 +15,18 @@ const NARROW_WORDS: u64 = 1 << 16;
 const MAX_GLOBALS: u64 = 2 * MAX_WORDS as u64;
 
 /// Only FTE's target may widen the format: version 6 is never given up unasked.
-pub fn choose_format(object: &Object, layout: &Layout, target: Target, report: &mut Report) -> Option<Format> {
+pub fn choose_format(
+    object: &Object,
+    layout: &Layout,
+    target: Target,
+    report: &mut Report,
+) -> Option<Format> {
     if layout.words > MAX_GLOBALS {
-        let message = format!("the globals take {} words ({}), and no format has room for more than {MAX_GLOBALS}", layout.words, layout.breakdown());
+        let message = format!(
+            "the globals take {} words ({}), and no format has room for more than {MAX_GLOBALS}",
+            layout.words,
+            layout.breakdown()
+        );
         report.add(Code::Overflow, None, message).help("make its arrays smaller");
         return None;
     }
@@ -26,7 +35,10 @@ pub fn choose_format(object: &Object, layout: &Layout, target: Target, report: &
         (Some(_), Target::Fte) => Some(Format::V7Wide),
         (None, Target::Standard) => {
             if layout.words > PORTABLE_GLOBALS {
-                let message = format!("the globals take {} words, and some engines stop at {PORTABLE_GLOBALS}", layout.words);
+                let message = format!(
+                    "the globals take {} words, and some engines stop at {PORTABLE_GLOBALS}",
+                    layout.words
+                );
                 report.add(Code::ManyGlobals, None, message);
             }
             Some(Format::V6)
@@ -41,11 +53,21 @@ pub fn choose_format(object: &Object, layout: &Layout, target: Target, report: &
 /// The first thing that 16 bits cannot hold. Every word of a field has a global, so fields fit.
 fn narrow_overflow(object: &Object, layout: &Layout) -> Option<(Option<Span>, String)> {
     if layout.words > NARROW_WORDS {
-        let message = format!("the globals take {} words ({}), and version 6 has room for {NARROW_WORDS}", layout.words, layout.breakdown());
+        let message = format!(
+            "the globals take {} words ({}), and version 6 has room for {NARROW_WORDS}",
+            layout.words,
+            layout.breakdown()
+        );
         return Some((None, message));
     }
-    let distance = |instruction: &Instruction| instruction.target().map_or(0, |target| target as i32);
-    let far = object.code.iter().find(|instruction| i16::try_from(distance(instruction)).is_err())?;
-    let message = format!("a jump here spans {} statements, and version 6 allows {}", distance(far).unsigned_abs(), i16::MAX);
+    let distance =
+        |instruction: &Instruction| instruction.target().map_or(0, |target| target as i32);
+    let far =
+        object.code.iter().find(|instruction| i16::try_from(distance(instruction)).is_err())?;
+    let message = format!(
+        "a jump here spans {} statements, and version 6 allows {}",
+        distance(far).unsigned_abs(),
+        i16::MAX
+    );
     Some((Some(Span { start: far.position, end: far.position }), message))
 }

@@ -8,10 +8,10 @@ use hashbrown::HashMap;
 use multiprogs_dat::{self as dat, Format, Progs, Statement};
 
 use self::layout::Layout;
+use crate::arena::Key;
 use crate::codegen::object::{Area, Object, Routine};
 use crate::names::{Symbol, SymbolMap, word};
 use crate::preprocess::Pragmas;
-use crate::arena::Key;
 use crate::program::{Global, Program};
 use crate::source::{FileId, Span};
 use crate::syntax::Modifiers;
@@ -28,15 +28,35 @@ struct Linker<'a> {
     file_names: HashMap<FileId, u32>,
 }
 
-pub fn link(session: &mut Session, program: &Program, object: &Object, pragmas: &Pragmas, optimisation: Optimisation) -> Option<Progs> {
+pub fn link(
+    session: &mut Session,
+    program: &Program,
+    object: &Object,
+    pragmas: &Pragmas,
+    optimisation: Optimisation,
+) -> Option<Progs> {
     let mut layout = Layout::new(program, object, optimisation == Optimisation::Size);
     // Running on every engine matters more than the names of locals.
     if layout.words > limits::PORTABLE_GLOBALS && pragmas.target == crate::Target::Standard {
         layout = Layout::new(program, object, true);
     }
     let format = limits::choose_format(object, &layout, pragmas.target, &mut session.report)?;
-    let progs = Progs { format, globals: vec![0; layout.words as usize], entity_words: program.entity_words, lines: vec![0], ..Progs::default() };
-    let mut linker = Linker { session, program, object, layout, progs, strings: SymbolMap::default(), file_names: HashMap::new() };
+    let progs = Progs {
+        format,
+        globals: vec![0; layout.words as usize],
+        entity_words: program.entity_words,
+        lines: vec![0],
+        ..Progs::default()
+    };
+    let mut linker = Linker {
+        session,
+        program,
+        object,
+        layout,
+        progs,
+        strings: SymbolMap::default(),
+        file_names: HashMap::new(),
+    };
     linker.progs.crc = pragmas.crc.or_else(|| linker.system_crc()).unwrap_or(0);
     program.globals.values().for_each(|global| linker.write_global(global));
     linker.write_extra_slots();
@@ -62,7 +82,10 @@ impl Linker<'_> {
 
     fn file_name(&mut self, span: Span) -> u32 {
         let file = self.session.sources.file_id(span.start);
-        *self.file_names.entry(file).or_insert_with(|| self.progs.add_string(self.session.name_in_project(span.start)))
+        *self
+            .file_names
+            .entry(file)
+            .or_insert_with(|| self.progs.add_string(self.session.name_in_project(span.start)))
     }
 
     /// `None` for a program without the two markers that end the system defs.
@@ -72,35 +95,50 @@ impl Linker<'_> {
             let count = globals.values().position(|global| global.name.symbol == marker)?;
             Some(globals.values().take(count))
         };
-        let member = |global: &Global, ty| (types.def_type(ty), self.session.names.bytes(global.name.symbol));
+        let member = |global: &Global, ty| {
+            (types.def_type(ty), self.session.names.bytes(global.name.symbol))
+        };
         let fields = before(word::END_SYS_FIELDS)?.filter_map(|global| match types[global.ty] {
             Type::Field(value) => Some(member(global, value)),
             _ => None,
         });
-        Some(dat::header_crc(before(word::END_SYS_GLOBALS)?.map(|global| member(global, global.ty)), fields))
+        Some(dat::header_crc(
+            before(word::END_SYS_GLOBALS)?.map(|global| member(global, global.ty)),
+            fields,
+        ))
     }
 
     fn write_functions(&mut self) {
         for function in self.program.functions.values() {
             let mut entry = self.function_entry(function.name.span, function.builtin);
             entry.name = self.string(function.name.symbol);
-            if let Some(signature) = self.program.types.signature(function.ty).filter(|_| function.builtin.is_some()) {
+            if let Some(signature) =
+                self.program.types.signature(function.ty).filter(|_| function.builtin.is_some())
+            {
                 let count = signature.parameters.len().min(dat::MAX_PARAMETERS) as i32;
                 entry.parameter_count = if signature.is_variadic { -1 - count } else { count };
-                for (size, parameter) in entry.parameter_sizes.iter_mut().zip(&signature.parameters) {
+                for (size, parameter) in entry.parameter_sizes.iter_mut().zip(&signature.parameters)
+                {
                     *size = self.program.types.words(parameter.ty).min(3) as u8;
                 }
             }
             self.progs.functions.push(entry);
         }
         for helper in &self.object.helpers {
-            let entry = dat::Function { name: self.progs.add_string(&helper.name), ..self.function_entry(helper.span, helper.builtin) };
+            let entry = dat::Function {
+                name: self.progs.add_string(&helper.name),
+                ..self.function_entry(helper.span, helper.builtin)
+            };
             self.progs.functions.push(entry);
         }
     }
 
     fn function_entry(&mut self, span: Span, builtin: Option<u32>) -> dat::Function {
-        dat::Function { first_statement: -(builtin.unwrap_or(0) as i32), file: self.file_name(span), ..dat::Function::default() }
+        dat::Function {
+            first_statement: -(builtin.unwrap_or(0) as i32),
+            file: self.file_name(span),
+            ..dat::Function::default()
+        }
     }
 
     fn write_routine(&mut self, routine: &Routine) {
@@ -109,7 +147,8 @@ impl Linker<'_> {
         entry.first_statement = self.progs.statements.len() as i32;
         (entry.first_local, entry.local_words) = (frame, routine.frame_words);
         entry.parameter_count = routine.parameter_sizes.len() as i32;
-        entry.parameter_sizes[..routine.parameter_sizes.len()].copy_from_slice(&routine.parameter_sizes);
+        entry.parameter_sizes[..routine.parameter_sizes.len()]
+            .copy_from_slice(&routine.parameter_sizes);
         let mut lines = self.session.sources.line_finder();
         for instruction in &self.object.code[routine.code.clone()] {
             let operands = instruction.operands.map(|operand| self.layout.address(operand));
@@ -125,9 +164,13 @@ impl Linker<'_> {
     fn write_imports(&mut self) {
         let is_import = |global: &&Global| {
             let kind = global.modifiers & (Modifiers::EXTERN | Modifiers::VAR | Modifiers::SHARED);
-            kind == Modifiers::EXTERN && !global.has_initialiser && global.first_use.is_some() && self.program.types.signature(global.ty).is_some()
+            kind == Modifiers::EXTERN
+                && !global.has_initialiser
+                && global.first_use.is_some()
+                && self.program.types.signature(global.ty).is_some()
         };
         let imports = self.program.globals.values().filter(is_import);
-        self.progs.imports = imports.map(|global| self.session.names.bytes(global.name.symbol).into()).collect();
+        self.progs.imports =
+            imports.map(|global| self.session.names.bytes(global.name.symbol).into()).collect();
     }
 }

@@ -6,7 +6,9 @@ use super::{Parsed, Parser};
 use crate::Code;
 use crate::lexer::{Kind, Literal, Punct};
 use crate::names::{Symbol, word};
-use crate::syntax::{Body, Declaration, Declarator, ExprId, ExprKind, Modifiers, TypeId, TypeKind, Value};
+use crate::syntax::{
+    Body, Declaration, Declarator, ExprId, ExprKind, Modifiers, TypeId, TypeKind, Value,
+};
 
 /// Where a declaration stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +29,9 @@ fn modifier(name: Symbol) -> Option<Modifiers> {
         NOSAVE => Modifiers::NOSAVE,
         TYPEDEF => Modifiers::TYPEDEF,
         // No global is ever dropped and no call expanded, or an addon could not hook it.
-        LOCAL | NONSTATIC | NOREF | USED | UNUSED | DEPRECATED | INLINE | INLINE_RESERVED => Modifiers::empty(),
+        LOCAL | NONSTATIC | NOREF | USED | UNUSED | DEPRECATED | INLINE | INLINE_RESERVED => {
+            Modifiers::empty()
+        }
         _ => return None,
     })
 }
@@ -38,13 +42,20 @@ impl Parser<'_, '_> {
             return Ok(());
         }
         let declaration = self.declaration(Level::Global)?;
-        let ends_in_brace = declaration.declarators.last().is_none_or(|last| matches!(last.value, Some(Value::Body(_))));
+        let ends_in_brace = declaration
+            .declarators
+            .last()
+            .is_none_or(|last| matches!(last.value, Some(Value::Body(_))));
         self.tree.declarations.push(declaration);
         if !self.eat(Punct::Semicolon) && !ends_in_brace {
             if self.current.kind != Kind::End && !self.at_declaration() {
                 return self.expected("`;`");
             }
-            self.tokens.session.report.add(Code::MissingSemicolon, self.previous.after(), "a `;` is missing here");
+            self.tokens.session.report.add(
+                Code::MissingSemicolon,
+                self.previous.after(),
+                "a `;` is missing here",
+            );
         }
         Ok(())
     }
@@ -89,12 +100,16 @@ impl Parser<'_, '_> {
             let (Some(name), ty) = self.declarator(base)? else { return self.expected("a name") };
             if modifiers.contains(Modifiers::TYPEDEF) {
                 self.name_type(name.symbol, ty);
-            } else if level != Level::Member && !matches!(self.tree.types[base].kind, TypeKind::Field(_)) {
+            } else if level != Level::Member
+                && !matches!(self.tree.types[base].kind, TypeKind::Field(_))
+            {
                 self.take_word(name.symbol);
             }
             let value = match level {
                 Level::Global if self.is_function(ty) => self.function_value(ty)?,
-                Level::Global | Level::Local if self.eat(Punct::Assign) => Some(Value::Expr(self.initialiser()?)),
+                Level::Global | Level::Local if self.eat(Punct::Assign) => {
+                    Some(Value::Expr(self.initialiser()?))
+                }
                 _ => None,
             };
             declaration.declarators.push(Declarator { name, ty, value });
@@ -151,14 +166,20 @@ impl Parser<'_, '_> {
     fn body(&mut self, ty: TypeId) -> Parsed<Body> {
         let (errors, taken_outside) = (self.tokens.session.report.errors(), self.taken_words.len());
         if let TypeKind::Function { parameters, .. } = &self.tree.types[ty].kind {
-            let names: SmallVec<[_; 8]> = parameters.iter().filter_map(|parameter| parameter.name).collect();
+            let names: SmallVec<[_; 8]> =
+                parameters.iter().filter_map(|parameter| parameter.name).collect();
             names.iter().for_each(|name| self.take_word(name.symbol));
         }
         let state = self.eat(Punct::OpenBracket).then(|| self.state()).transpose();
         let parts = state.and_then(|state| Ok((state, self.block()?)));
         self.taken_words.truncate(taken_outside);
         let (state, block) = parts?;
-        Ok(Body { state, block, end: self.previous, is_damaged: self.tokens.session.report.errors() > errors })
+        Ok(Body {
+            state,
+            block,
+            end: self.previous,
+            is_damaged: self.tokens.session.report.errors() > errors,
+        })
     }
 
     fn state(&mut self) -> Parsed<(ExprId, ExprId)> {

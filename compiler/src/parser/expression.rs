@@ -79,19 +79,33 @@ impl Parser<'_, '_> {
     pub(super) fn add_expr(&mut self, kind: ExprKind, start: Span) -> Parsed<ExprId> {
         let tree = &self.tree;
         let height = |id: ExprId| tree.exprs[id].height;
-        let tallest = |list: List<ExprId>| tree.expr_lists[list].iter().map(|&id| height(id)).max().unwrap_or(0);
+        let tallest = |list: List<ExprId>| {
+            tree.expr_lists[list].iter().map(|&id| height(id)).max().unwrap_or(0)
+        };
         let below = match kind {
             ExprKind::Literal(_) | ExprKind::Name(_) => 0,
-            ExprKind::Unary(_, a) | ExprKind::Cast(_, a) | ExprKind::Step { place: a, .. } => height(a),
-            ExprKind::Binary(_, a, b) | ExprKind::Assign(_, a, b) | ExprKind::Comma(a, b) | ExprKind::Member(a, b) | ExprKind::Index(a, b) => height(a).max(height(b)),
+            ExprKind::Unary(_, a) | ExprKind::Cast(_, a) | ExprKind::Step { place: a, .. } => {
+                height(a)
+            }
+            ExprKind::Binary(_, a, b)
+            | ExprKind::Assign(_, a, b)
+            | ExprKind::Comma(a, b)
+            | ExprKind::Member(a, b)
+            | ExprKind::Index(a, b) => height(a).max(height(b)),
             ExprKind::Choice(a, b, c) => height(a).max(height(b)).max(height(c)),
             ExprKind::Call(callee, arguments) => height(callee).max(tallest(arguments)),
             ExprKind::Vector(list) | ExprKind::List(list) => tallest(list),
         };
         if below == MAX_HEIGHT {
-            return self.too_deep(format!("this expression chains more than {MAX_HEIGHT} operators"));
+            return self
+                .too_deep(format!("this expression chains more than {MAX_HEIGHT} operators"));
         }
-        Ok(self.tree.exprs.add(Expr { kind, span: start.to(self.previous), height: below + 1, is_parenthesised: false }))
+        Ok(self.tree.exprs.add(Expr {
+            kind,
+            span: start.to(self.previous),
+            height: below + 1,
+            is_parenthesised: false,
+        }))
     }
 
     pub(super) fn expression(&mut self) -> Parsed<ExprId> {
@@ -117,7 +131,11 @@ impl Parser<'_, '_> {
     }
 
     /// Values between commas, and the bracket that closes them.
-    pub(super) fn list(&mut self, closer: Punct, value: fn(&mut Self) -> Parsed<ExprId>) -> Parsed<List<ExprId>> {
+    pub(super) fn list(
+        &mut self,
+        closer: Punct,
+        value: fn(&mut Self) -> Parsed<ExprId>,
+    ) -> Parsed<List<ExprId>> {
         let first = self.pending_exprs.len();
         while !self.at(closer) {
             let id = value(self).inspect_err(|_| self.pending_exprs.truncate(first))?;
@@ -136,15 +154,24 @@ impl Parser<'_, '_> {
             let start = parser.current.span;
             let mut left = parser.operand()?;
             while let Kind::Punct(punct) = parser.current.kind
-                && let Some((operator, _, reach)) = infix(punct).filter(|&(_, level, _)| level <= loosest)
+                && let Some((operator, _, reach)) =
+                    infix(punct).filter(|&(_, level, _)| level <= loosest)
             {
                 let span = parser.advance();
                 if punct == Punct::NotEqualTypo {
-                    parser.tokens.session.report.add(Code::Typo, span, "`!==` is taken to mean `!=`");
+                    parser.tokens.session.report.add(
+                        Code::Typo,
+                        span,
+                        "`!==` is taken to mean `!=`",
+                    );
                 }
                 let kind = match operator {
-                    Infix::Plain(operator) => ExprKind::Binary(operator, left, parser.operators(reach)?),
-                    Infix::Assign(operator) => ExprKind::Assign(operator, left, parser.operators(reach)?),
+                    Infix::Plain(operator) => {
+                        ExprKind::Binary(operator, left, parser.operators(reach)?)
+                    }
+                    Infix::Assign(operator) => {
+                        ExprKind::Assign(operator, left, parser.operators(reach)?)
+                    }
                     Infix::Choice => {
                         let then = parser.comma_expression()?;
                         parser.expect(Punct::Colon)?;
@@ -214,7 +241,8 @@ impl Parser<'_, '_> {
                 }
                 Punct::Increment | Punct::Decrement => {
                     self.advance();
-                    let operator = if punct == Punct::Increment { Binary::Add } else { Binary::Subtract };
+                    let operator =
+                        if punct == Punct::Increment { Binary::Add } else { Binary::Subtract };
                     ExprKind::Step { operator, place: value, yields_old: true }
                 }
                 _ => break,
@@ -238,7 +266,9 @@ impl Parser<'_, '_> {
                 self.advance();
                 ExprKind::Name(name)
             }
-            Kind::Literal(Literal::String(first)) => ExprKind::Literal(Literal::String(self.joined_strings(first))),
+            Kind::Literal(Literal::String(first)) => {
+                ExprKind::Literal(Literal::String(self.joined_strings(first)))
+            }
             Kind::Literal(literal) => {
                 self.advance();
                 ExprKind::Literal(literal)

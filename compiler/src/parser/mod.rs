@@ -106,7 +106,11 @@ impl Parser<'_, '_> {
     }
 
     fn expect(&mut self, punct: Punct) -> Parsed<Span> {
-        if self.at(punct) { Ok(self.advance()) } else { self.expected(&format!("`{}`", punct.text())) }
+        if self.at(punct) {
+            Ok(self.advance())
+        } else {
+            self.expected(&format!("`{}`", punct.text()))
+        }
     }
 
     fn optional_name(&mut self) -> Option<Name> {
@@ -159,7 +163,9 @@ impl Parser<'_, '_> {
 
     /// Skips past the next `;` or block at a depth of `braces`, or up to the `}` that leaves it.
     fn skip_past_error(&mut self, braces: usize) {
-        while self.current.kind != Kind::End && !(self.at(Punct::CloseBrace) && self.open_braces <= braces) {
+        while self.current.kind != Kind::End
+            && !(self.at(Punct::CloseBrace) && self.open_braces <= braces)
+        {
             let ends = self.at(Punct::Semicolon) || self.at(Punct::CloseBrace);
             self.advance();
             if ends && self.open_braces <= braces && !self.eat_word(crate::names::word::ELSE) {
@@ -170,7 +176,9 @@ impl Parser<'_, '_> {
 
     /// Notes a declared name, which from now on is not a keyword or a type.
     fn take_word(&mut self, name: Symbol) {
-        if (name.is_predefined() || self.type_names.get(name).is_some()) && !self.taken_words.contains(&name) {
+        if (name.is_predefined() || self.type_names.get(name).is_some())
+            && !self.taken_words.contains(&name)
+        {
             self.taken_words.push(name);
         }
     }

@@ -16,7 +16,11 @@ impl Parser<'_, '_> {
         let (first, braces) = (self.pending_stmts.len(), self.open_braces);
         while !self.eat(Punct::CloseBrace) {
             if self.current.kind == Kind::End {
-                self.tokens.session.report.add(Code::Syntax, open, "this `{` is never closed").help("add the `}` that is missing below");
+                self.tokens
+                    .session
+                    .report
+                    .add(Code::Syntax, open, "this `{` is never closed")
+                    .help("add the `}` that is missing below");
                 break;
             }
             match self.statement() {
@@ -28,7 +32,8 @@ impl Parser<'_, '_> {
     }
 
     fn add_block(&mut self, first_pending: usize, span: Span) -> StmtId {
-        let kind = StmtKind::Block(self.tree.stmt_lists.add(self.pending_stmts.drain(first_pending..)));
+        let kind =
+            StmtKind::Block(self.tree.stmt_lists.add(self.pending_stmts.drain(first_pending..)));
         self.tree.stmts.add(Stmt { kind, span })
     }
 
@@ -73,7 +78,11 @@ impl Parser<'_, '_> {
             if !self.starts_line() && !self.at(Punct::CloseBrace) {
                 return self.expected("`;`");
             }
-            self.tokens.session.report.add(Code::Syntax, self.previous.after(), "expected `;`").help("end the statement with `;`");
+            self.tokens
+                .session
+                .report
+                .add(Code::Syntax, self.previous.after(), "expected `;`")
+                .help("end the statement with `;`");
         }
         Ok(())
     }
@@ -83,7 +92,10 @@ impl Parser<'_, '_> {
             word::IF | word::WHILE | word::DO | word::RETURN | word::ELSE => true,
             word::FOR | word::SWITCH | word::CASE => !self.taken_words.contains(&name),
             // id's definitions declare a builtin called `break`.
-            word::BREAK | word::CONTINUE => !matches!(self.following.kind, Kind::Punct(Punct::OpenParen | Punct::Assign | Punct::Dot)),
+            word::BREAK | word::CONTINUE => !matches!(
+                self.following.kind,
+                Kind::Punct(Punct::OpenParen | Punct::Assign | Punct::Dot)
+            ),
             word::DEFAULT => self.followed_by(Punct::Colon),
             word::GOTO => self.followed_by_name(),
             _ => false,
@@ -96,10 +108,20 @@ impl Parser<'_, '_> {
             word::FOR => return self.for_loop(),
             word::CASE => return self.case(),
             word::DEFAULT => return self.expect(Punct::Colon).map(|_| StmtKind::Default),
-            word::SWITCH => return Ok(StmtKind::Switch { value: self.parenthesised()?, body: self.statement()? }),
+            word::SWITCH => {
+                return Ok(StmtKind::Switch {
+                    value: self.parenthesised()?,
+                    body: self.statement()?,
+                });
+            }
             word::WHILE => {
                 let condition = Some(self.parenthesised()?);
-                return Ok(StmtKind::Loop { setup: None, condition, step: None, body: self.statement()? });
+                return Ok(StmtKind::Loop {
+                    setup: None,
+                    condition,
+                    step: None,
+                    body: self.statement()?,
+                });
             }
             word::DO => {
                 let body = self.statement()?;
@@ -126,7 +148,11 @@ impl Parser<'_, '_> {
         let mut arms = SmallVec::new();
         loop {
             let is_negated = self.eat_word(word::NOT) || self.eat(Punct::Not);
-            arms.push(Arm { is_negated, condition: self.parenthesised()?, body: self.statement()? });
+            arms.push(Arm {
+                is_negated,
+                condition: self.parenthesised()?,
+                body: self.statement()?,
+            });
             if !self.eat_word(word::ELSE) {
                 return Ok(StmtKind::If { arms, otherwise: None });
             }
@@ -148,7 +174,9 @@ impl Parser<'_, '_> {
 
     fn case(&mut self) -> Parsed<StmtKind> {
         let first = self.expression()?;
-        let last = (self.eat(Punct::Range) || self.eat(Punct::Ellipsis)).then(|| self.expression()).transpose()?;
+        let last = (self.eat(Punct::Range) || self.eat(Punct::Ellipsis))
+            .then(|| self.expression())
+            .transpose()?;
         self.expect(Punct::Colon)?;
         Ok(StmtKind::Case { first, last })
     }

@@ -13,8 +13,10 @@ const MAX_SUFFIXES: usize = 32;
 impl Parser<'_, '_> {
     pub(super) fn is_type_word(&self, name: Symbol) -> bool {
         use word::*;
-        matches!(name, VOID | FLOAT | VECTOR | STRING | ENTITY | INT | INTEGER | INT_RESERVED | VARIANT)
-            || matches!(name, STRUCT | UNION | ENUM | ENUMFLAGS)
+        matches!(
+            name,
+            VOID | FLOAT | VECTOR | STRING | ENTITY | INT | INTEGER | INT_RESERVED | VARIANT
+        ) || matches!(name, STRUCT | UNION | ENUM | ENUMFLAGS)
             || self.type_names.get(name).is_some()
     }
 
@@ -53,13 +55,21 @@ impl Parser<'_, '_> {
     fn base_type(&mut self) -> Parsed<TypeId> {
         match self.current.kind {
             Kind::Name(name @ (word::STRUCT | word::UNION)) => self.record(name == word::UNION),
-            Kind::Name(name @ (word::ENUM | word::ENUMFLAGS)) => self.enumeration(name == word::ENUMFLAGS),
+            Kind::Name(name @ (word::ENUM | word::ENUMFLAGS)) => {
+                self.enumeration(name == word::ENUMFLAGS)
+            }
             Kind::Name(name) if self.is_type_word(name) => {
                 let span = self.advance();
                 Ok(self.add_type(TypeKind::Named(name), span))
             }
-            Kind::Name(word::CLASS) => self.fail(Code::Unsupported, self.current.span, "classes are not supported".into()),
-            Kind::Name(word::ACCESSOR) => self.fail(Code::Unsupported, self.current.span, "accessors are not supported".into()),
+            Kind::Name(word::CLASS) => {
+                self.fail(Code::Unsupported, self.current.span, "classes are not supported".into())
+            }
+            Kind::Name(word::ACCESSOR) => self.fail(
+                Code::Unsupported,
+                self.current.span,
+                "accessors are not supported".into(),
+            ),
             _ => self.expected("a type"),
         }
     }
@@ -163,7 +173,8 @@ impl Parser<'_, '_> {
     /// `enum name : int { A, B = 5 }`. fteqcc also takes the base type in place of the name.
     fn enumeration(&mut self, is_flags: bool) -> Parsed<TypeId> {
         let start = self.advance();
-        let starts_with_base = matches!(self.current.kind, Kind::Name(name) if name.is_predefined());
+        let starts_with_base =
+            matches!(self.current.kind, Kind::Name(name) if name.is_predefined());
         let name = if starts_with_base { None } else { self.optional_name() };
         if let Some(name) = name.filter(|_| !self.at(Punct::OpenBrace) && !self.at(Punct::Colon)) {
             return Ok(self.add_type(TypeKind::Named(name.symbol), name.span));
@@ -173,13 +184,17 @@ impl Parser<'_, '_> {
         let mut values = Vec::new();
         while !self.at(Punct::CloseBrace) {
             let name = self.name()?;
-            values.push((name, if self.eat(Punct::Assign) { Some(self.expression()?) } else { None }));
+            values.push((
+                name,
+                if self.eat(Punct::Assign) { Some(self.expression()?) } else { None },
+            ));
             if !self.eat(Punct::Comma) {
                 break;
             }
         }
         self.expect(Punct::CloseBrace)?;
-        let ty = self.add_type(TypeKind::Enum { name, base, is_flags, values: values.into() }, start);
+        let ty =
+            self.add_type(TypeKind::Enum { name, base, is_flags, values: values.into() }, start);
         if let Some(name) = name {
             self.name_type(name.symbol, ty);
         }

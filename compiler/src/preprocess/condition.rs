@@ -18,7 +18,10 @@ impl Preprocessor<'_> {
         let value = expression.binary(0).filter(|_| expression.tokens.is_empty());
         if value.is_none() {
             let help = "use numbers, macros, defined(NAME) and C's operators";
-            self.session.report.add(Code::Directive, directive, "cannot evaluate this condition").help(help);
+            self.session
+                .report
+                .add(Code::Directive, directive, "cannot evaluate this condition")
+                .help(help);
         }
         value.is_some_and(|value| value != 0.0)
     }
@@ -31,7 +34,12 @@ impl Preprocessor<'_> {
             let test = |name| Kind::Literal(Literal::Int(self.macros.is_defined(name).into()));
             let (kind, length) = match [0, 1, 2, 3].map(kind) {
                 [Kind::Name(word::DEFINED), Kind::Name(name), ..] => (test(name), 2),
-                [Kind::Name(word::DEFINED), Kind::Punct(Punct::OpenParen), Kind::Name(name), Kind::Punct(Punct::CloseParen)] => (test(name), 4),
+                [
+                    Kind::Name(word::DEFINED),
+                    Kind::Punct(Punct::OpenParen),
+                    Kind::Name(name),
+                    Kind::Punct(Punct::CloseParen),
+                ] => (test(name), 4),
                 [other, ..] => (other, 1),
             };
             tokens.push(Token { kind, span: first.span });
@@ -97,7 +105,8 @@ impl Expression<'_> {
             Kind::Punct(Punct::Tilde) => -1.0 - self.unary()?,
             Kind::Punct(Punct::OpenParen) => {
                 let value = self.binary(0)?;
-                (self.tokens.split_off_first()?.kind == Kind::Punct(Punct::CloseParen)).then_some(value)?
+                (self.tokens.split_off_first()?.kind == Kind::Punct(Punct::CloseParen))
+                    .then_some(value)?
             }
             _ => return None,
         };

@@ -100,7 +100,10 @@ impl Preprocessor<'_> {
             Directive::ElseIf | Directive::Else | Directive::EndIf => {
                 if self.conditionals.len() == self.file().outer_conditionals {
                     let message = format!("this {} has no #if", self.text(span));
-                    self.session.report.add(Code::Directive, span, message).help("remove it, or add the #if");
+                    self.session
+                        .report
+                        .add(Code::Directive, span, message)
+                        .help("remove it, or add the #if");
                     self.rest_of_line();
                 } else if !self.next_branch(directive, span) {
                     self.skip_branches();
@@ -154,7 +157,9 @@ impl Preprocessor<'_> {
     fn test(&mut self, directive: Directive, span: Span) -> bool {
         let holds = match directive {
             Directive::If | Directive::ElseIf => self.condition(span),
-            Directive::IfDefined(wanted) => self.macro_name().is_some_and(|(name, _)| self.macros.is_defined(name) == wanted),
+            Directive::IfDefined(wanted) => {
+                self.macro_name().is_some_and(|(name, _)| self.macros.is_defined(name) == wanted)
+            }
             _ => true,
         };
         self.rest_of_line();
@@ -185,7 +190,10 @@ impl Preprocessor<'_> {
             match self.directive_name() {
                 Some((Directive::If | Directive::IfDefined(_), _)) => depth += 1,
                 Some((Directive::EndIf, _)) if depth > 0 => depth -= 1,
-                Some((directive @ (Directive::ElseIf | Directive::Else | Directive::EndIf), span)) if depth == 0 => {
+                Some((
+                    directive @ (Directive::ElseIf | Directive::Else | Directive::EndIf),
+                    span,
+                )) if depth == 0 => {
                     if self.next_branch(directive, token.span.to(span)) {
                         return;
                     }
@@ -209,12 +217,19 @@ impl Preprocessor<'_> {
             "progs_dat" => self.set_output(span),
             "target" => self.set_target(span),
             "warning" => self.switch_warnings(),
+            "flag" => self.set_flag(),
             "forcecrc" => match self.next_in_line().kind {
                 Kind::Literal(Literal::Float(crc)) => self.pragmas.crc = Some(crc as u32),
-                _ => drop(self.session.report.add(Code::Directive, span, "`#pragma forcecrc` needs a number")),
+                _ => drop(self.session.report.add(
+                    Code::Directive,
+                    span,
+                    "`#pragma forcecrc` needs a number",
+                )),
             },
             "includedir" => {
-                let folder = self.last_word(span).map(|word| path_from_source(self.session.sources.text(word)));
+                let folder = self
+                    .last_word(span)
+                    .map(|word| path_from_source(self.session.sources.text(word)));
                 self.include_folders.extend(folder.map(|folder| self.project_folder.join(folder)));
             }
             "dont_compile_this_file" => {
@@ -233,7 +248,27 @@ impl Preprocessor<'_> {
             self.pragmas.target = target;
         } else {
             let message = format!("the target `{}` is not supported", self.text(word));
-            self.session.report.add(Code::Unsupported, word, message).help("choose `standard` or `fte`");
+            self.session
+                .report
+                .add(Code::Unsupported, word, message)
+                .help("choose `standard` or `fte`");
+        }
+    }
+
+    /// `#pragma flag enable lo`. The other flags that would change what code means are refused.
+    fn set_flag(&mut self) {
+        let (Some(action), Some(flag)) = (self.word_in_line(), self.word_in_line()) else { return };
+        let enables = matches!(&*self.text(action), "enable" | "on");
+        match &*self.text(flag) {
+            "lo" => self.pragmas.short_circuit = enables,
+            name @ ("assumeint" | "cpriority" | "ifstring" | "iffloat" | "subscope") if enables => {
+                let message = format!("the flag `{name}` is not supported");
+                self.session
+                    .report
+                    .add(Code::Unsupported, flag, message)
+                    .help("remove the pragma, and check the code that relied on it");
+            }
+            _ => {}
         }
     }
 

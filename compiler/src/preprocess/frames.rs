@@ -21,7 +21,11 @@ impl Preprocessor<'_> {
             }
             b"framevalue" => match self.next_in_line().kind {
                 Kind::Literal(Literal::Float(number)) => self.file().next_frame = number,
-                _ => drop(self.session.report.add(Code::Directive, span, "$framevalue needs a number")),
+                _ => drop(self.session.report.add(
+                    Code::Directive,
+                    span,
+                    "$framevalue needs a number",
+                )),
             },
             b"flush" => self.file().next_frame = 0.0,
             // These were for id's model compiler, which read the same files.
@@ -37,7 +41,10 @@ impl Preprocessor<'_> {
         let (number, file) = (self.file().next_frame, self.file().id);
         self.file().next_frame += 1.0;
         let text = self.session.sources.text(word);
-        let name = self.session.names.intern(text.strip_suffix(b",").or(text.strip_suffix(b";")).unwrap_or(text));
+        let name = self
+            .session
+            .names
+            .intern(text.strip_suffix(b",").or(text.strip_suffix(b";")).unwrap_or(text));
         if self.frames.get(name).is_some_and(|(_, owner)| owner == file) {
             let message = format!("the frame `{}` is listed twice", self.text(word));
             self.session.report.add(Code::FrameRepeated, word, message);

@@ -21,7 +21,8 @@ impl Preprocessor<'_> {
             Ok((path, text)) => self.open_file(path, text, false, None),
             Err(error) => self.give_up(Code::File, None, format!("cannot read it: {error}")),
         }
-        let is_list = project.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("src"));
+        let is_list =
+            project.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("src"));
         if let Some(file) = self.open.last_mut()
             && is_list
             && file.lexer.skip_space(Reach::File) != Some(b'#')
@@ -54,22 +55,29 @@ impl Preprocessor<'_> {
     pub(super) fn include(&mut self, name: Span) {
         let path = path_from_source(self.session.sources.text(name));
         if self.open.len() >= MAX_INCLUDE_DEPTH {
-            let message = format!("`{}` is included {MAX_INCLUDE_DEPTH} levels deep, so it probably includes itself", path.display());
+            let message = format!(
+                "`{}` is included {MAX_INCLUDE_DEPTH} levels deep, so it probably includes itself",
+                path.display()
+            );
             return self.give_up(Code::IncludeCycle, name, message);
         }
         match self.search(&path) {
             Ok((path, text, is_header)) => self.open_file(path, text, is_header, Some(name)),
-            Err(error) => self.give_up(Code::File, name, format!("cannot read `{}`: {error}", path.display())),
+            Err(error) => {
+                self.give_up(Code::File, name, format!("cannot read `{}`: {error}", path.display()))
+            }
         }
     }
 
     /// Looks beside the current file, beside the project, in the `-I` folders, then in the headers.
     fn search(&self, path: &Path) -> io::Result<(PathBuf, Vec<u8>, bool)> {
         let current = self.open.last().expect("includes come from an open file");
-        let beside = self.session.sources.file(current.id).path.parent().unwrap_or(self.project_folder);
+        let beside =
+            self.session.sources.file(current.id).path.parent().unwrap_or(self.project_folder);
         let folders = self.include_folders.iter().map(|folder| (folder.as_path(), false));
         let places = [(beside, current.is_header), (self.project_folder, false)];
-        for (folder, is_header) in places.into_iter().chain(folders).chain([(Path::new(""), true)]) {
+        for (folder, is_header) in places.into_iter().chain(folders).chain([(Path::new(""), true)])
+        {
             let files: &dyn Files = if is_header { &self.options.headers } else { self.files };
             match files.read(&folder.join(path)) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
@@ -83,12 +91,17 @@ impl Preprocessor<'_> {
         self.paths_read.push(path.clone());
         if self.paths_read.len() > MAX_FILES_OPENED || !self.session.sources.has_room_for(&text) {
             let megabytes = Sources::MAX_BYTES >> 20;
-            let message = format!("the build reads more than {MAX_FILES_OPENED} files or {megabytes} MB of source");
+            let message = format!(
+                "the build reads more than {MAX_FILES_OPENED} files or {megabytes} MB of source"
+            );
             return self.give_up(Code::Runaway, named_at, message);
         }
         if let [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] = text[..] {
             let message = format!("`{}` is saved as UTF-16", path.display());
-            self.session.report.add(Code::File, named_at, message).help("save it as UTF-8 or as plain ANSI text");
+            self.session
+                .report
+                .add(Code::File, named_at, message)
+                .help("save it as UTF-8 or as plain ANSI text");
             return self.session.report.abandon();
         }
         self.push_file(path, text, is_header);
@@ -110,10 +123,17 @@ impl Preprocessor<'_> {
         let Some(file) = self.open.pop() else { return };
         for conditional in self.conditionals.drain(file.outer_conditionals..) {
             let message = "this conditional is still open at the end of the file";
-            self.session.report.add(Code::Directive, conditional.span, message).help("close it with #endif");
+            self.session
+                .report
+                .add(Code::Directive, conditional.span, message)
+                .help("close it with #endif");
         }
         if file.mode == Mode::ListHeading {
-            self.give_up(Code::File, end, "the project names neither an output nor any source".into());
+            self.give_up(
+                Code::File,
+                end,
+                "the project names neither an output nor any source".into(),
+            );
         }
         self.end = end;
     }

@@ -59,7 +59,11 @@ impl Macros {
     /// Tokens from a macro's body are blamed on the place that uses it.
     #[inline]
     pub fn visible_span(&self, span: Span) -> Span {
-        if self.expansions.is_empty() || self.outermost_use.contains(span) { span } else { self.outermost_use }
+        if self.expansions.is_empty() || self.outermost_use.contains(span) {
+            span
+        } else {
+            self.outermost_use
+        }
     }
 
     #[inline]
@@ -90,17 +94,23 @@ impl Macros {
     }
 
     fn has_run_away(&self) -> bool {
-        self.expansions.len() > MAX_DEPTH || self.output > MAX_OUTPUT.min(self.output_before_use + MAX_OUTPUT_OF_ONE_USE)
+        self.expansions.len() > MAX_DEPTH
+            || self.output > MAX_OUTPUT.min(self.output_before_use + MAX_OUTPUT_OF_ONE_USE)
     }
 }
 
 impl Preprocessor<'_> {
     pub(super) fn define(&mut self) {
-        let Some((name, span)) = self.macro_name() else { return drop(self.rest_of_line()) };
+        let Some((name, span)) = self.macro_name() else {
+            self.rest_of_line();
+            return;
+        };
         let takes_arguments = self.file().lexer.rest().starts_with(b"(");
         let parameters = takes_arguments.then(|| self.macro_parameters());
         let body: Rc<[Token]> = self.line_tokens().into();
-        let differs = |old: &Macro| !old.body.iter().map(|token| token.kind).eq(body.iter().map(|token| token.kind));
+        let differs = |old: &Macro| {
+            !old.body.iter().map(|token| token.kind).eq(body.iter().map(|token| token.kind))
+        };
         if self.macros.by_name.get(name).is_some_and(|old| differs(&self.macros.definitions[old])) {
             let message = format!("the macro `{}` is given a new meaning", self.text(span));
             self.session.report.add(Code::MacroRedefined, span, message);
@@ -119,7 +129,14 @@ impl Preprocessor<'_> {
                 Kind::Punct(Punct::Ellipsis) => parameters.push(word::VA_ARGS),
                 Kind::Punct(Punct::Comma) => {}
                 Kind::Punct(Punct::CloseParen) => break,
-                _ => break drop(self.session.report.add(Code::Directive, token.span, "expected a parameter's name or `)`")),
+                _ => {
+                    self.session.report.add(
+                        Code::Directive,
+                        token.span,
+                        "expected a parameter's name or `)`",
+                    );
+                    break;
+                }
             }
         }
         parameters.into()
@@ -137,7 +154,9 @@ impl Preprocessor<'_> {
             let Kind::Name(name) = token.kind else { return token };
             match self.macros.by_name.get(name) {
                 Some(id) if self.expand(id, token.span) => {}
-                None if name == word::LINE || name == word::FILE => return self.position_macro(name, token.span),
+                None if name == word::LINE || name == word::FILE => {
+                    return self.position_macro(name, token.span);
+                }
                 _ => return token,
             }
         }
@@ -149,7 +168,9 @@ impl Preprocessor<'_> {
         let literal = if name == word::LINE {
             Literal::Float(file.line_number(position) as f32)
         } else {
-            Literal::String(self.session.names.intern(self.session.name_in_project(position).as_bytes()))
+            Literal::String(
+                self.session.names.intern(self.session.name_in_project(position).as_bytes()),
+            )
         };
         Token { kind: Kind::Literal(literal), span }
     }
@@ -159,7 +180,10 @@ impl Preprocessor<'_> {
         let depth = self.macros.expansions.len();
         tokens.push(Token { kind: Kind::End, span: Span::default() });
         self.macros.push(tokens.into(), None);
-        let expanded = std::iter::from_fn(|| Some(self.next_expanded()).filter(|token| token.kind != Kind::End)).collect();
+        let expanded = std::iter::from_fn(|| {
+            Some(self.next_expanded()).filter(|token| token.kind != Kind::End)
+        })
+        .collect();
         while self.macros.expansions.len() > depth {
             self.macros.pop();
         }
@@ -192,16 +216,24 @@ impl Preprocessor<'_> {
 
     fn within_limits(&mut self) -> bool {
         if self.macros.has_run_away() && !self.session.report.is_abandoned() {
-            self.give_up(Code::Runaway, self.macros.outermost_use, "this macro expands too far".into());
+            self.give_up(
+                Code::Runaway,
+                self.macros.outermost_use,
+                "this macro expands too far".into(),
+            );
         }
         !self.session.report.is_abandoned()
     }
 
     fn take_open_paren(&mut self) -> bool {
-        let mut pending = self.macros.expansions.iter().rev().filter_map(|list| list.tokens.get(list.next));
+        let mut pending =
+            self.macros.expansions.iter().rev().filter_map(|list| list.tokens.get(list.next));
         let is_next = match pending.next() {
             Some(token) => token.kind == Kind::Punct(Punct::OpenParen),
-            None => self.open.last_mut().is_some_and(|file| file.lexer.skip_space(Reach::File) == Some(b'(')),
+            None => self
+                .open
+                .last_mut()
+                .is_some_and(|file| file.lexer.skip_space(Reach::File) == Some(b'(')),
         };
         is_next && self.next_unexpanded().kind == Kind::Punct(Punct::OpenParen)
     }
@@ -217,16 +249,23 @@ impl Preprocessor<'_> {
             }
             match token.kind {
                 Kind::End => {
-                    self.session.report.add(Code::MacroCall, blame, "the macro's arguments never end").help("add the `)`");
+                    self.session
+                        .report
+                        .add(Code::MacroCall, blame, "the macro's arguments never end")
+                        .help("add the `)`");
                     return None;
                 }
                 Kind::Punct(Punct::CloseParen) if depth == 0 => break,
-                Kind::Punct(Punct::Comma) if depth == 0 && !(is_variadic && arguments.len() + 1 == parameters.len()) => {
+                Kind::Punct(Punct::Comma)
+                    if depth == 0 && !(is_variadic && arguments.len() + 1 == parameters.len()) =>
+                {
                     arguments.push(std::mem::take(&mut argument));
                     continue;
                 }
                 Kind::Punct(Punct::OpenParen | Punct::OpenBracket | Punct::OpenBrace) => depth += 1,
-                Kind::Punct(Punct::CloseParen | Punct::CloseBracket | Punct::CloseBrace) => depth = depth.saturating_sub(1),
+                Kind::Punct(Punct::CloseParen | Punct::CloseBracket | Punct::CloseBrace) => {
+                    depth = depth.saturating_sub(1)
+                }
                 _ => {}
             }
             argument.push(token);
@@ -238,7 +277,8 @@ impl Preprocessor<'_> {
             arguments.push(Vec::new());
         }
         if arguments.len() != parameters.len() {
-            let message = format!("this macro takes {} arguments, not {}", parameters.len(), arguments.len());
+            let message =
+                format!("this macro takes {} arguments, not {}", parameters.len(), arguments.len());
             self.session.report.add(Code::MacroCall, blame, message);
             arguments.resize(parameters.len(), Vec::new());
         }
@@ -246,12 +286,21 @@ impl Preprocessor<'_> {
     }
 
     /// A macro's body with its arguments put in, and `#` and `##` applied.
-    fn substitute(&mut self, mut body: &[Token], parameters: &[Symbol], arguments: &[Vec<Token>]) -> Rc<[Token]> {
+    fn substitute(
+        &mut self,
+        mut body: &[Token],
+        parameters: &[Symbol],
+        arguments: &[Vec<Token>],
+    ) -> Rc<[Token]> {
         let argument = |token: Option<&Token>| {
-            let index = parameters.iter().position(|&name| token.is_some_and(|token| token.kind == Kind::Name(name)));
+            let index = parameters
+                .iter()
+                .position(|&name| token.is_some_and(|token| token.kind == Kind::Name(name)));
             index.map(|index| &arguments[index])
         };
-        let is_paste = |token: Option<&Token>| token.is_some_and(|token| token.kind == Kind::Punct(Punct::Paste));
+        let is_paste = |token: Option<&Token>| {
+            token.is_some_and(|token| token.kind == Kind::Punct(Punct::Paste))
+        };
         let mut tokens = Vec::new();
         // Where the operand on the left of a `##` starts; it may be empty.
         let (mut operand, mut pasting) = (0, false);
@@ -267,7 +316,9 @@ impl Preprocessor<'_> {
                     tokens.push(self.stringify(argument, token.span));
                 }
                 (Kind::Punct(Punct::Hash), ..) if self.names_macro(body.first()) => continue,
-                (_, Some(argument), _) if pasting || is_paste(body.first()) => tokens.extend(argument),
+                (_, Some(argument), _) if pasting || is_paste(body.first()) => {
+                    tokens.extend(argument)
+                }
                 (_, Some(argument), _) => tokens.extend(self.expand_all(argument.clone())),
                 _ => tokens.push(*token),
             }
@@ -316,7 +367,9 @@ impl Preprocessor<'_> {
     #[inline]
     pub(super) fn with_macros_in_string(&mut self, token: Token) -> Token {
         match token.kind {
-            Kind::Literal(Literal::String(text)) if self.session.names.bytes(text).contains(&b'#') => {
+            Kind::Literal(Literal::String(text))
+                if self.session.names.bytes(text).contains(&b'#') =>
+            {
                 Token { kind: self.expand_string(token.span), ..token }
             }
             _ => token,
@@ -324,7 +377,8 @@ impl Preprocessor<'_> {
     }
 
     fn expand_string(&mut self, span: Span) -> Kind {
-        let raw = self.session.sources.text(Span { start: span.start + 1, end: span.end - 1 }).to_vec();
+        let raw =
+            self.session.sources.text(Span { start: span.start + 1, end: span.end - 1 }).to_vec();
         let mut pieces = raw.split(|&byte| byte == b'#');
         let mut text = pieces.next().unwrap_or_default().to_vec();
         for piece in pieces {

@@ -20,6 +20,7 @@ pub struct Pragmas {
     /// Where the progs should go, relative to the project's folder.
     pub output: Option<PathBuf>,
     pub target: Target,
+    pub short_circuit: bool,
     pub crc: Option<u32>,
 }
 
@@ -63,10 +64,19 @@ pub struct Preprocessor<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(session: &'a mut Session, project: &'a Path, files: &'a dyn Files, options: &'a Options) -> Self {
+    pub fn new(
+        session: &'a mut Session,
+        project: &'a Path,
+        files: &'a dyn Files,
+        options: &'a Options,
+    ) -> Self {
         let mut preprocessor = Preprocessor {
             session,
-            pragmas: Pragmas { target: options.target, ..Pragmas::default() },
+            pragmas: Pragmas {
+                target: options.target,
+                short_circuit: options.short_circuit,
+                ..Pragmas::default()
+            },
             files,
             options,
             project_folder: project.parent().unwrap_or(project),
@@ -108,10 +118,13 @@ impl<'a> Preprocessor<'a> {
     #[inline]
     fn next_from_files(&mut self) -> Token {
         loop {
-            let Some(file) = self.open.last_mut().filter(|_| !self.session.report.is_abandoned()) else {
+            let Some(file) = self.open.last_mut().filter(|_| !self.session.report.is_abandoned())
+            else {
                 return Token { kind: Kind::End, span: self.end };
             };
-            if file.mode != Mode::Code && !matches!(file.lexer.skip_space(Reach::File), None | Some(b'#')) {
+            if file.mode != Mode::Code
+                && !matches!(file.lexer.skip_space(Reach::File), None | Some(b'#'))
+            {
                 self.list_entry();
                 continue;
             }
@@ -135,7 +148,8 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn line_tokens(&mut self) -> Vec<Token> {
-        std::iter::from_fn(|| Some(self.next_in_line()).filter(|token| token.kind != Kind::End)).collect()
+        std::iter::from_fn(|| Some(self.next_in_line()).filter(|token| token.kind != Kind::End))
+            .collect()
     }
 
     fn word_in_line(&mut self) -> Option<Span> {

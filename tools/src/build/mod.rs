@@ -46,11 +46,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let build = compile(&project, &disk, &args.flags.options()?);
     // Nobody reading the diagnostics is no reason to lose the build.
     let _ = print(&build.diagnostics, args.short);
-    let count = |severity| build.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();
+    let count = |severity| {
+        build.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count()
+    };
     let Some(progs) = &build.progs else {
         bail!("{} was not built: {}", project.display(), counted(count(Severity::Error), "error"));
     };
-    let path = args.output.unwrap_or_else(|| output::default_path(&project, build.output.as_deref(), &disk));
+    let path = args
+        .output
+        .unwrap_or_else(|| output::default_path(&project, build.output.as_deref(), &disk));
     output::write(progs, &path, &build.sources)?;
     writeln!(
         io::stdout(),
@@ -67,20 +71,29 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn find_project(args: &Args, disk: &Disk) -> Result<PathBuf> {
-    let path = disk.locate(&[&args.src, &args.path, &args.srcfile].into_iter().flatten().collect::<PathBuf>());
+    let path = disk
+        .locate(&[&args.src, &args.path, &args.srcfile].into_iter().flatten().collect::<PathBuf>());
     if !path.as_os_str().is_empty() && !path.is_dir() {
         return Ok(path);
     }
     let project = disk.locate(&path.join("progs.src"));
     let folder = if path.as_os_str().is_empty() { Path::new(".") } else { &path };
-    ensure!(project.exists(), "{} has no progs.src; name a .src or .qc file to build", folder.display());
+    ensure!(
+        project.exists(),
+        "{} has no progs.src; name a .src or .qc file to build",
+        folder.display()
+    );
     Ok(project)
 }
 
 fn print(diagnostics: &[Diagnostic], short: bool) -> io::Result<()> {
     let mut out = BufWriter::new(io::stderr().lock());
     for diagnostic in diagnostics {
-        if short { writeln!(out, "{diagnostic}") } else { writeln!(out, "{}", diagnostic.in_full()) }?;
+        if short {
+            writeln!(out, "{diagnostic}")
+        } else {
+            writeln!(out, "{}", diagnostic.in_full())
+        }?;
     }
     out.flush()
 }

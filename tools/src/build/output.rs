@@ -26,19 +26,35 @@ pub fn write(progs: &Progs, path: &Path, sources: &[PathBuf]) -> Result<()> {
     if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
         return fs::write(path, dat).with_context(context);
     }
-    ensure!(!is_source(path, sources), "will not write the progs over {}, which is QuakeC source; the first word of a progs.src names the output", path.display());
-    ensure!(path != lines_path, "{} is the name for the line numbers; end the output in .dat", path.display());
-    let staged = [stage(&lines_path, &progs.lines_to_bytes()).with_context(context)?, stage(path, &dat).with_context(context)?];
+    ensure!(
+        !is_source(path, sources),
+        "will not write the progs over {}, which is QuakeC source; the first word of a progs.src names the output",
+        path.display()
+    );
+    ensure!(
+        path != lines_path,
+        "{} is the name for the line numbers; end the output in .dat",
+        path.display()
+    );
+    let staged = [
+        stage(&lines_path, &progs.lines_to_bytes()).with_context(context)?,
+        stage(path, &dat).with_context(context)?,
+    ];
     for (file, path) in staged {
-        file.persist(&path).map_err(|failure| failure.error).with_context(|| format!("cannot write {}", path.display()))?;
+        file.persist(&path)
+            .map_err(|failure| failure.error)
+            .with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(())
 }
 
 fn is_source(path: &Path, sources: &[PathBuf]) -> bool {
     let extension = path.extension().unwrap_or_default();
-    let is_same_file = |real: PathBuf| sources.iter().any(|source| fs::canonicalize(source).is_ok_and(|source| source == real));
-    ["qc", "qh", "src"].iter().any(|source| extension.eq_ignore_ascii_case(source)) || fs::canonicalize(path).is_ok_and(is_same_file)
+    let is_same_file = |real: PathBuf| {
+        sources.iter().any(|source| fs::canonicalize(source).is_ok_and(|source| source == real))
+    };
+    ["qc", "qh", "src"].iter().any(|source| extension.eq_ignore_ascii_case(source))
+        || fs::canonicalize(path).is_ok_and(is_same_file)
 }
 
 /// Writes a temporary file beside the one that it will replace, following symbolic links.
@@ -46,7 +62,8 @@ fn stage(path: &Path, contents: &[u8]) -> io::Result<(NamedTempFile, PathBuf)> {
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
     fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    let mut file =
+        tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
     file.write_all(contents)?;
     Ok((file, path))
 }
