@@ -5,15 +5,17 @@ mod multiprogs;
 mod typed;
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
 
 use multiprogs_dat::{Body, RETURN, Words, parameter};
+use smallvec::SmallVec;
 
 pub use intrinsic::Intrinsic;
 pub use typed::{Argument, IntoBuiltin, Outcome};
 
 use crate::link::Callee;
-use crate::{Fault, Func, Loaded, ProgsId, Value, Vm};
+use crate::{Fault, Func, Loaded, ProgsId, Value, Variant, Vm};
 
 /// A call of a builtin. Read the arguments before calling back into QuakeC, which overwrites them.
 pub struct Call<'a> {
@@ -52,6 +54,12 @@ impl<'a> Call<'a> {
         let mut joined = Vec::new();
         (first..self.count()).for_each(|index| joined.extend(&*self.vm.text(self.arg(index))));
         joined
+    }
+
+    /// Calls a function with some of this call's arguments.
+    pub fn forward(&self, function: Func, arguments: Range<usize>) -> Result<Variant, Fault> {
+        let arguments: SmallVec<[Variant; 8]> = arguments.map(|index| self.arg(index)).collect();
+        self.vm.call(function, arguments.as_slice())
     }
 
     /// The progs whose code made the call; the main one if the host did.
@@ -111,6 +119,12 @@ impl Builtin {
     }
 }
 
+impl Callee {
+    pub(crate) fn native<A>(name: &str, function: impl IntoBuiltin<A>) -> Callee {
+        Callee::Native(Rc::new(Builtin::new(0, name, function)))
+    }
+}
+
 impl Vm {
     /// Supplies a builtin: a closure that takes `&Vm` and its arguments, or just a [`&Call`](Call).
     ///
@@ -123,9 +137,7 @@ impl Vm {
 
     /// Supplies a builtin that the engines can run without a call.
     pub fn define_intrinsic(&self, number: u32, name: &str, intrinsic: Intrinsic) {
-        let run = move |call: &Call| {
-            crate::Variant(intrinsic.eval(call.vm, call.arg::<crate::Variant>(0).0))
-        };
+        let run = move |call: &Call| Variant(intrinsic.eval(call.vm, call.arg::<Variant>(0).0));
         self.add_builtin(Builtin { intrinsic: Some(intrinsic), ..Builtin::new(number, name, run) });
     }
 
@@ -136,7 +148,7 @@ impl Vm {
 
     /// Makes a function value of a closure, to hook with or to hand to QuakeC.
     pub fn native<A>(&self, name: &str, function: impl IntoBuiltin<A>) -> Func {
-        self.linker.functions.add(Callee::Native(Rc::new(Builtin::new(0, name, function))))
+        self.linker.functions.add(Callee::native(name, function))
     }
 
     /// Whether a declaration of this number and name would find a builtin.

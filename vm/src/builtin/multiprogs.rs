@@ -2,7 +2,6 @@
 
 use bstr::ByteSlice;
 use multiprogs_dat::{Type, truncate};
-use smallvec::SmallVec;
 
 use crate::link::{Scope, Target, stem};
 use crate::{Call, Fault, Func, NoticeKind, ProgsId, Text, Value, Variant, Vm};
@@ -13,9 +12,7 @@ impl Vm {
         self.define(202, "addprogs", addprogs);
         self.define(203, "externvalue", externvalue);
         self.define(204, "externset", externset);
-        self.define(205, "externrefcall", |call: &Call| {
-            forward(call, call.arg(1), 2..call.count())
-        });
+        self.define(205, "externrefcall", |call: &Call| call.forward(call.arg(1), 2..call.count()));
         self.define(605, "callfunction", callfunction);
         self.define(607, "isfunction", |vm: &Vm, name: Text| vm.function(name).is_some());
         self.define(0, "hookbuiltin", hookbuiltin);
@@ -49,15 +46,6 @@ fn report_unknown(call: &Call, kind: NoticeKind, builtin: &str, scope: Scope, na
     {
         vm.notify(kind, caller.name(), format!("{builtin}: {}", vm.no_such(scope, name)));
     }
-}
-
-fn forward(
-    call: &Call,
-    function: Func,
-    arguments: std::ops::Range<usize>,
-) -> Result<Variant, Fault> {
-    let arguments: SmallVec<[Variant; 8]> = arguments.map(|index| call.arg(index)).collect();
-    call.vm().call(function, arguments.as_slice())
 }
 
 fn addprogs(vm: &Vm, name: Text) -> f32 {
@@ -101,8 +89,8 @@ fn externcall(call: &Call) -> Result<Variant, Fault> {
     let (scope, name) = scope(call, &name);
     let find = |name: &[u8]| vm.search(scope, |progs| vm.function_in(progs, name));
     match (find(name), find(b"MissingFunc")) {
-        (Some(function), _) => forward(call, function, 2..call.count()),
-        (None, Some(fallback)) => forward(call, fallback, 1..call.count()),
+        (Some(function), _) => call.forward(function, 2..call.count()),
+        (None, Some(fallback)) => call.forward(fallback, 1..call.count()),
         (None, None) => Err(Fault::host(format!("externcall: {}", vm.no_such(scope, name)))),
     }
 }
@@ -110,7 +98,7 @@ fn externcall(call: &Call) -> Result<Variant, Fault> {
 fn callfunction(call: &Call) -> Result<Variant, Fault> {
     let last = call.count().saturating_sub(1);
     match call.vm().function(call.get::<Text>(last)?) {
-        Some(function) => forward(call, function, 0..last),
+        Some(function) => call.forward(function, 0..last),
         None => Ok(Variant::default()),
     }
 }

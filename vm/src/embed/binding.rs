@@ -1,12 +1,11 @@
 //! A name that is looked up once, and again only when its addon has gone.
 
 use std::cell::RefCell;
-use std::rc::Rc;
 
 use multiprogs_dat::Type;
 
-use crate::link::Scope;
-use crate::{Fault, Global, Loaded, ProgsId, Value, Vm};
+use crate::link::{Found, Scope};
+use crate::{Fault, Global, ProgsId, Value, Vm};
 
 /// A global that stays found when its addon is reloaded, which a plain [`Global`] does not.
 pub struct Binding {
@@ -18,17 +17,16 @@ pub struct Binding {
 enum Place {
     /// A global of the main progs, or one that is shared, never moves.
     Fixed(u32),
-    /// An addon, and the global's number in its file.
-    InAddon(RefCell<(Rc<Loaded>, u32)>),
+    InAddon(RefCell<Found>),
 }
 
 impl Vm {
     /// Finds a global as [`Vm::global`] does. If there is none, the error gives the nearest names.
-    pub fn bind(&self, name: &str, ty: Type) -> Result<Binding, Fault> {
+    pub fn binding(&self, name: &str, ty: Type) -> Result<Binding, Fault> {
         let place = match self.shared_address(name.as_bytes(), ty) {
             Some(address) => Place::Fixed(address),
             None => match self.first_global(name, ty)? {
-                (progs, word) if progs.id == ProgsId::MAIN => Place::Fixed(progs.address(word)),
+                found if found.progs.id == ProgsId::MAIN => Place::Fixed(found.address),
                 found => Place::InAddon(found.into()),
             },
         };
@@ -36,14 +34,14 @@ impl Vm {
     }
 
     #[cold]
-    fn first_global(&self, name: &str, ty: Type) -> Result<(Rc<Loaded>, u32), Fault> {
+    fn first_global(&self, name: &str, ty: Type) -> Result<Found, Fault> {
         let everyone = self.progs();
         let mut namesakes = everyone
             .iter()
             .filter_map(|progs| self.find_global(Scope::Only(progs.id), name.as_bytes()));
         let other = namesakes.clone().next().map(|found| found.ty);
         match (namesakes.find(|found| found.ty == ty), other) {
-            (Some(found), _) => Ok((found.progs, found.words.start)),
+            (Some(found), _) => Ok(found),
             (None, Some(other)) => Err(Fault::host(format!("{name} has type {other}, not {ty}"))),
             (None, None) => Err(Fault::host(self.no_such(Scope::Upwards, name.as_bytes()))),
         }
@@ -68,9 +66,9 @@ impl Binding {
             Place::Fixed(address) => return Ok(Global::at(*address)),
             Place::InAddon(found) => &mut *found.borrow_mut(),
         };
-        if found.0.is_switched_off() {
+        if found.progs.is_switched_off() {
             *found = vm.first_global(&self.name, self.ty)?;
         }
-        Ok(Global::at(found.0.address(found.1)))
+        Ok(Global::at(found.address))
     }
 }

@@ -68,7 +68,7 @@ impl Vm {
         &self,
         name: &str,
     ) -> Result<Function<P, R>, Fault> {
-        let binding = self.bind(name, Type::Function)?;
+        let binding = self.binding(name, Type::Function)?;
         match self.parameters(self.get(binding.resolve(self)?)) {
             Some(takes) if *takes != *P::SIZES => {
                 Err(Fault::host(mismatch("the handle", P::SIZES, name, &takes)))

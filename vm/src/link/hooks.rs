@@ -65,9 +65,7 @@ impl Vm {
         let found = found.filter(|found| found.ty == Type::Function);
         let found =
             found.ok_or_else(|| Fault::host(self.no_such(Scope::Upwards, name.as_bytes())))?;
-        let target =
-            Target { name: name.into(), progs: Some(found.progs.id), address: found.address };
-        Ok(self.replace_function(target, function, None))
+        Ok(Target { name: name.into(), progs: Some(found.progs.id), address: found.address })
     }
 
     /// Replaces a builtin for all progs, and returns a function that calls what it was.
@@ -166,9 +164,13 @@ impl Vm {
 
     /// Takes out the hooks of an addon that is leaving, wherever they sit in their chains.
     pub(super) fn unhook_all(&self, progs: &Loaded) {
+        self.linker.hooks.borrow_mut().all.retain(|hook| !progs.block.contains(&hook.address));
+        self.take_out_hooks(|hook| hook.owner == Some(progs.id));
+    }
+
+    pub(crate) fn take_out_hooks(&self, is_leaving: impl Fn(&Hook) -> bool) {
         let all = &mut self.linker.hooks.borrow_mut().all;
-        all.retain(|hook| !progs.block.contains(&hook.address));
-        while let Some(place) = all.iter().position(|hook| hook.owner == Some(progs.id)) {
+        while let Some(place) = all.iter().position(&is_leaving) {
             let gone = all.remove(place);
             for above in all.iter_mut().filter(|above| above.old == gone.new) {
                 above.old = gone.old;
@@ -177,16 +179,16 @@ impl Vm {
             if self.memory.word(gone.address) == gone.new.0 {
                 self.rewrite(gone.address, 1, gone.old.to_words());
             }
-            if self.linker.functions.owner(gone.new) == Some(progs.id) {
-                self.redirect_copies(&gone, progs);
+            if self.linker.functions.owner(gone.new) == gone.owner {
+                self.redirect_copies(&gone);
             }
         }
     }
 
     /// The hooks above keep what they replaced in globals of their own. Left to forward, such a
     /// copy would close a loop when a reload gave the number to a new hook on top.
-    fn redirect_copies(&self, gone: &Hook, leaving: &Loaded) {
-        for progs in self.progs().iter().filter(|progs| progs.id != leaving.id) {
+    fn redirect_copies(&self, gone: &Hook) {
+        for progs in self.progs().iter().filter(|progs| Some(progs.id) != gone.owner) {
             let holders = progs.dat.global_defs.iter().filter(|def| def.ty == Type::Function);
             for address in holders.map(|def| progs.address(def.offset)) {
                 if self.memory.word(address) == gone.new.0 {

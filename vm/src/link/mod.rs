@@ -28,7 +28,7 @@ pub use hooks::Hook;
 pub(crate) use hooks::Target;
 pub(crate) use load::{normal_name, read};
 pub use loaded::{Loaded, ProgsId, Variable};
-pub(crate) use names::Scope;
+pub(crate) use names::{Found, Scope};
 pub(crate) use symbols::stem;
 pub(crate) use usage::Use;
 

@@ -232,6 +232,11 @@ impl Vm {
         })
     }
 
+    /// The bytes of a string, or `None` for a value that is no string.
+    pub fn checked_text(&self, string: Str) -> Option<Text> {
+        self.strings.text(string.0)
+    }
+
     /// Makes a string of the bytes up to the first NUL, if any.
     pub fn string(&self, bytes: impl AsRef<[u8]>) -> Result<Str, Fault> {
         let value = self.strings.intern(bytes.as_ref())?;
