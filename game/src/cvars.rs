@@ -27,6 +27,15 @@ impl Cvars {
         self.0.borrow().get(name).map(|cvar| cvar.text.clone())
     }
 
+    /// Creates a cvar unless it exists, and says whether it did.
+    pub fn register(&self, name: &[u8], text: &[u8]) -> bool {
+        let is_new = !self.0.borrow().contains_key(name);
+        if is_new {
+            self.set(name, text);
+        }
+        is_new
+    }
+
     /// Sets a cvar, creating it if need be.
     pub fn set(&self, name: &[u8], text: &[u8]) {
         let cvar = Cvar { text: text.to_vec(), value: parse_float(text) };

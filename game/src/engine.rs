@@ -170,7 +170,7 @@ pub struct Sweep {
 }
 
 /// The `trace_` globals.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Trace {
     /// The whole path lies in solid.
     pub all_solid: bool,

@@ -42,6 +42,11 @@ pub(crate) fn mismatch(what: &str, ours: &[u8], target: &str, theirs: &[u8]) -> 
 }
 
 impl Vm {
+    /// Says that no progs has `name`, and which names are nearest to it.
+    pub fn no_such_name(&self, name: impl AsRef<[u8]>) -> String {
+        self.no_such(Scope::Upwards, name.as_ref())
+    }
+
     /// Says that `name` is not in `scope`, and which names are nearest to it.
     pub(crate) fn no_such(&self, scope: Scope, name: &[u8]) -> String {
         let (name, everyone) = (name.as_bstr().to_string(), self.progs());
