@@ -68,6 +68,11 @@ impl Bsp {
         self.models.get(number)
     }
 
+    /// How many models there are, the world among them.
+    pub fn model_count(&self) -> usize {
+        self.models.len()
+    }
+
     /// What fills the world at a point.
     pub fn contents(&self, point: Vec3) -> Contents {
         Hull::new(&self.point_tree, self.world().roots[0]).contents(point)

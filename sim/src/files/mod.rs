@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use archive::Archive;
 use folder::{Folder, Links};
 use name::Name;
-pub use progs::{ProgsFile, open_progs};
+pub use progs::{ProgsFile, find_progs, open_progs};
 
 /// The most that one file may hold, after unpacking.
 pub const MAX_FILE_SIZE: u64 = 512 << 20;

@@ -17,15 +17,20 @@ pub struct ProgsFile {
 
 /// Opens a progs file, or the `progs.dat` or `qwprogs.dat` of a game folder, pak or pk3.
 pub fn open_progs(path: &Path) -> Result<ProgsFile, FileError> {
-    let found = if path.is_dir() {
-        in_folder(path)?
+    let missing = || FileError::new(path.display(), "holds no progs.dat or qwprogs.dat");
+    find_progs(path)?.ok_or_else(missing)
+}
+
+/// Like [`open_progs`], but a folder or an archive need not hold one.
+pub fn find_progs(path: &Path) -> Result<Option<ProgsFile>, FileError> {
+    if path.is_dir() {
+        in_folder(path)
     } else if Archive::has_extension(path) {
         let sources = vec![Source::Archive(Archive::open(path)?)];
-        GameFiles { sources, home: None }.main_progs()?
+        GameFiles { sources, home: None }.main_progs()
     } else {
-        Some(loose(path)?)
-    };
-    found.ok_or_else(|| FileError::new(path.display(), "holds no progs.dat or qwprogs.dat"))
+        loose(path).map(Some)
+    }
 }
 
 /// The mod's own progs of either family comes before those of `id1` and `qw`.

@@ -1,0 +1,130 @@
+//! What is where: the map, the brush models that entities carry, and the index of linked boxes.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use glam::{Vec3, vec3};
+use hashbrown::HashMap;
+use multiprogs_vm::{Fault, Func};
+
+use super::{Edict, Flags, Solid};
+use crate::Bounds;
+use crate::bsp::{Bsp, Model};
+use crate::grid::Grid;
+
+/// Items reach further sideways, to be easier to pick up.
+const ITEM_MARGIN: Vec3 = vec3(15.0, 15.0, 0.0);
+/// The model index of the world. The map's other models follow it.
+const WORLD_INDEX: usize = 1;
+
+pub struct Space {
+    pub map: Rc<Bsp>,
+    /// Other maps that serve as models, by model index.
+    imported: RefCell<HashMap<usize, Bsp>>,
+    pub(super) solids: RefCell<Grid>,
+    pub(super) triggers: RefCell<Grid>,
+    /// What is not solid at all, which pushers still carry.
+    pub(super) ghosts: RefCell<Grid>,
+}
+
+impl Space {
+    pub fn new(map: Rc<Bsp>) -> Self {
+        let [solids, triggers, ghosts] = [(); 3].map(|()| Grid::new(map.world().bounds).into());
+        Self { map, imported: RefCell::default(), solids, triggers, ghosts }
+    }
+
+    /// The model index of the map's model `*number`, if it has one.
+    pub fn index_of_own_model(&self, number: usize) -> Option<usize> {
+        self.map.model(number).map(|_| WORLD_INDEX + number)
+    }
+
+    /// The number of the map's own model that has this model index.
+    pub fn own_model_at(&self, index: f32) -> Option<usize> {
+        (index as usize).checked_sub(WORLD_INDEX).filter(|&number| number < self.map.model_count())
+    }
+
+    /// The lowest model index that the map does not use.
+    pub fn first_free_index(&self) -> usize {
+        WORLD_INDEX + self.map.model_count()
+    }
+
+    pub fn import(&self, index: usize, model: Bsp) {
+        self.imported.borrow_mut().insert(index, model);
+    }
+
+    /// Looks at the brush model with this model index, if there is one.
+    pub fn with_model<T>(&self, index: f32, look: impl FnOnce(&Bsp, &Model) -> T) -> Option<T> {
+        let index = index as usize;
+        match self.map.model(index.checked_sub(WORLD_INDEX)?) {
+            Some(model) => Some(look(&self.map, model)),
+            None => self.imported.borrow().get(&index).map(|bsp| look(bsp, bsp.world())),
+        }
+    }
+
+    /// Keeps an entity in one grid, or in none.
+    fn file(&self, entity: u32, home: Option<(&RefCell<Grid>, Bounds)>) {
+        for grid in [&self.solids, &self.triggers, &self.ghosts] {
+            match home {
+                Some((home, bounds)) if std::ptr::eq(home, grid) => {
+                    grid.borrow_mut().insert(entity, bounds);
+                }
+                _ => grid.borrow_mut().remove(entity),
+            }
+        }
+    }
+}
+
+impl Edict<'_> {
+    /// Brings `absmin`, `absmax` and the index up to date with where the entity is.
+    pub fn link(self) {
+        let (index, space) = (self.index(), &self.physics.space);
+        if index == 0 || !self.is_live() {
+            return;
+        }
+        // Moves stop just short of a surface, so boxes must reach a little further to meet.
+        let margin = if self.is(Flags::ITEM) { ITEM_MARGIN } else { Vec3::ONE };
+        let reach = self.shape().at(self.origin()).grown(margin);
+        self.set_absmin(reach.min);
+        self.set_absmax(reach.max);
+        let grid = match self.solid() {
+            Solid::Not => &space.ghosts,
+            Solid::Trigger => &space.triggers,
+            Solid::Box | Solid::Bsp => &space.solids,
+        };
+        space.file(index, Some((grid, reach)));
+    }
+
+    pub fn unlink(self) {
+        self.physics.space.file(self.index(), None);
+    }
+
+    /// Links the entity, then sets off the triggers that it is in.
+    pub(super) fn link_and_touch(self) -> Result<(), Fault> {
+        self.link();
+        if self.index() == 0 || self.solid() == Solid::Not {
+            return Ok(());
+        }
+        let triggers = self.physics.space.triggers.borrow().touching(self.reach());
+        for trigger in triggers.into_iter().map(|index| self.numbered(index)) {
+            if trigger.id != self.id && trigger.solid() == Solid::Trigger {
+                trigger.touched_by(self)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the entity's `touch`, if it has one and is still there.
+    pub(super) fn touched_by(self, other: Self) -> Result<(), Fault> {
+        if self.touch() == Func::NULL || self.solid() == Solid::Not {
+            return Ok(());
+        }
+        self.physics.publish_time(self.game);
+        self.game.touch(self.id, other.id)
+    }
+
+    /// Two entities have met: each touches the other.
+    pub(super) fn impact(self, other: Self) -> Result<(), Fault> {
+        self.touched_by(other)?;
+        other.touched_by(self)
+    }
+}

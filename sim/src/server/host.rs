@@ -1,0 +1,122 @@
+//! What outlasts a map: files, cvars, the console and the clients.
+
+use std::cell::{Cell, RefCell};
+
+use hashbrown::HashMap;
+use multiprogs_game::Cvars;
+
+use super::script::Script;
+use super::{Events, Library};
+use crate::physics::Legs;
+
+/// Those of id's engines and mvdsv, but for `deathmatch`, `maxclients` and the tick.
+const DEFAULT_CVARS: &[(&str, &str)] = &[
+    ("deathmatch skill pr_checkextension registered", "1"),
+    ("coop teamplay fraglimit timelimit samelevel noexit developer bots", "0"),
+    ("temp1 scratch1 scratch2 scratch3 scratch4 saved1 saved2 saved3 saved4", "0"),
+    ("gamecfg savedgamecfg nomonsters sv_mintic", "0"),
+    ("hostname", "multiprogs"),
+    ("maxclients", "32"),
+    ("sys_ticrate", "0.013"),
+    ("sv_maxtic", "0.1"),
+    ("sv_gravity", "800"),
+    ("sv_maxvelocity", "2000"),
+    ("sv_maxspeed", "320"),
+    ("sv_stopspeed", "100"),
+    ("sv_friction sv_waterfriction", "4"),
+    ("sv_accelerate sv_airaccelerate sv_wateraccelerate", "10"),
+    ("edgefriction", "2"),
+    ("sv_aim", "2"),
+];
+
+/// Keys and values, as in a client's user info.
+pub type Info = HashMap<Vec<u8>, Vec<u8>>;
+/// What a player takes from one map to the next.
+pub type Parms = [f32; 16];
+
+#[derive(Default)]
+pub struct Host {
+    pub library: Library,
+    pub events: Events,
+    pub cvars: Cvars,
+    pub script: RefCell<Script>,
+    pub server_info: RefCell<Info>,
+    /// By entity number; the first is unused.
+    pub seats: RefCell<Vec<Seat>>,
+    pub next_map: RefCell<Option<MapChange>>,
+    pub is_paused: Cell<bool>,
+}
+
+/// A client slot.
+#[derive(Clone, Default)]
+pub struct Seat {
+    pub occupant: Option<Occupant>,
+    pub info: Info,
+    /// Bots leave with the map, as on mvdsv. The next one to sit here inherits these.
+    pub parms: Option<Parms>,
+    pub legs: Legs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Occupant {
+    /// Someone who joined from the console, and stands still.
+    Person,
+    Bot,
+}
+
+/// A map that has been asked for.
+pub struct MapChange {
+    pub name: String,
+    pub carry: Carry,
+    /// The mod asked, so its match is over even if the map is missing.
+    pub by_mod: bool,
+}
+
+/// What players take to the next map.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Carry {
+    /// `map`.
+    Nothing,
+    /// `restart`.
+    WhatTheyCameWith,
+    /// `changelevel`.
+    WhatTheyHave,
+}
+
+impl Host {
+    pub fn new(library: Library, events: Events, settings: &[(String, String)]) -> Self {
+        let host = Self { library, events, ..Self::default() };
+        let set = |name: &str, value: &str| host.cvars.set(name.as_bytes(), value.as_bytes());
+        for (names, value) in DEFAULT_CVARS {
+            names.split(' ').for_each(|name| set(name, value));
+        }
+        (0..16).for_each(|number| set(&format!("addon{number}"), ""));
+        settings.iter().for_each(|(name, value)| set(name, value));
+        host
+    }
+
+    /// The length of a frame. NetQuake's cvar sets it, within QuakeWorld's bounds.
+    pub fn tick(&self) -> f64 {
+        let value = |name: &[u8]| self.cvars.value(name);
+        let tick = value(b"sys_ticrate").max(value(b"sv_mintic")).min(value(b"sv_maxtic"));
+        f64::from(tick).clamp(0.001, 1.0)
+    }
+
+    pub fn seat<T>(&self, index: u32, look: impl FnOnce(&mut Seat) -> T) -> Option<T> {
+        self.seats.borrow_mut().get_mut(index as usize).map(look)
+    }
+
+    pub fn occupant(&self, index: u32) -> Option<Occupant> {
+        self.seat(index, |seat| seat.occupant).flatten()
+    }
+
+    /// Gives the first free one of `slots` seats to a client, and returns its number.
+    pub fn take_seat(&self, slots: u32, occupant: Occupant, name: &[u8]) -> Option<u32> {
+        let index = (1..=slots).find(|&index| self.occupant(index).is_none())?;
+        self.seat(index, |seat| {
+            seat.occupant = Some(occupant);
+            seat.info = Info::from_iter([(b"name".to_vec(), name.to_vec())]);
+            index
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! Where a match finds its progs and maps: what the user named, the game, then what is built in.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use multiprogs_game::{MapEntity, parse_entities};
+
+use crate::arena;
+use crate::bsp::Bsp;
+use crate::files::{FileError, GameFile, GameFiles};
+
+/// How many of the game's maps the message for a missing one lists.
+const MAPS_TO_SUGGEST: usize = 12;
+
+/// The files of a match.
+#[derive(Default)]
+pub struct Library {
+    game: GameFiles,
+    named: Vec<(String, Named)>,
+    built_in: Option<fn(&str) -> Option<&'static [u8]>>,
+}
+
+enum Named {
+    /// Read afresh each time, so that an addon can be rebuilt and reloaded.
+    OnDisk(PathBuf),
+    InMemory(Vec<u8>),
+}
+
+/// A map that is ready to spawn.
+#[derive(Clone)]
+pub(super) struct LoadedMap {
+    pub name: String,
+    pub bsp: Rc<Bsp>,
+    pub entities: Rc<[MapEntity]>,
+}
+
+impl Library {
+    /// The files of a game folder.
+    pub fn new(game: GameFiles) -> Self {
+        Self { game, ..Self::default() }
+    }
+
+    /// Makes `name` mean a file anywhere on disk, whatever the game has of that name.
+    pub fn add_path(&mut self, name: &str, path: &Path) {
+        self.named.push((name.to_owned(), Named::OnDisk(path.to_owned())));
+    }
+
+    /// Makes `name` mean these bytes, likewise.
+    pub fn add_bytes(&mut self, name: &str, bytes: impl Into<Vec<u8>>) {
+        self.named.push((name.to_owned(), Named::InMemory(bytes.into())));
+    }
+
+    /// Sets where to look last.
+    pub fn fall_back_on(&mut self, built_in: fn(&str) -> Option<&'static [u8]>) {
+        self.built_in = Some(built_in);
+    }
+
+    /// Reads a progs or a map.
+    pub fn load(&self, name: &[u8]) -> Result<Option<GameFile>, FileError> {
+        let text = name.to_str_lossy().to_ascii_lowercase();
+        let held = |bytes: &[u8]| GameFile { origin: text.clone(), bytes: bytes.to_vec() };
+        let found = match self.named.iter().find(|(known, _)| known.eq_ignore_ascii_case(&text)) {
+            Some((_, Named::OnDisk(path))) => Some(GameFile::read(path)?),
+            Some((_, Named::InMemory(bytes))) => Some(held(bytes)),
+            None => self.game.load(name)?,
+        };
+        Ok(found.or_else(|| self.built_in?(&text).map(held)))
+    }
+
+    pub(super) fn game(&self) -> &GameFiles {
+        &self.game
+    }
+
+    /// Reads `maps/NAME.bsp`. A `maps/NAME.ent` replaces its entities, as on real servers.
+    pub(super) fn map(&self, name: &str) -> Result<LoadedMap, FileError> {
+        let path = format!("maps/{name}.bsp");
+        let file = match self.load(path.as_bytes())? {
+            Some(file) => file,
+            None if name == arena::NAME => GameFile { origin: path, bytes: arena::bsp() },
+            None => return Err(self.missing_map(&path)),
+        };
+        let origin = file.origin.clone();
+        let bsp = Bsp::read(file)?;
+        let parse = |origin, text| parse_entities(text).map_err(|e| FileError::new(origin, e));
+        let entities = match self.game.read(format!("maps/{name}.ent").as_bytes())? {
+            Some(file) => parse(&file.origin, &file.bytes)?,
+            None => parse(&origin, bsp.entity_text())?,
+        };
+        Ok(LoadedMap { name: name.to_owned(), bsp: Rc::new(bsp), entities: entities.into() })
+    }
+
+    fn missing_map(&self, path: &str) -> FileError {
+        let mut maps = self.game.maps();
+        maps.insert(0, arena::NAME.to_owned());
+        let more = if maps.len() > MAPS_TO_SUGGEST { ", ..." } else { "" };
+        maps.truncate(MAPS_TO_SUGGEST);
+        let place = match self.game.folder() {
+            Some(folder) => format!("not found in {} or its paks", folder.display()),
+            None => "not found, as no game folder was given".to_owned(),
+        };
+        FileError::new(path.escape_debug(), format!("{place} (maps: {}{more})", maps.join(", ")))
+    }
+}
