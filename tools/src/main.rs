@@ -7,6 +7,7 @@
 
 mod build;
 mod export;
+mod options;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
