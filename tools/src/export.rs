@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use multiprogs_progs::{HEADERS, PROGS};
 
-/// Writes our mod, our addons and the addon headers into a folder.
+/// Writes our mod, its arena, our addons and the addon headers into a folder.
 #[derive(clap::Args)]
 pub struct Args {
     /// Where they go; it is made if it does not exist
@@ -19,12 +19,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    let arena = multiprogs_sim::arena::bsp();
     let progs = PROGS.iter().flat_map(|progs| {
         [(progs.name.into(), progs.dat), (Path::new(progs.name).with_extension("lno"), progs.lines)]
     });
     let headers = HEADERS.iter().map(|&(name, text)| (Path::new("include").join(name), text));
-    let files: Vec<_> =
-        progs.chain(headers).map(|(name, contents)| (args.folder.join(name), contents)).collect();
+    let map = (Path::new("maps/arena.bsp").to_owned(), &arena[..]);
+    let files: Vec<_> = progs
+        .chain(headers)
+        .chain([map])
+        .map(|(name, contents)| (args.folder.join(name), contents))
+        .collect();
     for (path, contents) in &files {
         let differs = fs::read(path).is_ok_and(|existing| existing != *contents);
         ensure!(

@@ -8,6 +8,8 @@
 mod build;
 mod export;
 mod options;
+mod output;
+mod run;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -24,6 +26,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Args),
     Build(build::Args),
     Export(export::Args),
 }
@@ -31,6 +34,7 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Command::Run(args) => run::run(args),
             Command::Build(args) => build::run(args),
             Command::Export(args) => export::run(args),
         }

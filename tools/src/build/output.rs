@@ -1,14 +1,13 @@
 //! Where a build's files go, and writing them so that no reader ever sees half of one.
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use multiprogs_compiler::Disk;
 use multiprogs_dat::Progs;
-use tempfile::NamedTempFile;
+
+use crate::output::stage;
 
 /// What the source asks for, in the folder as the disk spells it; or else the project's own name.
 pub fn default_path(project: &Path, requested: Option<&Path>, disk: &Disk) -> PathBuf {
@@ -55,15 +54,4 @@ fn is_source(path: &Path, sources: &[PathBuf]) -> bool {
     };
     ["qc", "qh", "src"].iter().any(|source| extension.eq_ignore_ascii_case(source))
         || fs::canonicalize(path).is_ok_and(is_same_file)
-}
-
-/// Writes a temporary file beside the one that it will replace, following symbolic links.
-fn stage(path: &Path, contents: &[u8]) -> io::Result<(NamedTempFile, PathBuf)> {
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    let mut file =
-        tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-    file.write_all(contents)?;
-    Ok((file, path))
 }
