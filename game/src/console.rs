@@ -23,6 +23,7 @@ impl Game {
             ["addon", ..] => ADDON_USAGE.to_owned(),
             ["hooks", ..] => self.list_hooks(),
             ["edict", ref number @ ..] => self.edict_command(number.first().unwrap_or(&"")),
+            ["profile", ref rest @ ..] => self.profile_command(rest),
             ["edicts", ..] => self.describe_entities(),
             ["edictcount", ..] => self.count_entities(),
             _ => {

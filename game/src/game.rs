@@ -11,7 +11,7 @@ use crate::clients::Client;
 use crate::entry_points::EntryPoints;
 use crate::files::OpenFiles;
 use crate::precache::Precached;
-use crate::{Engine, Fields, Globals, Report, builtins};
+use crate::{Engine, Fields, Globals, Profiler, Report, builtins};
 
 /// A progs that goes wrong in a new way every frame must not fill the log, or our memory.
 const MAX_WARNINGS: usize = 200;
@@ -55,6 +55,8 @@ pub struct Game {
     pub(crate) precached: Precached,
     pub(crate) files: OpenFiles,
     pub(crate) builtins: builtins::State,
+    /// The console's, while it is on.
+    pub(crate) profiler: RefCell<Option<Rc<Profiler>>>,
     /// Whether a builtin has left work for when QuakeC returns.
     pub(crate) is_unsettled: Cell<bool>,
     warnings: RefCell<HashSet<String>>,
@@ -84,6 +86,7 @@ impl Game {
             precached: Precached::default(),
             files: OpenFiles::default(),
             builtins: state,
+            profiler: RefCell::default(),
             is_unsettled: Cell::new(false),
             warnings: RefCell::default(),
             vm,

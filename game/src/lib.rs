@@ -23,6 +23,7 @@ mod files;
 mod game;
 mod map;
 mod precache;
+mod profile;
 mod slots;
 mod system;
 mod text;
@@ -37,6 +38,7 @@ pub use entity_text::{EntityTextError, MapEntity, entities_from_tokens, parse_en
 pub use files::inside_game;
 pub use game::{Game, Settings};
 pub use map::{Map, MapFormat};
+pub use profile::{Cost, OpcodeCount, Profile, Profiler};
 pub use slots::Slots;
 pub use system::{Fields, Globals};
 pub use text::{parse_float, plain_text, tokenize};

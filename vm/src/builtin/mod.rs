@@ -156,6 +156,11 @@ impl Vm {
         self.builtins.find(number, name.as_ref()).is_some()
     }
 
+    /// The host's name for the builtin that such a declaration would find.
+    pub fn builtin_name(&self, number: u32, name: impl AsRef<[u8]>) -> Option<String> {
+        self.builtins.find(number, name.as_ref()).map(|builtin| builtin.name.clone())
+    }
+
     /// The builtins that a progs declares and the host lacks: function index and builtin number.
     pub fn missing_builtins(&self, progs: &Loaded) -> Vec<(u32, u32)> {
         let declared = (0u32..).zip(&progs.dat.functions).skip(1);
