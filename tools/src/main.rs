@@ -6,10 +6,14 @@
 #![forbid(unsafe_code)]
 
 mod build;
+mod call;
 mod export;
+mod files;
+mod headless;
 mod options;
 mod output;
 mod run;
+mod test;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -28,6 +32,8 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Build(build::Args),
+    Call(call::Args),
+    Test(test::Args),
     Export(export::Args),
 }
 
@@ -36,6 +42,8 @@ impl Command {
         match self {
             Command::Run(args) => run::run(args),
             Command::Build(args) => build::run(args),
+            Command::Call(args) => call::run(args),
+            Command::Test(args) => test::run(args),
             Command::Export(args) => export::run(args),
         }
     }

@@ -5,6 +5,7 @@ use multiprogs_dat::truncate;
 use multiprogs_vm::{Entity, EntityRef, Fault, Field, Intrinsic, Str, Text, Variant, Vector, Vm};
 
 use super::table::{Int, Optional, Table};
+use super::world::own;
 use crate::game::Phase;
 use crate::{Asset, Game};
 
@@ -14,7 +15,10 @@ pub fn define(table: &Table) {
     table.in_world(4, "setsize", set_size);
     table.in_world(14, "spawn", Game::spawn);
     table.in_world(15, "remove", Game::remove);
-    table.in_world(69, "makestatic", Game::make_static);
+    // id's func_illusionary leaves the argument out, and finds `self` still in its place.
+    table.in_world(69, "makestatic", |game: &Game, entity: Optional<Entity>| {
+        game.make_static(entity.0.map_or_else(|| own(game), Ok)?)
+    });
     table.in_world(400, "copyentity", copy);
     table.in_world(22, "findradius", find_in_radius);
     table.in_world(402, "findchain", |game: &Game, field: Field<Str>, wanted: Str, link| {

@@ -1,7 +1,6 @@
 //! A [`Level`] as the game sees it.
 
-use std::fs::OpenOptions;
-use std::io::{self, Write};
+use std::io;
 
 use bstr::ByteSlice;
 use multiprogs_game::{Asset, Engine, Game, Message, Report, Sweep, Trace, WriteMode, parse_float};
@@ -98,17 +97,7 @@ impl Engine for Level {
     }
 
     fn write_file(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {
-        let path = self.host.library.game().path_for_writing(name);
-        let path = path.ok_or_else(|| io::Error::other("no game folder can hold it"))?;
-        let append = mode == WriteMode::Append;
-        let mut options = OpenOptions::new();
-        options
-            .write(true)
-            .create(true)
-            .append(append)
-            .truncate(!append)
-            .open(path)?
-            .write_all(bytes)
+        self.host.library.write(name, bytes, mode)
     }
 
     fn spawn(&self, _: &Game) -> Result<u32, Fault> {

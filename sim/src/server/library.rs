@@ -1,10 +1,12 @@
 //! Where a match finds its progs and maps: what the user named, the game, then what is built in.
 
+use std::fs::OpenOptions;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use multiprogs_game::{MapEntity, parse_entities};
+use multiprogs_game::{MapEntity, WriteMode, parse_entities};
 
 use crate::arena;
 use crate::bsp::Bsp;
@@ -68,7 +70,18 @@ impl Library {
         Ok(found.or_else(|| self.built_in?(&text).map(held)))
     }
 
-    pub(super) fn game(&self) -> &GameFiles {
+    /// Writes a file inside the mod's own folder.
+    pub fn write(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {
+        let path = self.game.path_for_writing(name);
+        let path = path.ok_or_else(|| io::Error::other("no game folder can hold it"))?;
+        let append = mode == WriteMode::Append;
+        let mut options = OpenOptions::new();
+        options.write(true).create(true).append(append).truncate(!append);
+        options.open(path)?.write_all(bytes)
+    }
+
+    /// The game folder, from which QuakeC reads its own files.
+    pub fn game(&self) -> &GameFiles {
         &self.game
     }
 

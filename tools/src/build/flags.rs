@@ -48,6 +48,18 @@ pub struct Flags {
     std: Option<String>,
 }
 
+/// The options for flags that are written in one string, as in a makefile.
+pub fn options_from(flags: &str) -> anyhow::Result<Options<'static>> {
+    #[derive(clap::Parser)]
+    struct Line {
+        #[command(flatten)]
+        flags: Flags,
+    }
+    let words = ["build", "build"].into_iter().chain(flags.split_whitespace()).map(OsString::from);
+    let line: Line = clap::Parser::try_parse_from(&respell(words)[1..])?;
+    Ok(line.flags.options()?)
+}
+
 fn target(name: &str) -> Result<Target, &'static str> {
     Target::parse(name).ok_or("the targets are standard and fte")
 }

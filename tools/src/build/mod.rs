@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 use multiprogs_compiler::{Diagnostic, Disk, Memory, Options, Severity, compile};
 
-pub use self::flags::respell;
+pub use self::flags::{options_from, respell};
 
 /// Compiles QuakeC: a progs.src, a folder that holds one, or one .qc file.
 ///

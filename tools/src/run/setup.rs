@@ -3,14 +3,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
-use multiprogs_dat::{Family, Progs};
+use anyhow::{Result, ensure};
 use multiprogs_sim::files::{Base, GameFiles, ProgsFile, open_progs};
-use multiprogs_sim::{Library, MAX_CLIENTS, Options, Server, arena};
+use multiprogs_sim::{MAX_CLIENTS, Options, Server, arena};
 
+use crate::files::NamedFiles;
 use crate::options::VmOptions;
 
-const OUR_MOD: &str = "progs.dat";
 const BOTS_ADDON: &str = "bots.dat";
 /// How many bots play our own mod unless told otherwise.
 const DEFAULT_BOTS: u32 = 4;
@@ -66,14 +65,9 @@ fn timed_command(text: &str) -> Result<(f64, String), String> {
 impl MatchArgs {
     /// Finds the files. Start a [`Server`] with the options, and give it to [`Schedule::play`].
     pub fn set_up(&self) -> Result<(Options, Schedule)> {
-        let (mut library, main) = self.open_game()?;
+        let main = self.find_mod()?;
         let bots = self.bots.or(main.is_none().then_some(DEFAULT_BOTS)).unwrap_or(0);
-        library.fall_back_on(built_in);
-        let mut files = Files { library, main: String::new(), addons: Vec::new() };
-        match main {
-            Some(main) => files.set_main(main),
-            None => files.main = files.insist_on_ours(OUR_MOD),
-        }
+        let mut files = NamedFiles::in_game(main, self.game.as_deref().or(self.progs.as_deref()))?;
 
         let mut addons =
             self.addon.iter().map(|path| files.addon(path)).collect::<Result<Vec<_>>>()?;
@@ -92,19 +86,19 @@ impl MatchArgs {
         let mut commands: Vec<_> =
             self.at.iter().map(|(at, line)| (*at, files.command(line))).collect();
         commands.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let Files { library, main, .. } = files;
+        let NamedFiles { library, main, .. } = files;
         let mut options = Options { library, main, addons, map, cvars, ..Options::default() };
         self.vm.apply(&mut options.config);
         options.config.seed = self.seed;
         Ok((options, Schedule { seconds: self.seconds, commands }))
     }
 
-    /// The game's files, and its mod unless that is to be ours.
-    fn open_game(&self) -> Result<(Library, Option<ProgsFile>)> {
+    /// The mod, unless that is to be ours.
+    fn find_mod(&self) -> Result<Option<ProgsFile>> {
         if let Some(game) = &self.game {
             ensure!(game.exists(), "{}: no such game folder", game.display());
         }
-        let main = match (&self.progs, &self.game) {
+        Ok(match (&self.progs, &self.game) {
             (Some(name), Some(game)) if !name.exists() => {
                 let in_game = GameFiles::open(game, Base::Id1)?.progs(&name.to_string_lossy())?;
                 Some(in_game.map_or_else(|| open_progs(name), Ok)?)
@@ -112,75 +106,11 @@ impl MatchArgs {
             (Some(path), _) => Some(open_progs(path)?),
             (None, Some(game)) => multiprogs_sim::files::find_progs(game)?,
             (None, None) => None,
-        };
-        let progs = main.as_ref().map(|main| Progs::read(&main.file.origin, &main.file.bytes));
-        let family = progs.transpose()?.and_then(|progs| Family::from_crc(progs.crc));
-        let base = if family == Some(Family::QuakeWorld) { Base::Qw } else { Base::Id1 };
-        let folder = self.game.as_ref().or(self.progs.as_ref());
-        let files = folder.map(|path| GameFiles::open(path, base)).transpose()?;
-        Ok((Library::new(files.unwrap_or_default()), main))
+        })
     }
 }
 
-/// Gives the files that the user names by path the bare names that a game knows them by.
-struct Files {
-    library: Library,
-    main: String,
-    addons: Vec<(String, PathBuf)>,
-}
-
-impl Files {
-    fn set_main(&mut self, main: ProgsFile) {
-        if let Some(lines) = main.lines {
-            self.library.add_bytes(&lines_of(&main.name), lines.bytes);
-        }
-        self.library.add_bytes(&main.name, main.file.bytes);
-        self.main = main.name;
-    }
-
-    /// Makes a name mean our file, even in a game that has one of its own.
-    fn insist_on_ours(&mut self, name: &str) -> String {
-        for name in [name, &lines_of(name)] {
-            if let Some(bytes) = built_in(name) {
-                self.library.add_bytes(name, bytes);
-            }
-        }
-        name.to_owned()
-    }
-
-    fn addon(&mut self, path: &Path) -> Result<String> {
-        if path.is_file() {
-            return Ok(self.addon_on_disk(path));
-        }
-        for name in [path, &path.with_extension("dat")].map(Path::to_string_lossy) {
-            if self.library.load(name.as_bytes())?.is_some() {
-                return Ok(name.into_owned());
-            }
-        }
-        bail!("{}: no such addon, as a file, in the game folder or built in", path.display())
-    }
-
-    /// Two files of one name get `2/` in front of the second, and so on.
-    fn addon_on_disk(&mut self, path: &Path) -> String {
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        if let Some((name, _)) = self.addons.iter().find(|(_, known)| *known == real) {
-            return name.clone();
-        }
-        let bare = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_taken = |name: &String| name.eq_ignore_ascii_case(&bare);
-        let name = match is_taken(&self.main) || self.addons.iter().any(|(name, _)| is_taken(name))
-        {
-            true => format!("{}/{bare}", self.addons.len() + 1),
-            false => bare.into_owned(),
-        };
-        self.library.add_path(&name, path);
-        if path.with_extension("lno").is_file() {
-            self.library.add_path(&lines_of(&name), &path.with_extension("lno"));
-        }
-        self.addons.push((name.clone(), real));
-        name
-    }
-
+impl NamedFiles {
     fn map(&mut self, map: &str) -> String {
         let path = Path::new(map);
         let is_bsp =
@@ -208,18 +138,6 @@ impl Files {
         };
         format!("{verb} \"{name}\"")
     }
-}
-
-/// One of our own progs, or its line numbers.
-fn built_in(name: &str) -> Option<&'static [u8]> {
-    match name.strip_suffix(".lno") {
-        Some(stem) => multiprogs_progs::find(&format!("{stem}.dat")).map(|progs| progs.lines),
-        None => multiprogs_progs::find(name).map(|progs| progs.dat),
-    }
-}
-
-fn lines_of(progs: &str) -> String {
-    Path::new(progs).with_extension("lno").to_string_lossy().into_owned()
 }
 
 /// How long a match lasts, and what is typed during it.

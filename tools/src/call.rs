@@ -1,0 +1,132 @@
+//! `multiprogs call`: runs functions of a progs and its addons, with no map.
+
+use std::cell::RefCell;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::rc::Rc;
+
+use anyhow::{Result, bail, ensure};
+use multiprogs_game::{Game, Report, Settings};
+use multiprogs_vm::Entity;
+
+use crate::files::NamedFiles;
+use crate::headless::{Headless, Output};
+use crate::options::VmOptions;
+
+/// Runs functions of a progs, with no map.
+///
+/// After `init` and `initents`, each FUNCTION runs as a frame of its own. What QuakeC prints goes
+/// to stdout, and warnings to stderr.
+#[derive(clap::Args)]
+pub struct Args {
+    /// A progs file, a game folder, a pak or a pk3
+    pub progs: PathBuf,
+    /// The functions to call, in turn
+    #[arg(value_name = "FUNCTION", default_value = "main")]
+    pub functions: Vec<String>,
+    /// Load an addon: a file, or the name of one in the game folder or built in
+    #[arg(long, value_name = "FILE")]
+    pub addon: Vec<PathBuf>,
+    #[command(flatten)]
+    pub vm: VmOptions,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let terminal = Rc::new(RefCell::new(Terminal::new()));
+    let shown = terminal.clone();
+    let program = args.load(move |output| shown.borrow_mut().show(output))?;
+    let result = program.run(&args.functions);
+    let written = terminal.borrow_mut().finish();
+    result?;
+    written?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A progs that is loaded and has not run yet.
+pub struct Program {
+    pub game: Rc<Game>,
+    /// Why files could not be loaded.
+    refusals: Rc<RefCell<Vec<String>>>,
+}
+
+impl Args {
+    /// Loads the main progs.
+    pub fn load(&self, output: impl Fn(Output) + 'static) -> Result<Program> {
+        let mut files = NamedFiles::around(&self.progs)?;
+        let addons = self.addon.iter().map(|path| files.addon(path)).collect::<Result<_>>()?;
+        let settings =
+            Settings { config: self.vm.config(), main: files.main, addons, client_slots: 0 };
+        let refusals = Rc::<RefCell<Vec<String>>>::default();
+        let noted = refusals.clone();
+        let engine = Headless::new(files.library, move |shown| {
+            if let Output::Report(Report::NotLoaded(why)) = shown {
+                noted.borrow_mut().push(why.clone());
+            }
+            output(shown);
+        });
+        Ok(Program { game: Game::load(engine, &settings)?, refusals })
+    }
+}
+
+impl Program {
+    /// Starts the progs and its addons, and calls the functions. The first fault ends it.
+    pub fn run(&self, functions: &[String]) -> Result<()> {
+        let (game, vm) = (&*self.game, self.game.vm());
+        Headless::start(game)?;
+        for addon in game.addon_list() {
+            let is_about_it = |why: &String| why.starts_with(&format!("{addon}: "));
+            ensure!(!self.refusals.borrow().iter().any(is_about_it), "{addon} was not loaded");
+        }
+        game.spawn_entities(&[])?;
+        for name in functions {
+            let Some(function) = vm.function(name) else { bail!(vm.no_such_name(name)) };
+            vm.collect_strings();
+            vm.set(game.globals.self_, Entity::WORLD);
+            vm.set(game.globals.other, Entity::WORLD);
+            game.call(function, ())?;
+        }
+        Ok(())
+    }
+}
+
+/// Stdout and stderr. A builtin cannot return a failure to write, so the first is kept.
+struct Terminal {
+    out: BufWriter<io::Stdout>,
+    is_watched: bool,
+    written: io::Result<()>,
+}
+
+impl Terminal {
+    fn new() -> Self {
+        let out = io::stdout();
+        Terminal { is_watched: out.is_terminal(), out: BufWriter::new(out), written: Ok(()) }
+    }
+
+    fn show(&mut self, output: Output) {
+        match output {
+            Output::Text(text) if self.written.is_ok() => {
+                self.written = self.out.write_all(text);
+                if self.is_watched {
+                    self.flush();
+                }
+            }
+            Output::Text(_) => {}
+            Output::Report(report) => {
+                self.flush();
+                let _ = writeln!(io::stderr(), "warning: {}", report.text());
+            }
+        }
+    }
+
+    fn flush(&mut self) {
+        if self.written.is_ok() {
+            self.written = self.out.flush();
+        }
+    }
+
+    fn finish(&mut self) -> io::Result<()> {
+        self.flush();
+        std::mem::replace(&mut self.written, Ok(()))
+    }
+}

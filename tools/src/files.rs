@@ -1,0 +1,107 @@
+//! Gives the files that a user names by path the bare names that a game knows them by.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use multiprogs_dat::Family;
+use multiprogs_sim::Library;
+use multiprogs_sim::files::{Base, GameFiles, ProgsFile, open_progs};
+
+const OUR_MOD: &str = "progs.dat";
+/// Where a progs file says which game it is for.
+const CRC_BYTES: std::ops::Range<usize> = 4..8;
+
+/// A mod, the game around it, and the addons named so far.
+pub struct NamedFiles {
+    pub library: Library,
+    /// The name of the mod's progs.
+    pub main: String,
+    /// The name and the real path of each addon that is on disk.
+    addons: Vec<(String, PathBuf)>,
+}
+
+impl NamedFiles {
+    /// The mod at a path, in the game folder that holds it.
+    pub fn around(progs: &Path) -> Result<Self> {
+        Self::in_game(Some(open_progs(progs)?), Some(progs))
+    }
+
+    /// A mod, or else ours, in the game that `folder` is or lies in.
+    pub fn in_game(main: Option<ProgsFile>, folder: Option<&Path>) -> Result<Self> {
+        let crc = main.as_ref().and_then(|main| main.file.bytes.get(CRC_BYTES));
+        let is_quakeworld = crc == Some(&Family::QuakeWorld.crc().to_le_bytes());
+        let base = if is_quakeworld { Base::Qw } else { Base::Id1 };
+        let game = folder.map(|path| GameFiles::open(path, base)).transpose()?;
+        let mut library = Library::new(game.unwrap_or_default());
+        library.fall_back_on(built_in);
+        let mut files = NamedFiles { library, main: String::new(), addons: Vec::new() };
+        files.main = match main {
+            Some(ProgsFile { name, file, lines }) => {
+                files.library.add_bytes(&name, file.bytes);
+                if let Some(lines) = lines {
+                    files.library.add_bytes(&lines_of(&name), lines.bytes);
+                }
+                name
+            }
+            None => files.insist_on_ours(OUR_MOD),
+        };
+        Ok(files)
+    }
+
+    /// Makes a name mean our file, even in a game that has one of its own.
+    pub fn insist_on_ours(&mut self, name: &str) -> String {
+        for name in [name, &lines_of(name)] {
+            if let Some(bytes) = built_in(name) {
+                self.library.add_bytes(name, bytes);
+            }
+        }
+        name.to_owned()
+    }
+
+    /// The name of an addon: a file, or else one in the game folder or built in.
+    pub fn addon(&mut self, path: &Path) -> Result<String> {
+        if path.is_file() {
+            return Ok(self.addon_on_disk(path));
+        }
+        for name in [path, &path.with_extension("dat")].map(Path::to_string_lossy) {
+            if self.library.load(name.as_bytes())?.is_some() {
+                return Ok(name.into_owned());
+            }
+        }
+        bail!("{}: no such addon, as a file, in the game folder or built in", path.display())
+    }
+
+    /// The name of an addon that is a file. A second file of the same name gets a number in front.
+    pub fn addon_on_disk(&mut self, path: &Path) -> String {
+        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        if let Some((name, _)) = self.addons.iter().find(|(_, known)| *known == real) {
+            return name.clone();
+        }
+        let bare = path.file_name().unwrap_or_default().to_string_lossy();
+        let names = self.addons.iter().map(|(name, _)| name);
+        let is_taken = names.chain([&self.main]).any(|name| name.eq_ignore_ascii_case(&bare));
+        let name = match is_taken {
+            true => format!("{}/{bare}", self.addons.len() + 1),
+            false => bare.into_owned(),
+        };
+        self.library.add_path(&name, path);
+        if path.with_extension("lno").is_file() {
+            self.library.add_path(&lines_of(&name), &path.with_extension("lno"));
+        }
+        self.addons.push((name.clone(), real));
+        name
+    }
+}
+
+/// One of our own progs, or its line numbers.
+fn built_in(name: &str) -> Option<&'static [u8]> {
+    match name.strip_suffix(".lno") {
+        Some(stem) => multiprogs_progs::find(&format!("{stem}.dat")).map(|progs| progs.lines),
+        None => multiprogs_progs::find(name).map(|progs| progs.dat),
+    }
+}
+
+/// The name of the file that holds a progs' line numbers.
+fn lines_of(progs: &str) -> String {
+    Path::new(progs).with_extension("lno").to_string_lossy().into_owned()
+}

@@ -1,0 +1,160 @@
+//! One test case: what its file says, how it is played, and how its output is judged.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use anyhow::{Context, Result, bail};
+use bstr::ByteSlice;
+use multiprogs_compiler::{Disk, compile};
+use multiprogs_dat::Escaped;
+use multiprogs_game::{Game, MapEntity, Settings};
+use multiprogs_sim::Library;
+use multiprogs_sim::files::{Base, GameFiles};
+use multiprogs_vm::{Config, Entity, Fault, SpawnOrder};
+use serde::Deserialize;
+
+use crate::headless::{Headless, Output};
+
+const FRAME_TIME: f64 = 0.1;
+
+#[derive(Deserialize)]
+pub struct Case {
+    #[serde(skip)]
+    folder: PathBuf,
+    main: String,
+    #[serde(default)]
+    addons: Vec<String>,
+    #[serde(default)]
+    frames: u16,
+    #[serde(default)]
+    entities: Vec<BTreeMap<String, String>>,
+    /// By the name of a source without its extension.
+    #[serde(default)]
+    fteqcc_flags: BTreeMap<String, String>,
+    #[serde(default)]
+    spawn_order: Order,
+    /// Whether the result rests on the given bytecode, so that rebuilding is skipped.
+    #[serde(default)]
+    dat_only: bool,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Order {
+    #[default]
+    First,
+    Last,
+}
+
+impl Case {
+    pub fn read(path: &Path) -> Result<Case> {
+        let case = toml::from_str(&read_text(path)?.to_str_lossy());
+        let case = case.with_context(|| path.display().to_string())?;
+        Ok(Case { folder: path.parent().unwrap_or(path).to_owned(), ..case })
+    }
+
+    /// Plays the case. The error says how it failed.
+    pub fn check(&self, config: &Config, rebuild: bool) -> Result<()> {
+        let expected = read_text(&Disk::default().locate(&self.folder.join("expected.txt")))?;
+        let mut library = Library::new(GameFiles::open(&self.folder, Base::Id1)?);
+        if rebuild && !self.dat_only {
+            self.rebuild(&mut library)?;
+        }
+        let printed = Rc::<RefCell<Vec<u8>>>::default();
+        let sink = printed.clone();
+        let engine = Headless::new(library, move |output| {
+            if let Output::Text(text) = output {
+                sink.borrow_mut().extend(text);
+            }
+        });
+        let game = Game::load(engine, &self.settings(config))?;
+        let fault = self.play(&game).err();
+        let printed = printed.take();
+        let checked = printed.lines().filter(|line| line.starts_with(b"OUT "));
+        let actual = checked.chain(fault.as_ref().map(|_| &b"ERROR"[..]));
+        match (first_difference(expected.lines(), actual), fault) {
+            (None, _) => Ok(()),
+            (Some(difference), None) => bail!("{difference}"),
+            (Some(difference), Some(fault)) => bail!("{difference}\nthe error was: {fault}"),
+        }
+    }
+
+    fn settings(&self, config: &Config) -> Settings {
+        let spawn_order = match self.spawn_order {
+            Order::First => SpawnOrder::First,
+            Order::Last => SpawnOrder::Last,
+        };
+        let config = Config { spawn_order, ..config.clone() };
+        Settings { config, main: self.main.clone(), addons: self.addons.clone(), client_slots: 0 }
+    }
+
+    /// Compiles each source into memory, where it hides the file that came with the case.
+    fn rebuild(&self, library: &mut Library) -> Result<()> {
+        for entry in fs::read_dir(&self.folder)? {
+            let source = entry?.path();
+            if !source.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("qc")) {
+                continue;
+            }
+            let stem = source.file_stem().unwrap_or_default().to_string_lossy();
+            let flags = self.fteqcc_flags.get(&*stem).map_or("", String::as_str);
+            let build = compile(&source, &Disk::default(), &crate::build::options_from(flags)?);
+            let output = build.output.clone().unwrap_or_else(|| source.with_extension("dat"));
+            let name = output.file_name().unwrap_or_default().to_string_lossy();
+            library.add_bytes(&name, build.into_progs()?.to_bytes(&name)?);
+        }
+        Ok(())
+    }
+
+    fn play(&self, game: &Game) -> Result<(), Fault> {
+        Headless::start(game)?;
+        let world = BTreeMap::from([("classname".to_owned(), "worldspawn".to_owned())]);
+        let entity = |keys: &BTreeMap<String, String>| {
+            MapEntity(keys.iter().map(|(key, value)| (key[..].into(), value[..].into())).collect())
+        };
+        let entities: Vec<_> = [&world].into_iter().chain(&self.entities).map(entity).collect();
+        game.spawn_entities(&entities)?;
+        (0..self.frames).try_for_each(|frame| play_frame(game, 1.0 + f64::from(frame) * FRAME_TIME))
+    }
+}
+
+fn play_frame(game: &Game, time: f64) -> Result<(), Fault> {
+    let (vm, globals, nextthink) = (game.vm(), &game.globals, game.fields.nextthink);
+    vm.set(globals.time, time as f32);
+    vm.set(globals.frametime, FRAME_TIME as f32);
+    game.start_frame()?;
+    let mut entity = Entity::WORLD;
+    loop {
+        let due = vm.load(entity, nextthink);
+        if due > 0.0 && due <= (time + FRAME_TIME) as f32 {
+            vm.set(globals.time, due.max(time as f32));
+            vm.store(entity, nextthink, 0.0);
+            game.think(entity)?;
+        }
+        entity = vm.next_entity(entity);
+        if entity == Entity::WORLD {
+            return game.end_frame();
+        }
+    }
+}
+
+/// A file without the byte order mark that some editors put first.
+fn read_text(path: &Path) -> Result<Vec<u8>> {
+    let text = fs::read(path).with_context(|| path.display().to_string())?;
+    Ok(text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text).to_vec())
+}
+
+fn first_difference<'a>(
+    expected: impl Iterator<Item = &'a [u8]>,
+    actual: impl Iterator<Item = &'a [u8]>,
+) -> Option<String> {
+    let (expected, actual): (Vec<_>, Vec<_>) = (expected.collect(), actual.collect());
+    let at =
+        (0..expected.len().max(actual.len())).find(|&at| expected.get(at) != actual.get(at))?;
+    let show = |lines: &[&[u8]]| {
+        lines.get(at).map_or("(the end)".to_owned(), |line| Escaped(line).to_string())
+    };
+    Some(format!("line {}\n  expected: {}\n  printed:  {}", at + 1, show(&expected), show(&actual)))
+}
