@@ -13,7 +13,7 @@ const MAX_COLUMNS_ACROSS: f32 = 128.0;
 /// An entity that covers more columns than this is kept aside, and offered to every query.
 const MAX_COLUMNS_COVERED: u32 = 256;
 
-/// Entity numbers, in ascending order.
+/// Entity numbers, in the order of their ranks.
 pub type Nearby = SmallVec<[u32; 16]>;
 
 /// A rectangle of columns, both corners included.
@@ -30,8 +30,15 @@ pub struct Grid {
     /// Row by row, and last the list of oversized entities.
     columns: Vec<Vec<u32>>,
     /// By entity number.
-    boxes: Vec<Bounds>,
-    spans: Vec<Option<Span>>,
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    bounds: Bounds,
+    rank: u64,
+    /// `None` while the entity is not in the grid.
+    span: Option<Span>,
 }
 
 impl Grid {
@@ -45,30 +52,28 @@ impl Grid {
             columns_per_unit: width.recip(),
             size,
             columns: vec![Vec::new(); size.element_product() as usize + 1],
-            boxes: Vec::new(),
-            spans: Vec::new(),
+            entries: Vec::new(),
         }
     }
 
-    /// Adds an entity, or moves it.
-    pub fn insert(&mut self, entity: u32, bounds: Bounds) {
-        let slot = entity as usize;
-        if slot >= self.boxes.len() {
-            self.boxes.resize(slot + 1, Bounds::POINT);
-            self.spans.resize(slot + 1, None);
+    /// Adds an entity, or moves it. No two may have the same `rank`.
+    pub fn insert(&mut self, entity: u32, bounds: Bounds, rank: u64) {
+        let (slot, span) = (entity as usize, self.span(bounds));
+        if slot >= self.entries.len() {
+            self.entries.resize(slot + 1, Entry::default());
         }
-        self.boxes[slot] = bounds;
-        let span = self.span(bounds);
-        if self.spans[slot] != Some(span) {
+        if self.entries[slot].span != Some(span) {
             self.remove(entity);
-            self.spans[slot] = Some(span);
             self.for_each_home(span, |column| column.push(entity));
         }
+        self.entries[slot] = Entry { bounds, rank, span: Some(span) };
     }
 
     /// Takes an entity out, if it is in.
     pub fn remove(&mut self, entity: u32) {
-        if let Some(span) = self.spans.get_mut(entity as usize).and_then(Option::take) {
+        if let Some(span) =
+            self.entries.get_mut(entity as usize).and_then(|entry| entry.span.take())
+        {
             self.for_each_home(span, |column| column.retain(|&other| other != entity));
         }
     }
@@ -108,7 +113,9 @@ impl Grid {
         let mut found = Nearby::new();
         let mut search = |columns: &[Vec<u32>]| {
             for &entity in columns.iter().flatten() {
-                if self.boxes[entity as usize].touches(area) && found.last() != Some(&entity) {
+                if self.entries[entity as usize].bounds.touches(area)
+                    && found.last() != Some(&entity)
+                {
                     found.push(entity);
                 }
             }
@@ -119,7 +126,7 @@ impl Grid {
         }
         search(&self.columns[self.columns.len() - 1..]);
         if found.len() > 1 {
-            found.sort_unstable();
+            found.sort_unstable_by_key(|&entity| self.entries[entity as usize].rank);
             found.dedup();
         }
         found
@@ -172,7 +179,7 @@ mod tests {
         fn finds_all_that_a_full_search_does(boxes in boxes(), start in point(), end in point()) {
             let mut grid = Grid::new(Bounds::POINT.grown(Vec3::splat(1000.0)));
             // The second half are the first half's entities again, moved.
-            (0..).zip(&boxes).for_each(|(number, &bounds)| grid.insert(number % 60, bounds));
+            (0..).zip(&boxes).for_each(|(number, &bounds)| grid.insert(number % 60, bounds, number.into()));
             grid.remove(0);
             let all = || (0..).zip(&boxes[60..]).skip(1);
 

@@ -1,6 +1,6 @@
 //! What is where: the map, the brush models that entities carry, and the index of linked boxes.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use glam::{Vec3, vec3};
@@ -25,12 +25,20 @@ pub struct Space {
     pub(super) triggers: RefCell<Grid>,
     /// What is not solid at all, which pushers still carry.
     pub(super) ghosts: RefCell<Grid>,
+    links_made: Cell<u64>,
 }
 
 impl Space {
     pub fn new(map: Rc<Bsp>) -> Self {
         let [solids, triggers, ghosts] = [(); 3].map(|()| Grid::new(map.world().bounds).into());
-        Self { map, imported: RefCell::default(), solids, triggers, ghosts }
+        Self {
+            map,
+            imported: RefCell::default(),
+            solids,
+            triggers,
+            ghosts,
+            links_made: Cell::new(0),
+        }
     }
 
     /// The model index of the map's model `*number`, if it has one.
@@ -61,12 +69,33 @@ impl Space {
         }
     }
 
+    /// Where an entity that is linked now stands among others that one move meets, which decides
+    /// ties and the order of touches. Quake halves the map four times, files each entity under the
+    /// smallest part that holds it, and visits the parts depth first, oldest link first.
+    fn rank(&self, reach: Bounds) -> u64 {
+        let (mut part, mut visited_before) = (self.map.world().bounds, 0);
+        for parts_in_lower_half in [15, 7, 3, 1] {
+            let axis = usize::from(part.size().x <= part.size().y);
+            let middle = 0.5 * (part.min[axis] + part.max[axis]);
+            if reach.min[axis] > middle {
+                part.min[axis] = middle;
+                visited_before += 1 + parts_in_lower_half;
+            } else if reach.max[axis] < middle {
+                part.max[axis] = middle;
+                visited_before += 1;
+            } else {
+                break;
+            }
+        }
+        visited_before << 56 | self.links_made.replace(self.links_made.get() + 1)
+    }
+
     /// Keeps an entity in one grid, or in none.
     fn file(&self, entity: u32, home: Option<(&RefCell<Grid>, Bounds)>) {
         for grid in [&self.solids, &self.triggers, &self.ghosts] {
             match home {
                 Some((home, bounds)) if std::ptr::eq(home, grid) => {
-                    grid.borrow_mut().insert(entity, bounds);
+                    grid.borrow_mut().insert(entity, bounds, self.rank(bounds));
                 }
                 _ => grid.borrow_mut().remove(entity),
             }

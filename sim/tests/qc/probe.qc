@@ -89,7 +89,14 @@ void info_player_deathmatch()
 }
 
 void item_health() { info_player_deathmatch(); }
-void worldspawn() { precache_model("progs/player.mdl"); precache_sound("misc/h2ohit1.wav"); precache_sound("demon/dland2.wav"); }
+void SUB_regen() {}  // a map names it, and mvdsv insists
+
+void worldspawn()
+{
+    precache_model("progs/player.mdl");
+    precache_sound("misc/h2ohit1.wav");
+    precache_sound("demon/dland2.wav");
+}
 
 // Somewhere around the top of the next thing that the map holds.
 entity last_place;
@@ -129,7 +136,7 @@ void trace_somewhere()
     vector to = from + scatter(900);
     if (roll() < 0.5)
         to = from + scatter(100);
-    tracebox(from, low, high, to, floor(roll() * 3), world);
+    tracebox(from, low, high, to, floor(roll() * 3), last_place);
     report("end", trace_endpos);
     report("normal", trace_plane_normal);
     report_numbers("hit", trace_fraction * 32, trace_plane_dist, trace_ent.tag);
