@@ -1,53 +1,87 @@
-// Keeps as many bots as the cvar `bots` says, and makes them run and shoot.
+// The addon's one hook. Everything happens at the start of a frame, after the mod has had its say.
+
+const float SETTLING_TIME = 0.3;  // mods take a moment to put their doors and items in place
 
 var void() mod_StartFrame;
 
-entity visible_enemy(entity bot)
+nosave float loaded_at, has_surveyed;
+nosave int planning_seat;
+
+// Starts a search for the next bot that wants one, and returns FALSE if none does.
+float find_planner()
 {
-    for (entity e = nextent(world); clienttype(e) != CLIENTTYPE_NOTACLIENT; e = nextent(e)) {
-        if (e == bot || e.health <= 0 || clienttype(e) == CLIENTTYPE_DISCONNECTED)
+    for (int i = 0; i < MAX_BOTS; i++) {
+        planning_seat = (planning_seat + 1) % MAX_BOTS;
+        if (!seats[planning_seat])
             continue;
-        traceline(bot.origin, e.origin, MOVE_NOMONSTERS, bot);
-        if (trace_fraction == 1)
-            return e;
+        self = seats[planning_seat];
+        if (time >= self.bot_plan_at)
+            if (is_our_bot(self) && can_change_route())
+                begin_search();
+        if (planning_for)
+            return TRUE;
     }
-    return world;
+    return FALSE;
 }
 
-void play(entity bot)
+void plan_a_little()
 {
-    entity foe = visible_enemy(bot);
-    bot.movement = '400 0 0';
-    bot.button0 = (foe != world);
-    if (bot.health <= 0) {
-        bot.button0 = random() < 0.5;
-    } else if (foe) {
-        bot.v_angle = vectoangles(foe.origin - bot.origin);
-        bot.v_angle_x = -bot.v_angle_x;
-    } else if (vlen(bot.velocity) < 100 && random() < 0.2) {
-        bot.v_angle = [0, random() * 360, 0];
+    for (float visited = 0; visited < NODES_PER_FRAME; visited += NODES_PER_ROUND) {
+        if (!planning_for)
+            if (!find_planner())
+                return;
+        self = planning_for;
+        continue_search();
+    }
+}
+
+// Bots that are already here, as after a reload, must forget the graph that they knew.
+void survey_map()
+{
+    begin_exploring();
+    clear_goals();
+    planning_for = world;
+    for (self = next_client(world); self; self = next_client(self))
+        if (is_our_bot(self))
+            take_seat(self.bot_seat);
+    has_surveyed = TRUE;
+}
+
+void run_bots()
+{
+    if (!has_surveyed)
+        survey_map();
+    gravity_now = max(1, cvar("sv_gravity"));
+    explore_a_little();
+    review_a_few_entities();
+    plan_a_little();
+    for (entity e = next_client(world); e; e = next_client(e)) {
+        self = e;
+        if (is_our_bot(self))
+            play();
     }
 }
 
 void bots_StartFrame()
 {
     mod_StartFrame();
-    float count = 0;
-    for (entity e = nextent(world); clienttype(e) != CLIENTTYPE_NOTACLIENT; e = nextent(e)) {
-        if (clienttype(e) != CLIENTTYPE_BOT)
-            continue;
-        count += 1;
-        if (count > cvar("bots"))
-            dropclient(e);
-        else
-            play(e);
-    }
-    if (count < cvar("bots"))
-        spawnclient();
+    entity caller = self;
+    if (cvar("bots") >= 1 && time > loaded_at + SETTLING_TIME)
+        run_bots();
+    keep_roster();
+    self = caller;
 }
 
 void init()
 {
+    registercvar("bots", "0");
+    registercvar("bot_skill", "2");
     mod_StartFrame = externvalue(MOD, "StartFrame");
     externset(MOD, bots_StartFrame, "StartFrame");
+}
+
+void initents()
+{
+    loaded_at = time;
+    has_surveyed = FALSE;
 }

@@ -1,0 +1,195 @@
+// One frame of one bot: it notices, decides, and presses keys, like any other client.
+
+const float THINK_INTERVAL = 0.1;
+const float USUAL_RANGE = 350;    // what to be armed for with nobody in sight
+const float STUCK_TIME = 1.5, STUCK_RADIUS = 40, STRUGGLE_TIME = 0.4;
+const float GIVE_UP_TIME = 20;
+const float SCOREBOARD_TIME = 6;  // how long people get to read it before a bot moves things on
+
+.float bot_think_at;
+.float bot_strafe, bot_strafe_until;  // 1 for right and -1 for left
+.vector bot_anchor;                   // where it was when it last made headway
+.float bot_anchored_at, bot_struggle_until;
+.vector bot_last_origin;
+.float bot_active_at;                 // when it was last alive and in the game
+
+void start_afresh()
+{
+    abandon_route();
+    self.bot_goal = NO_GOAL;
+    self.bot_foe = world;
+    self.bot_lead_at = -FOREVER;
+    self.bot_free_at = self.bot_anchored_at = self.bot_active_at = time;
+}
+
+// Dead, between maps or waiting to join, the way on is a fresh press of a button.
+void wait_to_play()
+{
+    float since = self.bot_active_at;
+    start_afresh();
+    self.bot_active_at = since;
+    float delay = (self.health <= 0) ? by_skill(1.5, 0.5) : SCOREBOARD_TIME;
+    if (time > since + delay)
+        self.button0 = self.button2 = floor(time * 5) & 1;
+}
+
+// Gives up on a goal that turns out to be gone.
+void check_goal()
+{
+    int goal = self.bot_goal;
+    if (goal < FIRST_THING || is_there(goal))
+        return;
+    if (vlen(goals[goal].position - self.origin) < CELL * 1.5)
+        note_visited(goal);
+    else if (can_see(goals[goal].position))
+        note_gone(goal);
+    else
+        return;
+    self.bot_goal = NO_GOAL;
+    self.bot_plan_at = 0;
+}
+
+void check_headway()
+{
+    if (vlen(self.origin - self.bot_anchor) > STUCK_RADIUS || leg_move() == RIDE) {
+        self.bot_anchor = self.origin;
+        self.bot_anchored_at = time;
+    } else if (time > max(self.bot_anchored_at, self.bot_struggle_until) + STUCK_TIME) {
+        fail_leg();
+        self.bot_course = yaw_direction(random() * 360);
+        self.bot_struggle_until = time + STRUGGLE_TIME;
+    }
+}
+
+// Types `kill`, as a person does who has fallen where there is no way out.
+void give_up()
+{
+    void() ClientKill = externvalue(MOD, "ClientKill");
+    start_afresh();
+    entity bot = self;
+    ClientKill();
+    self = bot;
+}
+
+void take_stock()
+{
+    self.bot_think_at = time + THINK_INTERVAL;
+    entity former_foe = self.bot_foe;
+    look_and_listen();
+    if (self.bot_foe && !former_foe)
+        self.bot_plan_at = 0;
+    choose_weapon(self.bot_foe ? vlen(self.bot_foe.origin - self.origin) : USUAL_RANGE);
+    check_goal();
+    check_headway();
+    if (time > min(self.bot_anchored_at, self.bot_free_at) + GIVE_UP_TIME)
+        give_up();
+}
+
+float is_way_free(vector direction)
+{
+    return !is_walled(direction * 32) && !is_unsafe(direction * 48, CELL + STEP_HEIGHT);
+}
+
+// With no route, a bot keeps moving and turns away from walls and ledges.
+void wander()
+{
+    if (is_swimming(self)) {
+        swim_to(self.origin + (self.bot_course + UP) * CELL);
+        if (is_walled(self.bot_course * STRIDE) && random() < frametime)
+            self.bot_course = yaw_direction(random() * 360);
+        return;
+    }
+    if (is_grounded(self) && (self.bot_course == '0 0 0' || !is_way_free(self.bot_course)))
+        self.bot_course = yaw_direction(random() * 360);
+    run_with_care(self.bot_course);
+}
+
+// A step to one side or the other of `direction`, changing at no fixed rhythm.
+vector sidestep(vector direction)
+{
+    vector side = right_of(direction);
+    if (time > self.bot_strafe_until || !is_way_free(side * self.bot_strafe)) {
+        self.bot_strafe = (self.bot_strafe > 0) ? -1 : 1;
+        self.bot_strafe_until = time + random_between(0.4, 1.1);
+    }
+    return side * self.bot_strafe;
+}
+
+// Circles the foe at the range that suits the weapon in hand. Returns FALSE if it is not the time
+// or the place for that.
+float duel()
+{
+    vector offset = self.bot_foe.origin - self.origin, towards = normalize(flat(offset));
+    float best_range = (self.weapon & (EXPLOSIVES | IT_LIGHTNING)) ? 300 : 150;
+    best_range = min(best_range, reach_of(self.weapon) / 2);
+    if (self.bot_goal != HUNT || vlen(offset) > best_range + 150 || fabs(offset_z) > 100)
+        return FALSE;
+
+    float advance = bound(-1, (vlen(offset) - best_range) / 100, 1);
+    vector direction = normalize(sidestep(towards) + towards * advance);
+    if (!is_way_free(direction))
+        return FALSE;
+    abandon_route();
+    self.bot_plan_at = time + THINK_INTERVAL;
+    self.bot_course = direction;
+    run_with_care(direction);
+    return TRUE;
+}
+
+float dodge()
+{
+    if (time > self.bot_dodge_until)
+        return FALSE;
+    if (!is_way_free(self.bot_dodge))
+        return FALSE;
+    self.bot_leg_deadline += frametime;
+    run_with_care(normalize(self.bot_dodge + self.bot_course * 0.5));
+    return TRUE;
+}
+
+void use_legs()
+{
+    if (time < self.bot_struggle_until) {
+        wander();
+        if (!is_unsafe(self.bot_course * 200, 200))
+            jump();
+        return;
+    }
+    if (can_change_route() && !is_swimming(self)) {
+        if (dodge())
+            return;
+        if (self.bot_foe)
+            if (duel())
+                return;
+    }
+    if (!travel())
+        wander();
+}
+
+// After a teleporter or a respawn the server has turned the bot round, and its route is no use.
+void check_for_teleport()
+{
+    if (vlen(self.origin - self.bot_last_origin) > CELL + vlen(self.velocity) * frametime * 2) {
+        abandon_route();
+        self.v_angle = [0, self.angles_y, 0];
+        self.bot_course = yaw_direction(self.angles_y);
+    }
+    self.bot_last_origin = self.origin;
+}
+
+void play()
+{
+    self.movement = '0 0 0';
+    self.button0 = self.button2 = FALSE;
+    self.bot_mark = world;
+    if (self.health <= 0 || !self.solid) {
+        wait_to_play();
+        return;
+    }
+    self.bot_active_at = time;
+    check_for_teleport();
+    if (time >= self.bot_think_at)
+        take_stock();
+    use_legs();
+    use_eyes_and_trigger();
+}

@@ -1,0 +1,226 @@
+// Follows a route one leg at a time, and learns from the legs that go wrong.
+
+const float NEAR_ENOUGH = 20, NEAR_ENOUGH_IN_THE_OPEN = 60;
+const float OFF_COURSE = 170;
+const float LEG_PATIENCE = 0.9, WAITING_PATIENCE = 6;
+
+// The leg in hand. With no .bot_to there is none; with no .bot_link it is a plain walk.
+.int bot_from, bot_to, bot_link;
+.float bot_leg_deadline;
+.float bot_has_flown;   // it has left the ground on this leg
+.vector bot_course;     // the way it is going, for where to look
+.entity bot_mark;       // a door to shoot open
+
+int leg_move()
+{
+    return links[self.bot_link].move;
+}
+
+float can_change_route()
+{
+    if (self.bot_to && (leg_move() != WALK || is_on(self.bot_from, LIFT)))
+        return FALSE;
+    return self.health > 0 && (is_grounded(self) || is_swimming(self));
+}
+
+void abandon_route()
+{
+    self.bot_to = self.bot_link = self.bot_route_length = 0;
+    self.bot_has_new_route = FALSE;
+    self.bot_plan_at = 0;
+}
+
+void begin_leg(int to, int link)
+{
+    self.bot_from = self.bot_to;
+    self.bot_to = to;
+    self.bot_link = link;
+    self.bot_has_flown = FALSE;
+
+    float is_slow = (links[link].gate || is_on(to, LIFT) || links[link].move == LAUNCH);
+    float patience = is_slow ? WAITING_PATIENCE : LEG_PATIENCE;
+    self.bot_leg_deadline = time + patience + vlen(nodes[to].position - self.origin) / 150;
+}
+
+void begin_next_leg()
+{
+    int link = next_link();
+    if (link)
+        self.bot_route_length--;
+    begin_leg(links[link].to, link);
+}
+
+// The route's first node may be behind by now.
+void begin_route()
+{
+    self.bot_has_new_route = FALSE;
+    self.bot_to = 0;
+    begin_leg(self.bot_route_start, 0);
+
+    int link = next_link();
+    vector second = nodes[links[link].to].position;
+    if (link && links[link].move == WALK)
+        if (vlen(second - self.origin) < vlen(second - nodes[self.bot_to].position))
+            begin_next_leg();
+}
+
+// The ghost is not always right, so a link that fails a bot costs more from then on. Being shot
+// about, or meeting someone in a doorway, is not the link's fault.
+void fail_leg()
+{
+    if (self.bot_link && time > self.bot_hurt_at + 1 && !self.bot_foe)
+        links[self.bot_link].cost += 100 + min(links[self.bot_link].cost, 5000);
+    abandon_route();
+}
+
+float is_leg_done()
+{
+    int to = self.bot_to;
+    if (is_trigger(to))
+        return touches(self.origin, nodes[to].feature) || self.velocity_z > JUMP_SPEED + 30;
+
+    vector offset = nodes[to].position - self.origin;
+    if (leg_move() == RIDE)
+        return offset_z < STEP_HEIGHT / 2;
+    if (leg_move() != WALK && !is_grounded(self) && !is_swimming(self))
+        return FALSE;
+    if (is_on(to, LIFT) && !is_lift_top(to))
+        offset_z = 0;  // it may have set off already
+
+    float can_cut = (nodes[to].is_open && links[next_link()].move == WALK);
+    float margin = can_cut ? NEAR_ENOUGH_IN_THE_OPEN : NEAR_ENOUGH;
+    return vlen(flat(offset)) < margin && fabs(offset_z) < margin + 4;
+}
+
+float is_leg_lost()
+{
+    if (time > self.bot_leg_deadline)
+        return TRUE;
+    if (!is_grounded(self) || is_on(self.bot_to, LIFT))
+        return FALSE;
+    if (leg_move() != WALK && !self.bot_has_flown)
+        return FALSE;
+    vector offset = nodes[self.bot_to].position - self.origin;
+    return vlen(offset) > OFF_COURSE || fabs(offset_z) > JUMP_HEIGHT + vlen(flat(offset));
+}
+
+// Whether the next node is on a lift that is not there to step onto.
+float must_wait_for_lift()
+{
+    if (!is_on(self.bot_to, LIFT) || is_lift_top(self.bot_to))
+        return FALSE;
+    int lift = nodes[self.bot_to].feature;
+    float rise = features[lift].thing.origin_z - features[lift].bottom.z;
+    return self.origin_z + STEP_HEIGHT < nodes[self.bot_to].position.z + rise;
+}
+
+void walk_leg(vector end)
+{
+    int gate = links[self.bot_link].gate;
+    if (gate && features[gate].thing.takedamage && is_shut(gate))
+        self.bot_mark = features[gate].thing;
+
+    if (must_wait_for_lift()) {
+        // Well back, because a lift stays up while anyone is under it.
+        vector back = bearing(centre_of(features[nodes[self.bot_to].feature].thing), self.origin);
+        if (level_distance(self.origin, end) < CELL * 2)
+            run_with_care(back);
+        else
+            run_with_care(self.bot_course);
+    } else if (links[next_link()].move != WALK || is_trigger(self.bot_to)) {
+        run(self.bot_course);
+    } else {
+        run_with_care(self.bot_course);
+    }
+}
+
+// Runs along the line that the ghost took, and jumps at the last moment if the link says to.
+void take_off()
+{
+    vector heading = yaw_direction(links[self.bot_link].yaw);
+    vector astray = across(flat(self.origin - nodes[self.bot_from].position), heading);
+    self.bot_course = heading;
+    run(normalize(heading * 32 - astray));
+    if (leg_move() != JUMP)
+        return;
+    vector next_step = flat(self.velocity) * (frametime * 1.5) + heading;
+    if (is_unsafe(next_step, STEP_HEIGHT) || is_walled(heading * 20))
+        jump();
+}
+
+void ride_leg(vector end)
+{
+    int lift = nodes[self.bot_to].feature;
+    entity button = features[lift].opener;
+    if (button.solid == SOLID_BSP && features[lift].thing.velocity == '0 0 0')
+        run(bearing(self.origin, centre_of(button)));
+    else
+        stand_at(end);
+}
+
+void travel_leg()
+{
+    vector end = nodes[self.bot_to].position;
+    if (is_trigger(self.bot_to))
+        end += bearing(end, centre_of(features[nodes[self.bot_to].feature].thing)) * STRIDE;
+    self.bot_course = bearing(self.origin, end);
+
+    if (is_swimming(self)) {
+        swim_to(end);
+    } else if (leg_move() == RIDE) {
+        ride_leg(end);
+    } else if (leg_move() == WALK) {
+        walk_leg(end);
+    } else if (!is_grounded(self)) {
+        self.bot_has_flown = TRUE;
+        glide_to(end);
+    } else if (self.bot_has_flown || leg_move() == LAUNCH) {
+        run(self.bot_course);
+    } else {
+        take_off();
+    }
+}
+
+// The last few steps, from the goal's node to the thing itself.
+void approach_goal()
+{
+    int goal = self.bot_goal;
+    vector offset = goals[goal].position - self.origin;
+    if (goal < FIRST_THING || vlen(flat(offset)) < NEAR_ENOUGH || time > self.bot_leg_deadline) {
+        if (goal == HUNT && !self.bot_foe)
+            self.bot_lead_at = -FOREVER;  // the trail has gone cold
+        note_visited(goal);
+        self.bot_goal = NO_GOAL;
+        abandon_route();
+        return;
+    }
+    self.bot_course = normalize(flat(offset));
+    if (is_swimming(self))
+        swim_to(goals[goal].position);
+    else
+        run_with_care(self.bot_course);
+    if (is_walled(self.bot_course * STRIDE))
+        jump();
+}
+
+// Takes this frame's step along the route, and returns FALSE if there is none to follow.
+float travel()
+{
+    if (self.bot_has_new_route)
+        begin_route();
+    if (!self.bot_to)
+        return FALSE;
+
+    while (self.bot_route_length && is_leg_done())
+        begin_next_leg();
+    if (self.bot_from == self.bot_to) {
+        approach_goal();
+    } else if (is_leg_done()) {
+        begin_leg(self.bot_to, 0);  // a leg from the last node to itself stands for the approach
+    } else if (is_leg_lost()) {
+        fail_leg();
+    } else {
+        travel_leg();
+    }
+    return TRUE;
+}

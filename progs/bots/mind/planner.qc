@@ -1,0 +1,169 @@
+// Chooses a bot's goal and its route in one go: a search spreads out from the bot until nothing
+// further off could be a better bargain. The bots take turns, and a search may span frames.
+
+#define MAX_ROUTE 256
+
+const float NODES_PER_FRAME = 600, NODES_PER_ROUND = 100;
+const float OVERHEAD = 400;    // added to every distance, so that a near trifle does not always win
+const float LOYALTY = 1.4;     // the present goal's advantage, against dithering
+const float EDGE_COST = 12;    // keeps routes off walls and ledges
+const float GATE_TOLL = 100;
+const float LEAD_LIFETIME = 5;
+
+// What a search has found out about a node
+typedef struct {
+    int search;
+    float cost;
+    int previous, link;  // the cheapest way here
+} visit_t;
+
+nosave visit_t visits[MAX_NODES];
+nosave int search;         // the number of the latest
+nosave entity planning_for;
+nosave float visited_count;
+
+// Each bot's route, as a stack of links with the next on top
+nosave int routes[MAX_BOTS * MAX_ROUTE];
+
+.int bot_goal;
+.int bot_roam;        // the node that it makes for when it wants nothing
+.int bot_route_start, bot_route_length;
+.float bot_has_new_route;
+.float bot_plan_at;   // when it next wants a plan
+.float bot_free_at;   // when it last had more than a pit to move about in
+
+int next_link()
+{
+    if (!self.bot_route_length)
+        return 0;
+    return routes[self.bot_seat * MAX_ROUTE + self.bot_route_length - 1];
+}
+
+void weigh_goals()
+{
+    for (int g = FIRST_THING; g < goal_count; g++)
+        goals[g].want = want_goal(g);
+
+    float has_lead = (time < self.bot_lead_at + LEAD_LIFETIME);
+    goals[HUNT].node = has_lead ? node_near(self.bot_lead) : 0;
+    goals[HUNT].want = want_fight();
+    if (self.bot_goal != ROAM)
+        self.bot_roam = (int)random_between(1, node_count - 1);
+    goals[ROAM].node = self.bot_roam;
+    goals[ROAM].want = 1;
+    goals[self.bot_goal].want *= LOYALTY;
+}
+
+void set_tolls()
+{
+    for (int f = 1; f < feature_count; f++) {
+        if (features[f].kind != GATE || !is_shut(f))
+            features[f].toll = 0;
+        else
+            features[f].toll = will_open(f, self) ? GATE_TOLL : FOREVER;
+    }
+}
+
+void reach(int node, float cost, int previous, int link)
+{
+    visits[node].search = search;
+    visits[node].cost = cost;
+    visits[node].previous = previous;
+    visits[node].link = link;
+    push_frontier(node, cost);
+}
+
+void begin_search()
+{
+    self.bot_plan_at = time + 0.2;
+    int start = node_near(self.origin);
+    if (!start) {
+        explore_from(self.origin);
+        return;
+    }
+    weigh_goals();
+    set_tolls();
+    planning_for = self;
+    search++;
+    frontier_size = 0;
+    visited_count = 0;
+    reach(start, 0, 0, 0);
+}
+
+void visit_cheapest_node()
+{
+    int node = frontier[1].node;
+    float cost = frontier[1].cost;
+    pop_frontier();
+    if (cost > visits[node].cost)
+        return;  // a cheaper way here has been dealt with already
+    visited_count++;
+    if (!nodes[node].is_open)
+        cost += EDGE_COST;
+
+    int end = nodes[node].end_link;
+    for (int l = nodes[node].first_link; l < end; l++) {
+        int to = links[l].to;
+        float total = cost + links[l].cost + features[links[l].gate].toll;
+        if (total < ((visits[to].search == search) ? visits[to].cost : FOREVER))
+            reach(to, total, node, l);
+    }
+}
+
+// The best bargain of all. NO_GOAL if there is none, or if it may lie beyond the search so far.
+int best_goal()
+{
+    float horizon = frontier_size ? frontier[1].cost : FOREVER;
+    int best = NO_GOAL;
+    float best_value = 0;
+    for (int g = HUNT; g < goal_count; g++) {
+        int node = goals[g].node;
+        if (!node)
+            continue;
+        float is_reached = (visits[node].search == search && visits[node].cost <= horizon);
+        float value = goals[g].want / (OVERHEAD + (is_reached ? visits[node].cost : horizon));
+        if (value > best_value) {
+            best = is_reached ? g : NO_GOAL;
+            best_value = value;
+        }
+    }
+    return best;
+}
+
+// Of a route too long to store, the first part is kept.
+void adopt_route(int goal)
+{
+    int node = goals[goal].node, length = 0;
+    for (int n = node; visits[n].previous; n = visits[n].previous)
+        length++;
+    for (; length > MAX_ROUTE; length--)
+        node = visits[node].previous;
+
+    for (int i = 0; i < length; i++) {
+        routes[self.bot_seat * MAX_ROUTE + i] = visits[node].link;
+        node = visits[node].previous;
+    }
+    self.bot_goal = goal;
+    self.bot_route_start = node;
+    self.bot_route_length = length;
+    self.bot_has_new_route = TRUE;
+    self.bot_plan_at = time + ((goal == HUNT) ? 0.6 : 1.5);
+}
+
+// A bot in the middle of a jump or a ride must see it through.
+float can_change_route();
+
+void continue_search()
+{
+    for (float i = 0; i < NODES_PER_ROUND && frontier_size; i++)
+        visit_cheapest_node();
+    int goal = best_goal();
+    if (!goal && frontier_size)
+        return;
+
+    planning_for = world;
+    if (frontier_size || visited_count > node_count / 20 || !is_map_explored())
+        self.bot_free_at = time;
+    if (goal && can_change_route())
+        adopt_route(goal);
+}

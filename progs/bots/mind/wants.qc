@@ -1,0 +1,76 @@
+// How much a bot wants each kind of thing just now, out of about 100.
+
+float want_ammo(float guns, float held, float plenty)
+{
+    float lack = max(0, 1 - held / plenty);
+    return lack * ((self.items & guns) ? 35 : 6);
+}
+
+float want_weapon(float gun, float worth)
+{
+    if (!can_fire(gun))
+        return worth * (2 - firepower() * 1.2);
+    return want_ammo(gun, ammo_for(gun), (gun & EXPLOSIVES) ? 15 : 60);
+}
+
+float want_armour(float share, float points)
+{
+    return max(0, share * points - self.armortype * self.armorvalue) * 0.7;
+}
+
+float want_health(entity box)
+{
+    const float MEGAHEALTH = 2;  // spawnflag
+    if (box.spawnflags & MEGAHEALTH)
+        return (self.health < 200) ? 70 : 0;
+    return max(0, 100 - self.health) * 0.7;
+}
+
+// In Capture the Flag a carrier holds a key, and a flag belongs to the team of its colour.
+float want_flag(float owners)
+{
+    if (self.items & (IT_KEY1 | IT_KEY2))
+        return (self.team == owners) ? 400 : 0;
+    return (self.team == owners) ? 0 : 40 + 100 * firepower();
+}
+
+float want_item(entity item)
+{
+    switch (item.classname) {
+    case "item_health":            return want_health(item);
+    case "item_armor1":            return want_armour(0.3, 100);
+    case "item_armor2":            return want_armour(0.6, 150);
+    case "item_armorInv":          return want_armour(0.8, 200);
+
+    case "item_shells":            return want_ammo(IT_SHOTGUN, self.ammo_shells, 30);
+    case "item_spikes":            return want_ammo(IT_NAILGUN | IT_SUPER_NAILGUN, self.ammo_nails, 100);
+    case "item_rockets":           return want_ammo(EXPLOSIVES, self.ammo_rockets, 20);
+    case "item_cells":             return want_ammo(IT_LIGHTNING, self.ammo_cells, 50);
+
+    case "weapon_nailgun":         return want_weapon(IT_NAILGUN, 30);
+    case "weapon_supershotgun":    return want_weapon(IT_SUPER_SHOTGUN, 40);
+    case "weapon_grenadelauncher": return want_weapon(IT_GRENADE_LAUNCHER, 30);
+    case "weapon_supernailgun":    return want_weapon(IT_SUPER_NAILGUN, 60);
+    case "weapon_lightning":       return want_weapon(IT_LIGHTNING, 80);
+    case "weapon_rocketlauncher":  return want_weapon(IT_ROCKET_LAUNCHER, 90);
+
+    case "item_artifact_super_damage":
+    case "item_artifact_invulnerability":
+        return 120;
+    case "item_artifact_invisibility":
+        return 60;
+
+    case "item_flag_team1":        return want_flag(5);
+    case "item_flag_team2":        return want_flag(14);
+    }
+    return 20;  // a backpack, a switch, or something of the mod's own
+}
+
+// How keen self is to go after an opponent.
+float want_fight()
+{
+    if (self.items & (IT_QUAD | IT_INVULNERABILITY))
+        return 200;
+    float sturdiness = min(1.5, (self.health + self.armorvalue * self.armortype) / 100);
+    return (15 + 75 * firepower()) * sturdiness;
+}

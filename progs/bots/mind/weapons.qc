@@ -1,0 +1,89 @@
+// Quake's eight weapons, as nearly every mod has them, and which to use when.
+
+const float EXPLOSIVES = IT_GRENADE_LAUNCHER | IT_ROCKET_LAUNCHER;
+const float BLAST_RANGE = 130;  // any nearer, and an explosion hurts the shooter badly
+
+float ammo_for(float gun)
+{
+    if (gun & (IT_SHOTGUN | IT_SUPER_SHOTGUN))
+        return self.ammo_shells;
+    if (gun & (IT_NAILGUN | IT_SUPER_NAILGUN))
+        return self.ammo_nails;
+    if (gun & EXPLOSIVES)
+        return self.ammo_rockets;
+    return (gun == IT_LIGHTNING) ? self.ammo_cells : FOREVER;
+}
+
+float can_fire(float gun)
+{
+    float needed = (gun & (IT_SUPER_SHOTGUN | IT_SUPER_NAILGUN)) ? 2 : 1;
+    return (self.items & gun) && ammo_for(gun) >= needed;
+}
+
+// How fast a weapon's shots fly, or 0 if they hit at once.
+float shot_speed(float gun)
+{
+    if (gun & (IT_NAILGUN | IT_SUPER_NAILGUN | IT_ROCKET_LAUNCHER))
+        return 1000;
+    return (gun == IT_GRENADE_LAUNCHER) ? 600 : 0;
+}
+
+float reach_of(float gun)
+{
+    switch (gun) {
+    case IT_AXE:              return 80;
+    case IT_LIGHTNING:        return 600;
+    case IT_GRENADE_LAUNCHER: return 700;
+    }
+    return 2000;
+}
+
+// How good a weapon is at a given range, out of 100.
+float merit_of(float gun, float range)
+{
+    if (range > reach_of(gun) || ((gun & EXPLOSIVES) && range < BLAST_RANGE))
+        return 2;
+    switch (gun) {
+    case IT_LIGHTNING:        return is_swimming(self) ? 0 : 100;
+    case IT_ROCKET_LAUNCHER:  return 100 - range / 14;
+    case IT_SUPER_NAILGUN:    return 90 - range / 12;
+    case IT_SUPER_SHOTGUN:    return 80 - range / 9;
+    case IT_GRENADE_LAUNCHER: return 70 - range / 9;
+    case IT_NAILGUN:          return 55 - range / 18;
+    case IT_SHOTGUN:          return 32 - range / 100;
+    }
+    return 5;
+}
+
+// The impulses 1 to 8 select the axe, and then the guns in the order of their bits.
+float weapon_of_impulse(float number)
+{
+    return (number == 1) ? IT_AXE : 1 << (int)(number - 2);
+}
+
+void choose_weapon(float range)
+{
+    float best = 0, choice = 0;
+    for (float number = 1; number <= 8; number++) {
+        float gun = weapon_of_impulse(number);
+        if (!can_fire(gun))
+            continue;
+        float merit = merit_of(gun, range) + ((gun == self.weapon) ? 2 : 0);
+        if (merit > best) {
+            best = merit;
+            choice = (gun == self.weapon) ? 0 : number;
+        }
+    }
+    if (choice)
+        self.impulse = choice;
+}
+
+// How well armed self is, from 0 to 1.
+float firepower()
+{
+    if (can_fire(IT_ROCKET_LAUNCHER) || can_fire(IT_LIGHTNING))
+        return 1;
+    if (can_fire(IT_SUPER_NAILGUN))
+        return 0.8;
+    return (can_fire(IT_SUPER_SHOTGUN) || can_fire(IT_NAILGUN)) ? 0.5 : 0;
+}

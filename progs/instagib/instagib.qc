@@ -1,0 +1,95 @@
+// Hooks W_Attack to change what a shot is, and T_Damage to change what a hit does.
+
+const float RELOAD_TIME = 1.2;
+const float RANGE = 8192;
+const float OVERKILL = 1000;
+const string REPORT = "weapons/guncock.wav";
+
+.float attack_finished;  // the mod lets a player fire again at this time
+
+var void() mod_W_Attack;
+
+void write_point(float to, vector point)
+{
+    WriteCoord(to, point_x);
+    WriteCoord(to, point_y);
+    WriteCoord(to, point_z);
+}
+
+void show_beam(vector from, vector to)
+{
+    float audience = isquakeworld() ? MSG_MULTICAST : MSG_BROADCAST;
+    WriteByte(audience, SVC_TEMPENTITY);
+    WriteByte(audience, TE_LIGHTNING2);
+    WriteEntity(audience, self);
+    write_point(audience, from);
+    write_point(audience, to);
+    if (isquakeworld())
+        multicast(from, MULTICAST_PHS);
+}
+
+// Takes the place of the mod's function, which is never called.
+void instagib_W_Attack()
+{
+    self.attack_finished = time + RELOAD_TIME;
+    sound(self, CHAN_WEAPON, REPORT, 1, ATTN_NORM);
+
+    makevectors(self.v_angle);
+    vector muzzle = self.origin + '0 0 16';
+    traceline(muzzle, muzzle + v_forward * RANGE, MOVE_NORMAL, self);
+    entity struck = trace_ent;
+    show_beam(muzzle, trace_endpos);
+    if (struck.takedamage)
+        deal_damage(struck, self, self, 1);
+}
+
+// The mod still decides on teammates, protection and scores. Lava and falls hurt as they did.
+void on_damage(entity victim, entity inflictor, entity attacker, float damage, float extra)
+{
+    if ((attacker.flags & FL_CLIENT) && attacker != victim)
+        damage = max(damage, OVERKILL);
+    mod_T_Damage(victim, inflictor, attacker, damage, extra);
+}
+
+float is_supply(entity e)
+{
+    switch (e.classname) {
+    case "item_health":
+    case "item_shells":
+    case "item_spikes":
+    case "item_rockets":
+    case "item_cells":
+        return TRUE;
+    }
+    return substring(e.classname, 0, 7) == "weapon_" || substring(e.classname, 0, 10) == "item_armor";
+}
+
+void remove_supplies()
+{
+    for (entity e = nextent(world); e; e = nextent(e))
+        if (is_supply(e))
+            remove(e);
+    remove(self);
+}
+
+void init()
+{
+    if (!canhook("W_Attack", instagib_W_Attack) || !hook_damage(on_damage)) {
+        print("instagib is off: this mod lacks the usual W_Attack or T_Damage\n");
+        return;
+    }
+    mod_W_Attack = externvalue(MOD, "W_Attack");
+    externset(MOD, instagib_W_Attack, "W_Attack");
+}
+
+void initents()
+{
+    if (!mod_W_Attack)
+        return;
+    precache_sound(REPORT);
+
+    // The map's items have yet to spawn.
+    entity sweeper = spawn();
+    sweeper.think = remove_supplies;
+    sweeper.nextthink = time + 0.1;
+}
