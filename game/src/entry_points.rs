@@ -13,6 +13,7 @@ pub(crate) struct EntryPoints {
     pub start_frame: Global<Func>,
     pub end_frame: Global<Func>,
     pub paused_tic: Global<Func>,
+    pub should_pause: Global<Func>,
     pub set_new_parms: Global<Func>,
     pub set_change_parms: Global<Func>,
     pub client_connect: Global<Func>,
@@ -43,6 +44,7 @@ impl EntryPoints {
             start_frame: find("StartFrame")?,
             end_frame: find("EndFrame")?,
             paused_tic: find("GE_PausedTic")?,
+            should_pause: find("GE_ShouldPause")?,
             set_new_parms: find("SetNewParms")?,
             set_change_parms: find("SetChangeParms")?,
             client_connect: find("ClientConnect")?,
@@ -83,6 +85,11 @@ impl Game {
     /// Runs `GE_PausedTic`, which stands in for frames while the game is paused.
     pub fn paused_tic(&self, seconds_paused: f32) -> Result<(), Fault> {
         self.enter(self.entry_points.paused_tic, Entity::WORLD, (seconds_paused,)).map(drop)
+    }
+
+    /// Asks `GE_ShouldPause` whether a client may pause the game or let it go on.
+    pub fn should_pause(&self, client: Entity, pause: bool) -> Result<bool, Fault> {
+        Ok(self.enter(self.entry_points.should_pause, client, (pause,))?.is_none_or(Variant::get))
     }
 
     /// Runs an entity's `think`. The host has cleared its `nextthink`.

@@ -131,8 +131,10 @@ impl Game {
         result
     }
 
+    /// Reports the machine's notices and sees to what they leave behind, unless QuakeC is running.
+    /// Every call does this; a host needs it after it has switched an addon off by itself.
     #[cold]
-    fn settle(&self) -> Result<(), Fault> {
+    pub fn settle(&self) -> Result<(), Fault> {
         // Clients come and go only while no QuakeC is running.
         if self.vm.sites().next().is_some() {
             return Ok(());

@@ -21,7 +21,7 @@ pub fn define(table: &Table) {
     table.define(46, "localcmd", |game: &Game, text: Joined| game.engine.local_command(&text));
     table.in_world(70, "changelevel", change_level);
     table.in_world(531, "setpause", |game: &Game, paused: bool| game.engine.set_paused(paused));
-    table.define(231, "calltimeofday", call_time_of_day);
+    table.define(231, "calltimeofday", Game::call_time_of_day);
     table.vm.define(0, "isquakeworld", |vm: &Vm| vm.family() == Family::QuakeWorld);
 
     define_files(table, 110, ["fopen", "fclose", "fgets", "fputs"]);
@@ -68,18 +68,22 @@ fn change_level(game: &Game, map: Text) -> Result<(), Fault> {
     Ok(())
 }
 
-/// Calls `timeofday(second, minute, hour, day, month, year, text)`. Months count from 0.
-fn call_time_of_day(game: &Game) -> Result<(), Fault> {
-    let vm = &game.vm;
-    let own = vm.caller().and_then(|id| vm.loaded(id)).unwrap_or_else(|| vm.main());
-    let Some(function) = vm.function_in(&own, "timeofday") else { return Ok(()) };
-    let now = UtcDateTime::from_unix_timestamp(game.engine.unix_time(game) as i64);
-    let now = now.map_err(|error| Fault::host(format!("calltimeofday: {error}")))?;
-    let ((hour, minute, second), (year, month, day)) = (now.as_hms(), now.to_calendar_date());
-    let (weekday, month_name) = (now.weekday().to_string(), month.to_string());
-    let text =
-        format!("{weekday:.3} {month_name:.3} {day:02}, {hour:02}:{minute:02}:{second:02} {year}");
-    let [second, minute, hour, day, month] =
-        [second, minute, hour, day, month as u8 - 1].map(f32::from);
-    vm.call(function, (second, minute, hour, day, month, year as f32, vm.string(text)?)).map(drop)
+impl Game {
+    /// Calls `timeofday(second, minute, hour, day, month, year, text)`. Months count from 0.
+    pub fn call_time_of_day(&self) -> Result<(), Fault> {
+        let vm = &self.vm;
+        let own = vm.caller().and_then(|id| vm.loaded(id)).unwrap_or_else(|| vm.main());
+        let Some(function) = vm.function_in(&own, "timeofday") else { return Ok(()) };
+        let now = UtcDateTime::from_unix_timestamp(self.engine.unix_time(self) as i64);
+        let now = now.map_err(|error| Fault::host(format!("calltimeofday: {error}")))?;
+        let ((hour, minute, second), (year, month, day)) = (now.as_hms(), now.to_calendar_date());
+        let (weekday, month_name) = (now.weekday().to_string(), month.to_string());
+        let text = format!(
+            "{weekday:.3} {month_name:.3} {day:02}, {hour:02}:{minute:02}:{second:02} {year}"
+        );
+        let [second, minute, hour, day, month] =
+            [second, minute, hour, day, month as u8 - 1].map(f32::from);
+        self.call(function, (second, minute, hour, day, month, year as f32, vm.string(text)?))
+            .map(drop)
+    }
 }

@@ -90,7 +90,9 @@ impl Profiler {
         let mut labels = vec![String::new(); recorder.tallies.len()];
         for (subject, &row) in &recorder.rows {
             let label = match subject {
-                Subject::Function { progs, name } => format!("{}:{name}", Escaped(progs.as_bytes())),
+                Subject::Function { progs, name } => {
+                    format!("{}:{name}", Escaped(progs.as_bytes()))
+                }
                 Subject::Progs(name) | Subject::Builtin(name) => name.clone(),
             };
             labels[row] = label.replace([' ', ';'], "_");
@@ -133,16 +135,29 @@ impl Profile {
             let Cost { name, calls, statements, own_seconds, total_seconds, .. } = cost;
             let share = 100.0 * own_seconds / self.seconds.max(f64::MIN_POSITIVE);
             let (own, total) = (own_seconds * 1e3, total_seconds * 1e3);
-            let name = cost.progs.as_ref().map_or(name.clone(), |progs| format!("{name} ({progs})"));
+            let name =
+                cost.progs.as_ref().map_or(name.clone(), |progs| format!("{name} ({progs})"));
             let name = Escaped(name.as_bytes());
             format!("{share:6.1} {own:10.3} {total:10.3} {calls:11} {statements:12}  {name}")
         })
     }
 
-    fn counts(&self, f: &mut fmt::Formatter, title: &str, all: &[OpcodeCount], top: usize) -> fmt::Result {
-        table(f, &format!("     %        count  {title}"), all, top, |OpcodeCount { name, count }| {
-            format!("{:6.1} {count:12}  {name}", 100.0 * *count as f64 / self.statements as f64)
-        })
+    fn counts(
+        &self,
+        f: &mut fmt::Formatter,
+        title: &str,
+        all: &[OpcodeCount],
+        top: usize,
+    ) -> fmt::Result {
+        table(
+            f,
+            &format!("     %        count  {title}"),
+            all,
+            top,
+            |OpcodeCount { name, count }| {
+                format!("{:6.1} {count:12}  {name}", 100.0 * *count as f64 / self.statements as f64)
+            },
+        )
     }
 }
 

@@ -1,0 +1,293 @@
+//! Makes entities fit for the engine's eyes after QuakeC has stored to a field that it trusts.
+//!
+//! QuakeC may pass through any state, so each value is checked only when the engine could next
+//! read it: some before every collision trap, the rest when the outermost call returns. A bad
+//! value is an error of whoever stored it. An addon is switched off; either way the value is
+//! mended, since ending the match would help nobody.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::CStr;
+use std::ptr;
+
+use multiprogs_dat::truncate;
+use multiprogs_game::Game;
+use multiprogs_vm::{Entity, EntityRef, Fault, Field, ProgsId, Touched};
+
+use super::server::{CLIENT_SLOTS, MAX_ENTITIES, Server};
+
+const SOLID_NOT: f32 = 0.0;
+const SOLID_TRIGGER: f32 = 1.0;
+const SOLID_BBOX: f32 = 2.0;
+const SOLID_BSP: f32 = 4.0;
+
+const MOVETYPE_NONE: i32 = 0;
+const MOVETYPE_WALK: i32 = 3;
+const MOVETYPE_STEP: i32 = 4;
+const MOVETYPE_PUSH: i32 = 7;
+const MOVETYPE_BOUNCE: i32 = 10;
+const MOVETYPE_BOUNCEMISSILE: i32 = 11;
+const MOVETYPE_LOCK: i32 = 15;
+
+const SPECTATOR_START: &CStr = c"info_player_start";
+
+#[derive(Clone, Copy, Default)]
+struct State {
+    /// It is in [`Checks::unfinished`].
+    is_unfinished: bool,
+    /// The last addon that stored to it since it was last finished.
+    suspect: Option<ProgsId>,
+    /// The engine may have it in its list of obstacles.
+    is_obstacle: bool,
+}
+
+pub struct Checks {
+    /// By entity index.
+    states: Box<[Cell<State>]>,
+    /// The entities that have had only the checks for collision.
+    unfinished: RefCell<Vec<Entity>>,
+}
+
+impl Default for Checks {
+    fn default() -> Checks {
+        let states = vec![Cell::default(); MAX_ENTITIES as usize].into();
+        Checks { states, unfinished: RefCell::default() }
+    }
+}
+
+/// The fields that hold an entity which the engine follows.
+fn references(game: &Game) -> [(&'static str, Field<Entity>); 5] {
+    let fields = &game.fields;
+    [
+        ("owner", fields.owner),
+        ("enemy", fields.enemy),
+        ("goalentity", fields.goalentity),
+        ("groundentity", fields.groundentity),
+        ("dmg_inflictor", fields.dmg_inflictor),
+    ]
+}
+
+/// Has the VM note every store to a field that is checked or published here.
+pub fn watch_fields(game: &Game) {
+    let (vm, f) = (game.vm(), &game.fields);
+    references(game).into_iter().for_each(|(_, field)| vm.watch(field));
+    [f.movetype, f.solid, f.modelindex, f.effects].into_iter().for_each(|field| vm.watch(field));
+    [f.model, f.weaponmodel, f.message, f.classname].into_iter().for_each(|field| vm.watch(field));
+}
+
+/// One entity under inspection.
+struct Inspection<'a> {
+    server: &'a Server,
+    game: &'a Game,
+    entity: Entity,
+    fields: EntityRef<'a>,
+    state: &'a Cell<State>,
+}
+
+impl Server {
+    /// Call this before the engine traces or moves anything.
+    #[inline]
+    pub(super) fn check_for_collision(&self, game: &Game) {
+        while let Some(inspection) = self.next_touched(game) {
+            if !inspection.change(|state| state.is_unfinished = true).is_unfinished {
+                self.checks.unfinished.borrow_mut().push(inspection.entity);
+            }
+            inspection.check_for_collision();
+        }
+    }
+
+    /// Call this before the engine gets control for good.
+    #[inline]
+    pub(super) fn check_everything(&self, game: &Game) {
+        while let Some(inspection) = self.next_touched(game) {
+            inspection.finish();
+        }
+        while let Some(entity) = { self.checks.unfinished.borrow_mut().pop() } {
+            self.inspect(game, entity).inspect(Inspection::finish);
+        }
+        let (vm, newmis) = (game.vm(), self.words().newmis);
+        let missile = vm.get(newmis);
+        // The engine would move it as no client can be moved.
+        if missile != Entity::WORLD && vm.index_of(missile).is_none_or(|i| i <= CLIENT_SLOTS) {
+            vm.set(newmis, Entity::WORLD);
+            self.complain(game, None, "newmis is a client, or no entity at all".to_owned());
+        }
+    }
+
+    /// Call this whenever a trap links or unlinks an entity.
+    #[inline]
+    pub(super) fn note_link(&self, game: &Game, entity: Entity, link: Link) {
+        let Some(inspection) = self.inspect(game, entity) else { return };
+        let is_solid = link != Link::Removed && inspection.is_solid();
+        inspection.change(|state| {
+            state.is_obstacle = is_solid || state.is_obstacle && link == Link::Perhaps;
+        });
+        if is_solid && inspection.fields.get(game.fields.solid) == SOLID_BSP {
+            // An earlier check may have let it pass because it was not linked.
+            game.vm().store(entity, game.fields.solid, SOLID_BSP);
+        }
+    }
+
+    #[inline]
+    fn next_touched<'a>(&'a self, game: &'a Game) -> Option<Inspection<'a>> {
+        if !game.vm().has_touched() {
+            return None;
+        }
+        let Touched { entity, addon } = game.vm().take_touched()?;
+        let inspection = self.inspect(game, entity)?;
+        inspection.change(|state| state.suspect = addon.or(state.suspect));
+        Some(inspection)
+    }
+
+    #[inline]
+    fn inspect<'a>(&'a self, game: &'a Game, entity: Entity) -> Option<Inspection<'a>> {
+        let fields = game.vm().fields_of(entity)?;
+        let state = &self.checks.states[(entity.0 / game.vm().stride()) as usize];
+        Some(Inspection { server: self, game, entity, fields, state })
+    }
+
+    #[cold]
+    fn complain(&self, game: &Game, suspect: Option<ProgsId>, complaint: String) {
+        let vm = game.vm();
+        match suspect {
+            Some(addon) => vm.fail_addon(addon, Fault::host(complaint)),
+            None => {
+                let line = format!("error: {}: {complaint}", vm.main().name());
+                self.console.say_once(&self.traps, vm, line);
+            }
+        }
+    }
+}
+
+/// What a trap does to an entity's place in the world.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Link {
+    Certain,
+    Perhaps,
+    Removed,
+}
+
+impl Inspection<'_> {
+    /// Returns the state as it was.
+    #[inline]
+    fn change(&self, change: impl FnOnce(&mut State)) -> State {
+        let mut state = self.state.get();
+        change(&mut state);
+        self.state.replace(state)
+    }
+
+    fn is_solid(&self) -> bool {
+        let solid = self.fields.get(self.game.fields.solid);
+        solid != SOLID_NOT && solid != SOLID_TRIGGER
+    }
+
+    fn is_client(&self) -> bool {
+        (1..=self.game.vm().entity(CLIENT_SLOTS).0).contains(&self.entity.0)
+    }
+
+    fn finish(&self) {
+        // From here on the engine links it whenever it likes.
+        if self.is_solid() && self.game.vm().is_live(self.entity) {
+            self.change(|state| state.is_obstacle = true);
+        }
+        self.check_movetype();
+        self.check_for_collision();
+        self.publish();
+        self.change(|state| (state.is_unfinished, state.suspect) = (false, None));
+    }
+
+    fn check_for_collision(&self) {
+        for (name, field) in references(self.game) {
+            if self.game.vm().fields_of(self.fields.get(field)).is_none() {
+                self.fields.set(field, Entity::WORLD);
+                self.complain(format_args!("a value in .{name} that is no entity"));
+            }
+        }
+        if self.entity == Entity::WORLD {
+            self.check_world();
+        } else if self.state.get().is_obstacle {
+            self.check_obstacle();
+        }
+    }
+
+    fn check_world(&self) {
+        let f = &self.game.fields;
+        if self.fields.get(f.solid) == SOLID_BSP && !self.can_be_bsp() {
+            self.fields.set(f.movetype, MOVETYPE_PUSH as f32);
+            self.fields.set(f.modelindex, 1.0);
+            self.complain(format_args!("lost its MOVETYPE_PUSH or its model"));
+        }
+    }
+
+    fn check_obstacle(&self) {
+        let f = &self.game.fields;
+        let solid = self.fields.get(f.solid);
+        if solid == SOLID_TRIGGER {
+            // Mods often leave this to the next move, and get away with it unless a trace comes by.
+            self.server.relink(self.game, self.entity);
+        } else if solid == SOLID_BSP && !self.can_be_bsp() {
+            let has_model = self.fields.get(f.modelindex) != 0.0;
+            self.fields.set(f.solid, if has_model { SOLID_BBOX } else { SOLID_NOT });
+            self.complain(format_args!(
+                ".solid SOLID_BSP without both MOVETYPE_PUSH and the modelindex of a part of the map"
+            ));
+        }
+    }
+
+    fn can_be_bsp(&self) -> bool {
+        self.fields.get(self.game.fields.movetype) == MOVETYPE_PUSH as f32
+            && self.server.assets.has_hulls(self.fields.get(self.game.fields.modelindex))
+    }
+
+    fn check_movetype(&self) {
+        let field = self.game.fields.movetype;
+        let movetype = self.fields.get(field);
+        let nearest = match truncate(movetype) {
+            MOVETYPE_NONE | MOVETYPE_STEP..=MOVETYPE_BOUNCE | MOVETYPE_LOCK => return,
+            _ if self.is_client() => return,
+            MOVETYPE_WALK => MOVETYPE_STEP,
+            MOVETYPE_BOUNCEMISSILE => MOVETYPE_BOUNCE,
+            _ => MOVETYPE_NONE,
+        };
+        self.fields.set(field, nearest as f32);
+        // A removed entity runs only if it is `newmis`, which is hardly its mod's intent.
+        if self.game.vm().is_live(self.entity) {
+            self.complain(format_args!(".movetype {movetype}, which mvdsv cannot run"));
+        }
+    }
+
+    /// Brings the engine's own words up to date.
+    fn publish(&self) {
+        let (vm, f, words) = (self.game.vm(), &self.game.fields, self.server.words());
+        // Apart from `makestatic`, the engine asks only whether there is a model.
+        let has_model = vm.identity(self.fields.get(f.model)) != 0;
+        words.model.publish(vm, self.entity, if has_model { c"?".as_ptr() } else { ptr::null() });
+        self.fields.set(words.effects, self.server.effects(self.game, self.entity, self.fields));
+        if self.entity == Entity::WORLD {
+            words.publish_level_name(self.game);
+        } else if self.is_client() {
+            self.publish_weapon();
+        } else {
+            let is_start = *vm.text(self.fields.get(f.classname)) == *SPECTATOR_START.to_bytes();
+            let class = if is_start { SPECTATOR_START.as_ptr() } else { ptr::null() };
+            words.classname.publish(vm, self.entity, class);
+        }
+    }
+
+    fn publish_weapon(&self) {
+        let vm = self.game.vm();
+        let name = vm.text(self.fields.get(self.game.fields.weaponmodel));
+        let known = self.server.assets.model_name(&name);
+        self.server.words().weaponmodel.publish(vm, self.entity, known.unwrap_or(ptr::null()));
+        if known.is_none() && !name.is_empty() && self.game.client_kind(self.entity).is_some() {
+            self.fields.set(self.game.fields.weaponmodel, multiprogs_vm::Str::NULL);
+            self.complain(format_args!("the .weaponmodel {name:?}, which was not precached"));
+        }
+    }
+
+    #[cold]
+    fn complain(&self, what: std::fmt::Arguments) {
+        let class = self.game.vm().text(self.fields.get(self.game.fields.classname));
+        let complaint = format!("an entity of class {class:?} has {what}");
+        self.server.complain(self.game, self.state.get().suspect, complaint);
+    }
+}

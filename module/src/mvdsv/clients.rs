@@ -1,0 +1,138 @@
+//! Clients as the engine has them: its bots, and everyone's user info.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+
+use multiprogs_game::{ClientKind, Game};
+use multiprogs_vm::{Entity, Fault};
+
+use super::broadcast::DEPARTURE;
+use super::server::{Server, index};
+
+/// What announces a new bot: as much as for a departure, and its user info.
+const ARRIVAL: usize = DEPARTURE + 80;
+/// The engine's limit on a key or a value.
+const MAX_INFO_TEXT: usize = 63;
+const MAX_WAITING_INFO: usize = 1024;
+
+/// A client, and a key of its user info.
+type InfoKey = (Entity, Vec<u8>);
+
+#[derive(Default)]
+pub struct Clients {
+    /// Set while the engine tells us of something that we are doing ourselves.
+    pub is_echo: Cell<bool>,
+    /// The engine keeps parms only for people.
+    bot_parms: RefCell<BTreeMap<Entity, [f32; 16]>>,
+    /// Changes of user info for which the broadcast had no room yet.
+    waiting_info: RefCell<BTreeMap<InfoKey, Vec<u8>>>,
+    /// What rounding has cut from the bots' frames, in milliseconds.
+    spare_time: Cell<f32>,
+}
+
+impl Server {
+    pub(super) fn seat_bot(&self, game: &Game, name: &[u8]) -> Result<Option<u32>, Fault> {
+        // Before its first frame is over, the engine crashes in this trap.
+        if !self.is_running.get() || !self.broadcast.reserve(ARRIVAL + DEPARTURE + name.len()) {
+            return Ok(None);
+        }
+        let slot = self.without_echo(game, || self.reentering(|traps| traps.add_bot(name)))?;
+        if let Some(slot) = slot {
+            self.broadcast.bot_came();
+            self.clients.bot_parms.borrow_mut().insert(game.vm().entity(slot), game.parms());
+        }
+        Ok(slot)
+    }
+
+    /// Makes a trap that sets `time` and `self`, and calls us about what the game sees to itself.
+    fn without_echo<T>(&self, game: &Game, trap: impl FnOnce() -> T) -> T {
+        let (vm, globals) = (game.vm(), &game.globals);
+        let (time, entity) = (vm.get(globals.time), vm.get(globals.self_));
+        let was_echo = self.clients.is_echo.replace(true);
+        let result = trap();
+        self.clients.is_echo.set(was_echo);
+        vm.set(globals.time, time);
+        vm.set(globals.self_, entity);
+        result
+    }
+
+    pub(super) fn throw_out(&self, game: &Game, client: Entity) -> Result<(), Fault> {
+        if game.client_kind(client) == Some(ClientKind::Bot) {
+            return self.reentering(|traps| traps.remove_bot(index(game, client)));
+        }
+        // The engine does not send this text, but drops the client at the end of the frame.
+        self.traps.stuff_command(index(game, client), b"disconnect\n");
+        Ok(())
+    }
+
+    /// Forgets a client that has left.
+    pub(super) fn unseat(&self, client: Entity) {
+        if self.clients.bot_parms.borrow_mut().remove(&client).is_some() {
+            self.broadcast.bot_left();
+        }
+        self.clients.waiting_info.borrow_mut().retain(|(other, _), _| *other != client);
+        self.outbox.forget(client);
+    }
+
+    pub(super) fn restore_parms(&self, game: &Game, client: Entity) {
+        match self.clients.bot_parms.borrow().get(&client) {
+            Some(&parms) => game.set_parms(parms),
+            None => self.traps.set_spawn_parms(index(game, client)),
+        }
+    }
+
+    /// Gives each bot its command, which the engine forgets after one frame.
+    pub(super) fn steer_bots(&self, game: &Game) {
+        let duration =
+            game.vm().get(game.globals.frametime) * 1000.0 + self.clients.spare_time.get();
+        self.clients.spare_time.set(duration.fract());
+        for &bot in self.clients.bot_parms.borrow().keys() {
+            let command = game.bot_command(bot);
+            let movement = command.movement.map(|speed| i32::from(speed as i16));
+            let buttons = i32::from(command.attack) | i32::from(command.jump) << 1;
+            self.traps.set_bot_command(
+                index(game, bot),
+                duration as i32,
+                command.angles,
+                movement,
+                buttons,
+            );
+        }
+    }
+
+    pub(super) fn user_info(&self, game: &Game, entity: Entity, key: &[u8]) -> Vec<u8> {
+        let waiting = self.clients.waiting_info.borrow().get(&(entity, key.to_vec())).cloned();
+        waiting.unwrap_or_else(|| self.traps.info(index(game, entity), key))
+    }
+
+    pub(super) fn change_user_info(&self, game: &Game, client: Entity, key: &[u8], value: &[u8]) {
+        let is_plain = |text: &[u8]| !text.iter().any(|byte| b"\\\"\n\r".contains(byte));
+        if !(1..=MAX_INFO_TEXT).contains(&key.len()) || !is_plain(key) || !is_plain(value) {
+            return self.warn(game, "user info cannot hold a quote, a backslash or a line break");
+        }
+        let mut waiting = self.clients.waiting_info.borrow_mut();
+        if waiting.len() < MAX_WAITING_INFO {
+            waiting
+                .insert((client, key.to_vec()), value[..value.len().min(MAX_INFO_TEXT)].to_vec());
+        }
+        drop(waiting);
+        self.send_user_info(game);
+    }
+
+    /// Makes as many of the waiting changes as there is room to announce.
+    pub(super) fn send_user_info(&self, game: &Game) {
+        while let Some(((client, key), value)) = self.next_change() {
+            // A client that changes its name too often is kicked in this trap. A fault in that
+            // is raised when the current call ends.
+            self.without_echo(game, || self.traps.set_user_info(index(game, client), &key, &value));
+        }
+    }
+
+    fn next_change(&self) -> Option<(InfoKey, Vec<u8>)> {
+        let mut waiting = self.clients.waiting_info.borrow_mut();
+        let first = waiting.first_entry()?;
+        // The message's head, and the number that the engine may put before a name.
+        let size = 8 + first.key().1.len() + first.get().len();
+        self.broadcast.reserve(size).then(|| first.remove_entry())
+    }
+}

@@ -1,0 +1,133 @@
+//! Cvars, including those that the engine does not have yet.
+//!
+//! No trap creates a cvar. The console's `set` does, but running the command buffer early would
+//! run the owner's commands in the middle of QuakeC. So a new cvar lives here until the engine
+//! has got round to its `set`. So does a new value that there is no room to announce yet.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use multiprogs_game::parse_float;
+
+use super::broadcast::Broadcast;
+use super::traps::Traps;
+
+/// Bounds what a progs can make the engine keep in one frame.
+const MAX_WAITING: usize = 1024;
+
+/// The longest value that the server's info takes.
+const MAX_SERVER_INFO: usize = 63;
+
+/// The cvars whose changes the engine broadcasts. They hold an empty text in place of 0.
+const SERVER_INFO: &str = "deathmatch fraglimit hostname maxclients maxfps maxspectators \
+    pm_airstep pm_bunnyspeedcap pm_ktjump pm_pground pm_rampjump pm_slidefix serverdemo \
+    sv_antilag sv_antilag_no_pred sv_antilag_projectiles sv_bigcoords teamplay timelimit watervis";
+
+fn is_server_info(name: &[u8]) -> bool {
+    SERVER_INFO.split(' ').any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+}
+
+struct Waiting {
+    value: Vec<u8>,
+    /// Whether its `set` is in the command buffer.
+    is_requested: bool,
+}
+
+/// The cvars that wait for the engine, by lower-case name.
+#[derive(Default)]
+pub struct Cvars(RefCell<BTreeMap<Vec<u8>, Waiting>>);
+
+impl Cvars {
+    pub fn value(&self, traps: &Traps, name: &[u8]) -> f32 {
+        let is_waiting = self.0.borrow().keys().any(|key| key.eq_ignore_ascii_case(name));
+        if is_waiting { parse_float(&self.text(traps, name)) } else { traps.cvar(name) }
+    }
+
+    pub fn text(&self, traps: &Traps, name: &[u8]) -> Vec<u8> {
+        let text = traps.cvar_string(name);
+        match self.0.borrow().get(&name.to_ascii_lowercase()) {
+            // The owner may have created it meanwhile.
+            Some(waiting) if text.is_empty() || is_server_info(name) => waiting.value.clone(),
+            _ => text,
+        }
+    }
+
+    pub fn set(&self, traps: &Traps, broadcast: &Broadcast, name: &[u8], value: &[u8]) {
+        let key = name.to_ascii_lowercase();
+        if is_server_info(name) {
+            let value = value[..value.len().min(MAX_SERVER_INFO)].to_vec();
+            self.0.borrow_mut().insert(key, Waiting { value, is_requested: false });
+            self.0.borrow_mut().retain(|name, waiting| !announce(traps, broadcast, name, waiting));
+            return;
+        }
+        traps.set_cvar(name, value);
+        if let Some(waiting) = self.0.borrow_mut().get_mut(&key) {
+            value.clone_into(&mut waiting.value);
+        }
+        self.register(traps, name, value);
+    }
+
+    /// Creates a cvar unless it exists, and says whether it did.
+    pub fn register(&self, traps: &Traps, name: &[u8], value: &[u8]) -> bool {
+        let (mut waiting, key) = (self.0.borrow_mut(), name.to_ascii_lowercase());
+        // The name goes into a console command.
+        let is_plain =
+            name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(byte));
+        let is_new = is_plain
+            && (1..64).contains(&name.len())
+            && waiting.len() < MAX_WAITING
+            && !waiting.contains_key(&key)
+            && !exists(traps, name);
+        if is_new {
+            waiting.insert(key, Waiting { value: value.to_vec(), is_requested: false });
+        }
+        is_new
+    }
+
+    /// Hands over the cvars that the engine now has, and asks it for the rest. Call this only when
+    /// the command buffer has just run: a `set` that is still in it would be undone.
+    pub fn catch_up(&self, traps: &Traps, broadcast: &Broadcast) {
+        self.0.borrow_mut().retain(|name, waiting| {
+            !announce(traps, broadcast, name, waiting) && !create(traps, name, waiting)
+        });
+    }
+}
+
+/// Sets a cvar of the server's info if there is room to tell the clients, and says whether it did.
+fn announce(traps: &Traps, broadcast: &Broadcast, name: &[u8], waiting: &Waiting) -> bool {
+    let is_due = is_server_info(name)
+        && (traps.cvar_string(name) == waiting.value
+            || broadcast.reserve(3 + name.len() + waiting.value.len()));
+    if is_due {
+        traps.set_cvar(name, &waiting.value);
+    }
+    is_due
+}
+
+/// Takes the next step towards a new cvar, and says whether that was the last.
+fn create(traps: &Traps, name: &[u8], waiting: &mut Waiting) -> bool {
+    if is_server_info(name) {
+        return false;
+    }
+    let exists = exists(traps, name);
+    if exists && traps.cvar_string(name).is_empty() {
+        traps.set_cvar(name, &waiting.value);
+    } else if !exists && !std::mem::replace(&mut waiting.is_requested, true) {
+        traps.local_command(&[b"\nset ", name, b" \"\"\n"].concat());
+    }
+    exists
+}
+
+/// An empty cvar and a missing one differ only in whether they take a value.
+fn exists(traps: &Traps, name: &[u8]) -> bool {
+    let has_text = || !traps.cvar_string(name).is_empty();
+    if has_text() || is_server_info(name) {
+        return true;
+    }
+    traps.set_cvar(name, b"0");
+    let took_it = has_text();
+    if took_it {
+        traps.set_cvar(name, b"");
+    }
+    took_it
+}

@@ -1,0 +1,243 @@
+//! The game's [`Engine`], in terms of traps.
+
+use std::io;
+use std::ptr;
+use std::time::SystemTime;
+
+use multiprogs_dat::MAX_FILE_SIZE;
+use multiprogs_game::{Asset, Engine, Game, Message, Report, Sweep, WriteMode};
+use multiprogs_vm::{Entity, Fault, Vector};
+
+use super::checks::Link;
+use super::netquake;
+use super::server::{CLIENT_SLOTS, Server, index};
+use super::traps::{Access, File};
+
+/// What the engine does for a module as it does for its own interpreter.
+const EXTENSIONS: &[&str] = &[
+    "DP_CON_SET",
+    "ZQ_ITEMS2",
+    "ZQ_MOVETYPE_FLY",
+    "ZQ_MOVETYPE_NOCLIP",
+    "ZQ_MOVETYPE_NONE",
+    "ZQ_PAUSE",
+    "ZQ_VWEP",
+];
+
+/// A mod that still asks for entities after this many refusals in a frame is in a loop.
+const MAX_FAILED_SPAWNS: u32 = 1000;
+
+impl Engine for Server {
+    fn print(&self, text: &[u8]) {
+        self.console.print(&self.traps, text);
+    }
+
+    /// mvdsv's own `dprint` does not ask for the cvar `developer` either.
+    fn developer_print(&self, text: &[u8]) {
+        self.print(text);
+    }
+
+    fn report(&self, report: &Report) {
+        let is_error = matches!(report, Report::NotLoaded(_) | Report::AddonFailed(_));
+        let label = if is_error { "error" } else { "warning" };
+        self.console.say(&self.traps, &format!("{label}: {}", report.text()));
+    }
+
+    fn extensions(&self) -> &[&'static str] {
+        EXTENSIONS
+    }
+
+    fn cvar(&self, name: &[u8]) -> f32 {
+        let is_ignored = self.netquake.get().is_some_and(|netquake| netquake.ignores_cvar(name));
+        if is_ignored { 0.0 } else { self.cvars.value(&self.traps, name) }
+    }
+
+    fn cvar_string(&self, name: &[u8]) -> Vec<u8> {
+        self.cvars.text(&self.traps, name)
+    }
+
+    fn set_cvar(&self, name: &[u8], value: &[u8]) {
+        self.cvars.set(&self.traps, &self.broadcast, name, value);
+    }
+
+    fn register_cvar(&self, name: &[u8], value: &[u8]) -> bool {
+        self.cvars.register(&self.traps, name, value)
+    }
+
+    fn local_command(&self, text: &[u8]) {
+        if self.netquake.get().is_none() {
+            return self.traps.local_command(text);
+        }
+        self.traps.local_command(&netquake::console_command(text, &self.traps.info(0, b"mapname")));
+    }
+
+    fn change_level(&self, map: &[u8]) {
+        self.traps.change_level(map);
+    }
+
+    fn set_paused(&self, paused: bool) {
+        self.traps.set_paused(paused);
+    }
+
+    fn unix_time(&self, _: &Game) -> u64 {
+        SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs())
+    }
+
+    fn read_file(&self, name: &[u8]) -> io::Result<Option<Vec<u8>>> {
+        let Some(file) = File::open(&self.traps, name, Access::Read) else { return Ok(None) };
+        if file.length > MAX_FILE_SIZE {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        Ok(Some(file.read(file.length)))
+    }
+
+    fn write_file(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {
+        let access = if mode == WriteMode::Append { Access::Append } else { Access::Replace };
+        let is_written =
+            File::open(&self.traps, name, access).is_some_and(|file| file.write(bytes));
+        if is_written { Ok(()) } else { Err(io::Error::other("mvdsv cannot write it")) }
+    }
+
+    fn spawn(&self, game: &Game) -> Result<u32, Fault> {
+        let (vm, slot) = (game.vm(), self.traps.spawn());
+        // The engine has cleared its last entity and warned. Mods live with that on its own
+        // interpreter, but an addon must not do it to them.
+        if vm.is_live(vm.entity(slot)) {
+            self.failed_spawns.update(|count| count + 1);
+            if vm.running_addon().is_some() || self.failed_spawns.get() > MAX_FAILED_SPAWNS {
+                let limit = slot + 1;
+                return Err(Fault::host(format!(
+                    "all {limit} entities are in use; see sv_extlimits"
+                )));
+            }
+        }
+        Ok(slot)
+    }
+
+    fn remove(&self, game: &Game, entity: Entity) {
+        self.traps.remove(index(game, entity));
+        self.note_link(game, entity, Link::Removed);
+    }
+
+    fn make_static(&self, game: &Game, entity: Entity) -> Result<(), Fault> {
+        let name = game.vm().text(game.vm().load(entity, game.fields.model));
+        let model = self.assets.model_name(&name);
+        if model.is_none() && !name.is_empty() {
+            return Err(Fault::host(format!("makestatic: the model {name:?} was not precached")));
+        }
+        self.words().model.publish(game.vm(), entity, model.unwrap_or(ptr::null()));
+        self.traps.make_static(index(game, entity));
+        self.note_link(game, entity, Link::Removed);
+        Ok(())
+    }
+
+    fn set_origin(&self, game: &Game, entity: Entity) {
+        self.relink(game, entity);
+    }
+
+    fn set_size(&self, game: &Game, entity: Entity) {
+        let [mins, maxs] = [game.fields.mins, game.fields.maxs].map(|f| game.vm().load(entity, f));
+        self.traps.set_size(index(game, entity), mins, maxs);
+        self.note_link(game, entity, Link::Certain);
+    }
+
+    fn set_model(&self, game: &Game, entity: Entity, name: &[u8]) -> Result<(), Fault> {
+        if name.starts_with(b"*") {
+            // The game's store to `model` has it published again later.
+            self.words().model.publish(game.vm(), entity, ptr::null());
+            self.traps.set_model(index(game, entity), name);
+        } else if self.netquake.get().is_some() {
+            let [mins, maxs] = netquake::model_bounds(name);
+            self.traps.set_size(index(game, entity), mins, maxs);
+        } else {
+            return Ok(());
+        }
+        self.note_link(game, entity, Link::Certain);
+        Ok(())
+    }
+
+    fn precache(&self, asset: Asset, name: &[u8]) -> Result<u32, Fault> {
+        self.assets.precache(&self.traps, asset, name)
+    }
+
+    fn precaches_late(&self) -> bool {
+        false
+    }
+
+    fn trace(&self, game: &Game, sweep: &Sweep) -> Result<(), Fault> {
+        self.check_for_collision(game);
+        let (path, ignore) = ([sweep.start, sweep.end], index(game, sweep.ignore));
+        // Only the trap for lines makes up for a player's lag.
+        if [sweep.mins, sweep.maxs] == [[0.0; 3]; 2] {
+            self.traps.trace_line(path, sweep.kind, ignore);
+        } else {
+            self.traps.trace_box(path, sweep.kind, ignore, [sweep.mins, sweep.maxs]);
+        }
+        Ok(())
+    }
+
+    fn point_contents(&self, point: Vector) -> i32 {
+        self.traps.point_contents(point)
+    }
+
+    fn check_client(&self, game: &Game, viewer: Entity) -> Result<Entity, Fault> {
+        game.vm().set(game.globals.self_, viewer);
+        Ok(game.vm().entity(self.traps.check_client()))
+    }
+
+    fn check_bottom(&self, game: &Game, entity: Entity) -> Result<bool, Fault> {
+        self.check_for_collision(game);
+        Ok(self.traps.check_bottom(index(game, entity)))
+    }
+
+    fn drop_to_floor(&self, game: &Game, entity: Entity) -> Result<bool, Fault> {
+        self.prepare_to_move(game, entity);
+        Ok(self.traps.drop_to_floor(index(game, entity)))
+    }
+
+    fn walk_move(&self, game: &Game, entity: Entity, yaw: f32, step: f32) -> Result<bool, Fault> {
+        self.prepare_to_move(game, entity);
+        self.reentering(|traps| traps.walk_move(index(game, entity), yaw, step))
+    }
+
+    fn move_to_goal(&self, game: &Game, entity: Entity, step: f32) -> Result<(), Fault> {
+        self.prepare_to_move(game, entity);
+        game.vm().set(game.globals.self_, entity);
+        self.reentering(|traps| traps.move_to_goal(step))
+    }
+
+    fn send(&self, game: &Game, message: Message<'_>) -> Result<(), Fault> {
+        self.send_message(game, message)
+    }
+
+    fn max_clients(&self) -> u32 {
+        (self.traps.cvar(b"maxclients") as u32).min(CLIENT_SLOTS)
+    }
+
+    fn info(&self, game: &Game, entity: Entity, key: &[u8]) -> Vec<u8> {
+        self.user_info(game, entity, key)
+    }
+
+    fn set_info(&self, game: &Game, client: Entity, key: &[u8], value: &[u8]) {
+        self.change_user_info(game, client, key, value);
+    }
+
+    fn load_parms(&self, game: &Game, client: Entity) {
+        self.restore_parms(game, client);
+    }
+
+    fn add_bot(&self, game: &Game, name: &[u8]) -> Result<Option<u32>, Fault> {
+        self.seat_bot(game, name)
+    }
+
+    fn drop_client(&self, game: &Game, client: Entity) -> Result<(), Fault> {
+        self.throw_out(game, client)
+    }
+}
+
+impl Server {
+    fn prepare_to_move(&self, game: &Game, entity: Entity) {
+        self.note_link(game, entity, Link::Perhaps);
+        self.check_for_collision(game);
+    }
+}

@@ -1,0 +1,293 @@
+//! One map: starts the game, and turns the engine's commands into its entry points.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use multiprogs_game::{Asset, ClientKind, Engine, Game, Map, entities_from_tokens};
+use multiprogs_vm::{Entity, Family, Fault};
+
+use super::checks::watch_fields;
+use super::command::{Command, Request};
+use super::console::Audience;
+use super::memory::{Description, EngineWords, Physics};
+use super::netquake::NetQuake;
+use super::server::Server;
+use super::settings;
+use super::thinks::Thinks;
+use super::traps::Traps;
+use crate::panics;
+
+/// The engine gives this model to every client slot, and exits if it was not precached.
+const PLAYER_MODEL: &[u8] = b"progs/player.mdl";
+const USAGE: &str = "usage: mod addon list | addon load|unload|reload FILE | hooks | edict NUMBER | \
+    edicts | edictcount | profile";
+
+pub struct Session {
+    server: Rc<Server>,
+    game: Rc<Game>,
+    description: Description,
+    has_map: Cell<bool>,
+    thinks: Thinks,
+    /// The value of the user info key that is being changed.
+    old_info: RefCell<Vec<u8>>,
+}
+
+impl Session {
+    /// Loads the mod and its addons, and runs their `init`.
+    pub fn start(traps: Traps, seed: u32) -> Result<Session, Fault> {
+        // It says that string fields are offsets of slots, and the engine has just cleared it.
+        traps.set_cvar(b"sv_pr2references", b"1");
+        let settings = settings::read(&traps, seed)?;
+        let server = Rc::new(Server::new(traps));
+        // So that a change to the addon list reaches a map that starts in the same frame.
+        for number in 0..16 {
+            server.register_cvar(format!("addon{number}").as_bytes(), b"");
+        }
+        let game = Game::load(server.clone(), &settings)?;
+        let words = EngineWords::new(game.vm())?;
+        server.words.get_or_init(|| words);
+        let mut physics = Physics { maxspeed: game.fields.maxspeed, gravity: game.fields.gravity };
+        if game.family() == Family::NetQuake {
+            let netquake = NetQuake::new(&server, &game)?;
+            physics = server.netquake.get_or_init(|| netquake).physics;
+        }
+        server.cvars.catch_up(&server.traps, &server.broadcast);
+        watch_fields(&game);
+        game.start().inspect_err(|_| server.console.flush(&server.traps))?;
+        Ok(Session {
+            description: Description::new(game.vm(), physics),
+            has_map: Cell::new(false),
+            thinks: Thinks::default(),
+            old_info: RefCell::default(),
+            server,
+            game,
+        })
+    }
+
+    /// The result of `GAME_INIT`, which is good while the session stays in place.
+    pub fn description(&self) -> isize {
+        std::ptr::from_ref(&self.description).expose_provenance() as isize
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.server.nesting.get() > 0
+    }
+
+    pub fn end(&self) {
+        self.server.cvars.catch_up(&self.server.traps, &self.server.broadcast);
+        self.server.console.flush(&self.server.traps);
+    }
+
+    /// Runs a command. Only the outermost call gives a fault, since none can cross the engine.
+    #[inline]
+    pub fn enter(&self, command: Command) -> Result<isize, Fault> {
+        let server = &*self.server;
+        let nesting = server.nesting.replace(server.nesting.get() + 1);
+        let result = if nesting == 0 {
+            panics::catch(|| self.run_outermost(command)).flatten()
+        } else {
+            panics::catch(|| self.run_nested(command)).flatten().or_else(|fault| {
+                server.nested_fault.set(Some(fault));
+                Ok(0)
+            })
+        };
+        server.nesting.set(nesting);
+        result.inspect_err(|_| server.console.flush(&server.traps))
+    }
+
+    #[inline]
+    fn run_outermost(&self, command: Command) -> Result<isize, Fault> {
+        let (server, game) = (&*self.server, &*self.game);
+        let is_for_client = matches!(command, Command::Client(_));
+        server.console.audience.set(if is_for_client {
+            Audience::Terminal
+        } else {
+            Audience::Owner
+        });
+        let is_handled = self.run(command)?;
+        server.check_everything(game);
+        // An addon that has just failed a check leaves, and its bots' departure runs QuakeC.
+        while game.vm().has_notices() {
+            game.settle()?;
+            server.check_everything(game);
+        }
+        server.finish_messages(game)?;
+        server.nested_fault.take().map_or(Ok(is_handled.into()), Err)
+    }
+
+    #[inline(never)]
+    fn run_nested(&self, command: Command) -> Result<isize, Fault> {
+        let server = &*self.server;
+        if let Some(earlier) = server.nested_fault.take() {
+            return Err(earlier);
+        }
+        if server.clients.is_echo.get() && command != Command::Client(Request::Disconnect) {
+            return Ok(0);
+        }
+        let result = self.run(command);
+        // The trap goes on, whatever became of the QuakeC.
+        server.check_for_collision(&self.game);
+        result.map(isize::from)
+    }
+
+    /// Returns whether QuakeC has dealt with a client's request.
+    #[inline]
+    fn run(&self, command: Command) -> Result<bool, Fault> {
+        let (server, game, vm) = (&*self.server, &*self.game, self.game.vm());
+        let (entity, other) = (vm.get(game.globals.self_), vm.get(game.globals.other));
+        match command {
+            Command::Think => self.think(entity)?,
+            Command::Touch => game.touch(entity, other)?,
+            // The engine also sends this when a bot walks into a wall, which no mod expects.
+            Command::Blocked if game.client_kind(entity).is_some() => {}
+            Command::Blocked => game.blocked(entity, other)?,
+            Command::PreThink => {
+                self.thinks.end_run();
+                match server.netquake.get() {
+                    Some(netquake) => netquake.pre_think(game, entity)?,
+                    None => game.pre_think(entity)?,
+                }
+            }
+            Command::PostThink => match server.netquake.get() {
+                Some(netquake) => netquake.post_think(server, game, entity)?,
+                None => game.post_think(entity)?,
+            },
+            Command::StartFrame => self.start_frame()?,
+            Command::StartBotFrame => self.start_bot_frame()?,
+            Command::PausedTic { milliseconds } => {
+                self.catch_up();
+                game.paused_tic(milliseconds as f32 / 1000.0)?;
+            }
+            Command::SpawnEntities => self.spawn_entities()?,
+            Command::SetChangeParms => game.set_change_parms(entity)?,
+            Command::Console => self.console_command()?,
+            Command::Client(request) => return self.serve(entity, request),
+            Command::Init { .. } | Command::Shutdown => {}
+        }
+        Ok(false)
+    }
+
+    #[inline]
+    fn think(&self, entity: Entity) -> Result<(), Fault> {
+        let (game, vm) = (&*self.game, self.game.vm());
+        match self.thinks.postpone(game.family(), entity, vm.get(game.globals.time)) {
+            None => return game.think(entity),
+            Some(later) => vm.store(entity, game.fields.nextthink, later),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn start_frame(&self) -> Result<(), Fault> {
+        self.thinks.end_run();
+        self.catch_up();
+        if !self.has_map.replace(true) {
+            self.begin_map()?;
+            // NetQuake runs no frame before the entities have spawned.
+            if self.game.family() == Family::NetQuake {
+                return Ok(());
+            }
+        } else if self.server.is_running.get() {
+            self.game.end_frame()?;
+        }
+        self.game.start_frame()
+    }
+
+    /// Does what had to wait for the engine to send its messages and run its command buffer.
+    fn catch_up(&self) {
+        let server = &*self.server;
+        server.console.flush(&server.traps);
+        server.failed_spawns.set(0);
+        if server.is_running.get() {
+            server.broadcast.next_frame();
+            server.cvars.catch_up(&server.traps, &server.broadcast);
+            server.send_user_info(&self.game);
+        }
+    }
+
+    #[inline(never)]
+    fn start_bot_frame(&self) -> Result<(), Fault> {
+        self.server.steer_bots(&self.game);
+        if !self.server.is_running.replace(true) {
+            // The engine's own interpreter does this once a map has loaded.
+            self.game.call_time_of_day()?;
+        }
+        Ok(())
+    }
+
+    /// The first frame is the first moment at which the map is known and entity traps work.
+    fn begin_map(&self) -> Result<(), Fault> {
+        let (server, game, vm) = (&*self.server, &*self.game, self.game.vm());
+        let info = |key| server.traps.info(0, key);
+        // Mods tell mvdsv from other servers by these.
+        vm.store(Entity::WORLD, game.fields.netname, vm.string(info(b"version"))?);
+        vm.store(Entity::WORLD, game.fields.targetname, vm.string(info(b"servername"))?);
+        let (name, model) = (info(b"mapname"), info(b"modelname"));
+        let format = server.assets.add_map(&server.traps, &model)?;
+        game.begin_map(&Map { name: &name, model: &model, format })
+    }
+
+    #[inline(never)]
+    fn spawn_entities(&self) -> Result<(), Fault> {
+        let (server, game) = (&*self.server, &*self.game);
+        let entities = entities_from_tokens(std::iter::from_fn(|| server.traps.entity_token()));
+        let entities =
+            entities.map_err(|error| Fault::host(format!("the map's entities: {error}")))?;
+        game.spawn_entities(&entities)?;
+        server.precache(Asset::Model, PLAYER_MODEL).map(drop)
+    }
+
+    #[inline(never)]
+    fn console_command(&self) -> Result<(), Fault> {
+        let server = &*self.server;
+        match self.game.console(&server.traps.arguments())? {
+            Some(answer) => server.print(&answer),
+            None => server.console.say(&server.traps, USAGE),
+        }
+        server.console.flush(&server.traps);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn serve(&self, client: Entity, request: Request) -> Result<bool, Fault> {
+        let (server, game, traps) = (&*self.server, &*self.game, &self.server.traps);
+        match request {
+            Request::SetNewParms => game.set_new_parms()?,
+            Request::Connect { is_spectator } => {
+                let kind = if is_spectator { ClientKind::Spectator } else { ClientKind::Player };
+                game.client_connect(client, kind, &server.info(game, client, b"netname"))?;
+            }
+            // Its entity is not the mod's to use until it has entered the game.
+            _ if game.client_kind(client).is_none() => {}
+            Request::PutInServer => game.put_client_in_server(client)?,
+            Request::Disconnect => {
+                let result = game.client_disconnect(client);
+                server.unseat(client);
+                result?;
+            }
+            Request::InfoWillChange => {
+                self.old_info.replace(server.info(game, client, &traps.argument(1)));
+            }
+            Request::InfoChanged => {
+                let key = traps.argument(1);
+                let new = server.info(game, client, &key);
+                game.user_info_changed(client, &key, &self.old_info.take(), &new)?;
+            }
+            Request::Command => return self.client_command(client),
+            Request::Say { to_team } => {
+                return game.client_say(client, &traps.arguments(), to_team);
+            }
+        }
+        Ok(false)
+    }
+
+    fn client_command(&self, client: Entity) -> Result<bool, Fault> {
+        let (game, traps) = (&*self.game, &self.server.traps);
+        let word = traps.argument(0);
+        let line = [&word[..], b" ", &traps.arguments()].concat();
+        if game.client_command(client, line.trim_ascii_end())? {
+            return Ok(true);
+        }
+        Ok(word == b"pause" && !game.should_pause(client, traps.cvar(b"sv_paused") == 0.0)?)
+    }
+}
