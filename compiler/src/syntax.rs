@@ -37,6 +37,8 @@ bitflags::bitflags! {
         const STATIC = 1 << 4;
         const NOSAVE = 1 << 5;
         const TYPEDEF = 1 << 6;
+        /// `__wrap`: a new body for a function, which calls the old one as `prior`.
+        const WRAP = 1 << 7;
     }
 }
 

@@ -4,16 +4,32 @@ use multiprogs_dat::MAX_PARAMETERS;
 use smallvec::SmallVec;
 
 use super::Checker;
+use super::scope::Scope;
 use crate::Code;
+use crate::names::word;
 use crate::program::{Constant, ExprId, ExprKind, Variable};
 use crate::source::Span;
 use crate::syntax;
-use crate::types::{Signature, UNKNOWN, VARIANT};
+use crate::types::{FLOAT, Signature, TypeId, UNKNOWN, VARIANT, VECTOR};
 
 type Arguments = SmallVec<[ExprId; MAX_PARAMETERS]>;
 
 impl Checker<'_> {
-    pub(super) fn call(&mut self, callee: ExprId, given: &[syntax::ExprId], span: Span) -> ExprId {
+    pub(super) fn call(
+        &mut self,
+        callee: syntax::ExprId,
+        given: &[syntax::ExprId],
+        span: Span,
+    ) -> ExprId {
+        if let (syntax::ExprKind::Name(word::AUTOCVAR), &[cvar, default] | &[cvar, default, _]) =
+            (self.tree.exprs[callee].kind, given)
+            && let syntax::Expr { kind: syntax::ExprKind::Name(symbol), span, .. } =
+                self.tree.exprs[cvar]
+            && self.scopes.get(Scope::Program, word::AUTOCVAR).is_none()
+        {
+            return self.autocvar(syntax::Name { symbol, span }, default);
+        }
+        let callee = self.expression(callee);
         let ty = self.type_of(callee);
         let signature = self.program.types.signature(ty);
         let mut arguments = Arguments::new();
@@ -21,7 +37,7 @@ impl Checker<'_> {
             let wanted = signature.as_ref().map_or(UNKNOWN, |signature| {
                 signature.parameters.get(index).map_or(VARIANT, |parameter| parameter.ty)
             });
-            arguments.push(self.expression_as(argument, wanted));
+            arguments.push(self.argument(argument, wanted));
         }
         let Some(signature) = signature else {
             return if ty == UNKNOWN {
@@ -46,6 +62,18 @@ impl Checker<'_> {
         self.check_count(callee, &signature, arguments.len(), span);
         let arguments = self.body.expr_lists.add(arguments);
         self.node(ExprKind::Call(callee, arguments), signature.result, span)
+    }
+
+    fn argument(&mut self, argument: syntax::ExprId, wanted: TypeId) -> ExprId {
+        let value = self.expression(argument);
+        if (self.type_of(value), wanted) != (FLOAT, VECTOR) || self.is_null(value) {
+            return self.convert(value, wanted);
+        }
+        // fteqcc lets a float stand for a vector of three of it.
+        self.report_conversion(Code::Conversion, value, wanted);
+        self.with_value(value, |checker, part| {
+            checker.node(ExprKind::Vector([part; 3]), VECTOR, checker.span_of(value))
+        })
     }
 
     /// Whether the callee is known to be a builtin, or to be QuakeC.

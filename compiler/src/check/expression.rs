@@ -5,7 +5,7 @@ use crate::Code;
 use crate::lexer::{Literal, vector_value};
 use crate::program::{Constant, ExprId, ExprKind};
 use crate::source::Span;
-use crate::syntax::{self, Binary, ExprKind as Syntax};
+use crate::syntax::{self, Binary, ExprKind as Syntax, Unary};
 use crate::types::{FLOAT, INT, STRING, TypeId, VARIANT, VECTOR};
 
 impl Checker<'_> {
@@ -48,13 +48,7 @@ impl Checker<'_> {
                 let (a, b) = self.pair(a, b);
                 self.binary(operator, a, b, span)
             }
-            Syntax::Assign(None, place, value) => {
-                let (place, value) = (self.place_or_value(place), self.expression(value));
-                if self.program.types.is_aggregate(self.type_of(place)) {
-                    self.check_readable(place);
-                }
-                self.assign(place, value, span)
-            }
+            Syntax::Assign(None, place, value) => self.assignment(place, value, span),
             Syntax::Assign(Some(operator), place, value) => {
                 let (place, value) = self.pair(place, value);
                 self.update(place, operator, value, false, span)
@@ -76,7 +70,6 @@ impl Checker<'_> {
                 self.element(array, index, span)
             }
             Syntax::Call(callee, arguments) => {
-                let callee = self.expression(callee);
                 self.call(callee, &self.tree.expr_lists[arguments], span)
             }
             Syntax::Cast(ty, value) => {
@@ -90,7 +83,39 @@ impl Checker<'_> {
         }
     }
 
+    fn assignment(&mut self, place: syntax::ExprId, value: syntax::ExprId, span: Span) -> ExprId {
+        let is_computed = matches!(
+            self.tree.exprs[place].kind,
+            Syntax::Binary(..) | Syntax::Unary(Unary::Not, _)
+        );
+        let (place, value) = (self.place_or_value(place), self.expression(value));
+        // id's compiler stores into the temporary, and the result is the right side.
+        if is_computed {
+            self.report(
+                Code::AssignValue,
+                self.span_of(place),
+                "this is a computed value, so assigning to it changes nothing",
+            );
+            return self.node(ExprKind::Sequence(place, value), self.type_of(value), span);
+        }
+        if self.program.types.is_aggregate(self.type_of(place)) {
+            self.check_readable(place);
+        }
+        self.assign(place, value, span)
+    }
+
     fn source_literal(&mut self, literal: Literal, span: Span) -> ExprId {
+        if let Literal::Vector(_) = literal
+            && let text @ [b'\'', ..] = self.session.sources.text(span)
+            && text.contains(&b',')
+        {
+            self.report_with_help(
+                Code::Typo,
+                span,
+                "a component after a comma counts as zero",
+                "separate the components with spaces",
+            );
+        }
         let (constant, ty) = match literal {
             Literal::Float(value) => (Constant::float(value), FLOAT),
             Literal::Wide(value) => (Constant::Wide(value.into()), FLOAT),

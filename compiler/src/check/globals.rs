@@ -4,8 +4,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::scope::{Item, Scope};
 use super::{Checker, Definition};
-use crate::program::{Constant, Function, Global, GlobalId, MAX_WORDS, Variable};
-use crate::syntax::{Declaration, Declarator, Modifiers, Name, Value};
+use crate::program::{
+    Constant, ExprId, Function, FunctionId, Global, GlobalId, MAX_WORDS, Variable,
+};
+use crate::syntax::{self, Declaration, Declarator, Modifiers, Name, Value};
 use crate::types::{Type, TypeId};
 use crate::{Code, Target};
 
@@ -35,7 +37,8 @@ impl Checker<'_> {
         }
         let Some(id) = self.declare_global(name, ty, modifiers) else { return };
         let Some(value) = declarator.value else { return };
-        if self.program.globals[id].has_initialiser {
+        let prior = self.wrapped_function(id, modifiers, value);
+        if self.program.globals[id].has_initialiser && prior.is_none() {
             return self.second_initialiser(id, name, value);
         }
         self.program.globals[id].has_initialiser = true;
@@ -57,9 +60,50 @@ impl Checker<'_> {
             Value::Body(body) => {
                 let function = self.program.functions.add(Function { name, ty, builtin: None });
                 self.program.globals[id].values = smallvec![(0, Constant::Function(function))];
-                self.definitions.push(Definition { function, body });
+                self.definitions.push(Definition { function, body, prior });
             }
         }
+    }
+
+    /// The function that a `__wrap` replaces. It is renamed, as engines find functions by name.
+    fn wrapped_function(
+        &mut self,
+        id: GlobalId,
+        modifiers: Modifiers,
+        value: Value,
+    ) -> Option<FunctionId> {
+        let (true, Value::Body(_), &[(_, Constant::Function(prior))]) =
+            (modifiers.contains(Modifiers::WRAP), value, &self.program.globals[id].values[..])
+        else {
+            return None;
+        };
+        if let Function { name, builtin: None, .. } = &mut self.program.functions[prior] {
+            name.symbol = self
+                .session
+                .names
+                .intern(&[self.session.names.bytes(name.symbol), b"*prior"].concat());
+        }
+        Some(prior)
+    }
+
+    /// `autocvar(name, default)` is the global `autocvar_name`, which some engines tie to the cvar.
+    pub(super) fn autocvar(&mut self, cvar: Name, default: syntax::ExprId) -> ExprId {
+        let symbol = self
+            .session
+            .names
+            .intern(&[b"autocvar_", self.session.names.bytes(cvar.symbol)].concat());
+        if self.scopes.get(Scope::Program, symbol).is_none() {
+            let value = self.expression(default);
+            let id = self.add_global(
+                Name { symbol, ..cvar },
+                self.type_of(value),
+                Modifiers::VAR | Modifiers::NOSAVE,
+                None,
+            );
+            self.scopes.bind(Scope::Program, symbol, Item::Variable(Variable::Global(id)));
+            self.initialise_global(id, default);
+        }
+        self.name_value(symbol, cvar.span)
     }
 
     /// Repeating a constant or a builtin exactly is harmless.

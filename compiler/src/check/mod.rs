@@ -20,9 +20,9 @@ use hashbrown::HashMap;
 use multiprogs_dat::RESERVED_GLOBALS;
 
 use crate::arena::Arena;
-use crate::names::{Symbol, SymbolMap};
+use crate::names::{Symbol, SymbolMap, word};
 use crate::preprocess::Pragmas;
-use crate::program::{Body, FunctionId, GlobalId, Program};
+use crate::program::{Body, Constant, FunctionId, GlobalId, Program};
 use crate::source::Span;
 use crate::syntax::{self, Tree};
 use crate::types::{self, TypeId, Types};
@@ -33,6 +33,8 @@ use crate::{Code, Session, Target};
 pub struct Definition {
     pub function: FunctionId,
     body: syntax::Body,
+    /// The function that it wraps.
+    prior: Option<FunctionId>,
 }
 
 pub struct Checker<'a> {
@@ -108,6 +110,11 @@ impl<'a> Checker<'a> {
             return;
         };
         self.declare_parameters(&signature);
+        if let Some(prior) = definition.prior {
+            let item =
+                scope::Item::Constant(Constant::Function(prior), self.program.functions[prior].ty);
+            self.scopes.bind(scope::Scope::Function, word::PRIOR, item);
+        }
         let parameter_words = self.body.local_words;
         self.function_body(definition.body);
         self.scopes.leave_function();

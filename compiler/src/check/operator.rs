@@ -225,6 +225,19 @@ impl Checker<'_> {
             (VECTOR, Binary::Add, VECTOR) => (Opcode::ADD_V, VECTOR),
             (VECTOR, Binary::Subtract, VECTOR) => (Opcode::SUB_V, VECTOR),
             (VECTOR, Binary::Multiply, VECTOR) => (Opcode::MUL_V, FLOAT),
+            (
+                VECTOR,
+                Binary::BitAnd
+                | Binary::BitOr
+                | Binary::BitXor
+                | Binary::BitClear
+                | Binary::Remainder,
+                VECTOR,
+            ) => {
+                return Some(self.with_value(a, |checker, a| {
+                    checker.with_value(b, |checker, b| checker.by_component(operator, a, b, span))
+                }));
+            }
             (VECTOR, Binary::Multiply, FLOAT) => (Opcode::MUL_VF, VECTOR),
             (FLOAT, Binary::Multiply, VECTOR) => (Opcode::MUL_FV, VECTOR),
             (VECTOR, Binary::Divide, FLOAT) if self.target == Target::Fte => {
@@ -238,6 +251,14 @@ impl Checker<'_> {
             _ => return None,
         };
         Some(self.operation(opcode, a, b, ty, span))
+    }
+
+    fn by_component(&mut self, operator: Binary, a: ExprId, b: ExprId, span: Span) -> ExprId {
+        let parts = [0, 1, 2].map(|axis| {
+            let [a, b] = [a, b].map(|vector| self.part(vector, axis, FLOAT, span));
+            self.arithmetic(operator, a, b, FLOAT, span)
+        });
+        self.node(ExprKind::Vector(parts), VECTOR, span)
     }
 
     fn pointers(&mut self, operator: Binary, a: ExprId, b: ExprId, span: Span) -> Option<ExprId> {

@@ -110,7 +110,9 @@ impl Checker<'_> {
         if self.body.exprs[value].effects.is_empty()
             && !matches!(self.type_of(value), UNKNOWN | VOID)
         {
-            self.report(Code::NoEffect, self.span_of(value), "this statement does nothing");
+            let is_assignment = matches!(self.tree.exprs[expr].kind, syntax::ExprKind::Assign(..));
+            let code = if is_assignment { Code::NotAssignable } else { Code::NoEffect };
+            self.report(code, self.span_of(value), "this statement does nothing");
         }
         self.emit(Stmt::Eval(value));
     }

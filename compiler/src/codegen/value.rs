@@ -65,9 +65,7 @@ impl Builder<'_> {
     /// Evaluates for the effects alone.
     pub(super) fn discard(&mut self, id: ExprId) {
         match self.expr(id).kind {
-            ExprKind::Update { place, old, value, .. } => {
-                drop(self.update(place, old, value, false))
-            }
+            ExprKind::Update { place, old, value, .. } => _ = self.update(place, old, value, false),
             ExprKind::Sequence(first, second) => {
                 [first, second].into_iter().for_each(|part| self.discard(part))
             }

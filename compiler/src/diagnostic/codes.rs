@@ -60,6 +60,7 @@ codes! {
     FrameRepeated "W103" "frame-repeated" "rename one of them; the name keeps its first number"
     MissingSemicolon "W104" "missing-semicolon" "end the declaration with `;`"
     Typo "W105" "typo" "write the operator that is meant"
+    MacroExtra "W106" "macro-extra" "remove the extra arguments, which are ignored"
     AssignLogic "W201" "assign-logic" "write `r = (a && b)` to assign the whole condition"
     UnsetLocal "W202" "unset-local" "give it a value first; until then it reads as zero"
     StringTest "W203" "string-test" "write `s != \"\"` to test for text, or `!s` for its absence"
@@ -73,6 +74,7 @@ codes! {
     NoEffect "W211" "no-effect" "remove it, or add the `()` or `=` that is missing"
     Conversion "W212" "conversion" "use a value of the right type, or a cast if its bits are what you want"
     NeverSet "W213" "never-set" "declare it `shared`, or set it with externvalue, or build with -Tfte to import it"
+    AssignValue "W214" "assign-value" "an `==`, or another operator, was probably meant"
     ManyGlobals "W401" "many-globals" "make the program smaller if it must run on id's engines or mvdsv's own interpreter"
 }
 

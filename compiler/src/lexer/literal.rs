@@ -79,10 +79,17 @@ fn vector(text: &[u8]) -> Option<([[u8; 4]; 3], usize)> {
     let skip_space = |from: usize| from + count_while(&text[from..], |byte| byte <= b' ');
     let mut parts = [[0; 4]; 3];
     let mut at = 1;
-    for part in &mut parts {
+    for (axis, part) in parts.iter_mut().enumerate() {
         at = skip_space(at);
+        // Screen positions are written with two components.
+        if axis == 2 && text.get(at) == Some(&b'\'') {
+            break;
+        }
+        // To id's compiler and fteqcc, a number that starts with a comma is zero.
+        let has_comma = text.get(at) == Some(&b',');
+        at += usize::from(has_comma);
         let (value, length) = decimal(&text[at..])?;
-        *part = (value as f32).to_le_bytes();
+        *part = if has_comma { 0.0 } else { value as f32 }.to_le_bytes();
         at += length;
     }
     at = skip_space(at);

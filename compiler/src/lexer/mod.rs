@@ -100,7 +100,7 @@ impl Lexer {
             [b'"', ..] => literal::string(text, names),
             [b'\'', ..] => literal::quoted(text, names),
             [b'$', name @ ..] => {
-                let length = name_length(name);
+                let length = frame_name_length(name);
                 (Kind::Frame(names.intern(&name[..length])), length + 1)
             }
             [b'/', b'*', ..] => (Kind::Invalid(Flaw::OpenComment), text.len()),
@@ -143,6 +143,17 @@ impl Lexer {
 
 pub fn name_length(text: &[u8]) -> usize {
     text.iter().position(|&byte| !is_name_byte(byte)).unwrap_or(text.len())
+}
+
+/// Frames are often named after files, as in `$run1.asc`.
+fn frame_name_length(text: &[u8]) -> usize {
+    let mut length = name_length(text);
+    while let [b'.', next, ..] = text[length..]
+        && is_name_byte(next)
+    {
+        length += 1 + name_length(&text[length + 1..]);
+    }
+    length
 }
 
 /// The length of a block comment after its `/*`. Comments do not nest.

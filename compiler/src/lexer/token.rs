@@ -101,7 +101,7 @@ punctuation! {
     Ellipsis [b'.' b'.' b'.'] Range [b'.' b'.'] Dot [b'.']
     SetBits [b'(' b'+' b')'] ClearBits [b'(' b'-' b')'] OpenParen [b'('] CloseParen [b')']
     OpenBracket [b'['] CloseBracket [b']'] OpenBrace [b'{'] CloseBrace [b'}']
-    Comma [b','] Semicolon [b';'] Colon [b':'] Question [b'?'] Tilde [b'~']
+    Comma [b','] Semicolon [b';'] Scope [b':' b':'] Colon [b':'] Question [b'?'] Tilde [b'~']
     Paste [b'#' b'#'] Hash [b'#']
     Equal [b'=' b'='] Assign [b'=']
     NotEqualTypo [b'!' b'=' b'='] NotEqual [b'!' b'='] Not [b'!']

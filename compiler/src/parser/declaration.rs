@@ -28,6 +28,7 @@ fn modifier(name: Symbol) -> Option<Modifiers> {
         STATIC => Modifiers::STATIC,
         NOSAVE => Modifiers::NOSAVE,
         TYPEDEF => Modifiers::TYPEDEF,
+        WRAP => Modifiers::WRAP,
         // No global is ever dropped and no call expanded, or an addon could not hook it.
         LOCAL | NONSTATIC | NOREF | USED | UNUSED | DEPRECATED | INLINE | INLINE_RESERVED => {
             Modifiers::empty()
@@ -51,13 +52,17 @@ impl Parser<'_, '_> {
             if self.current.kind != Kind::End && !self.at_declaration() {
                 return self.expected("`;`");
             }
-            self.tokens.session.report.add(
-                Code::MissingSemicolon,
-                self.previous.after(),
-                "a `;` is missing here",
-            );
+            self.forgive_semicolon();
         }
         Ok(())
+    }
+
+    pub(super) fn forgive_semicolon(&mut self) {
+        self.tokens.session.report.add(
+            Code::MissingSemicolon,
+            self.previous.after(),
+            "a `;` is missing here",
+        );
     }
 
     pub(super) fn at_declaration(&self) -> bool {
@@ -139,7 +144,10 @@ impl Parser<'_, '_> {
 
     fn function_value(&mut self, ty: TypeId) -> Parsed<Option<Value>> {
         let has_equals = self.eat(Punct::Assign);
-        Ok(Some(if self.eat(Punct::Hash) {
+        // In `= #NUMBER`, the preprocessor has taken the `#` as part of the macro.
+        let is_number =
+            matches!(self.current.kind, Kind::Literal(Literal::Float(number)) if number != 0.0);
+        Ok(Some(if self.eat(Punct::Hash) || (has_equals && is_number) {
             self.builtin()?
         } else if self.at(Punct::OpenBrace) || self.at(Punct::OpenBracket) {
             Value::Body(self.body(ty)?)

@@ -264,7 +264,7 @@ impl Parser<'_, '_> {
         let kind = match self.current.kind {
             Kind::Name(name) => {
                 self.advance();
-                ExprKind::Name(name)
+                ExprKind::Name(if self.eat(Punct::Scope) { self.enum_value(name)? } else { name })
             }
             Kind::Literal(Literal::String(first)) => {
                 ExprKind::Literal(Literal::String(self.joined_strings(first)))

@@ -51,6 +51,11 @@ impl Parser<'_, '_> {
                     parser.advance();
                     StmtKind::Label(label)
                 }
+                // frikqcc puts the colon first.
+                Kind::Punct(Punct::Colon) if parser.followed_by_name() => {
+                    parser.advance();
+                    StmtKind::Label(parser.name()?.symbol)
+                }
                 _ => return parser.simple_statement(),
             };
             Ok(parser.tree.stmts.add(Stmt { kind, span }))
@@ -68,7 +73,14 @@ impl Parser<'_, '_> {
         } else {
             StmtKind::Expr(self.comma_expression()?)
         };
-        self.semicolon()?;
+        if matches!(kind, StmtKind::Declaration(_))
+            && !self.at(Punct::Semicolon)
+            && self.starts_line()
+        {
+            self.forgive_semicolon();
+        } else {
+            self.semicolon()?;
+        }
         Ok(self.tree.stmts.add(Stmt { kind, span }))
     }
 

@@ -170,9 +170,24 @@ impl Parser<'_, '_> {
         Ok(self.add_type(TypeKind::Record { name, is_union, members: members.into() }, start))
     }
 
+    /// The one name under which a value of an `enum class` is declared.
+    fn scoped_name(&mut self, scope: Symbol, value: Symbol) -> Symbol {
+        let names = &mut self.tokens.session.names;
+        names.intern(&[names.bytes(scope), names.bytes(value)].join(&b"::"[..]))
+    }
+
+    /// What `scope::` and the name after it refer to.
+    pub(super) fn enum_value(&mut self, scope: Symbol) -> Parsed<Symbol> {
+        let value = self.name()?.symbol;
+        let scoped = self.scoped_name(scope, value);
+        let declares_plainly = |ty| matches!(&self.tree.types[ty].kind, TypeKind::Enum { values, .. } if values.iter().any(|(name, _)| name.symbol == value));
+        Ok(if self.type_names.get(scope).is_some_and(declares_plainly) { value } else { scoped })
+    }
+
     /// `enum name : int { A, B = 5 }`. fteqcc also takes the base type in place of the name.
     fn enumeration(&mut self, is_flags: bool) -> Parsed<TypeId> {
         let start = self.advance();
+        let is_scoped = self.eat_word(word::CLASS);
         let starts_with_base =
             matches!(self.current.kind, Kind::Name(name) if name.is_predefined());
         let name = if starts_with_base { None } else { self.optional_name() };
@@ -183,9 +198,12 @@ impl Parser<'_, '_> {
         self.expect(Punct::OpenBrace)?;
         let mut values = Vec::new();
         while !self.at(Punct::CloseBrace) {
-            let name = self.name()?;
+            let mut value = self.name()?;
+            if let Some(scope) = name.filter(|_| is_scoped) {
+                value.symbol = self.scoped_name(scope.symbol, value.symbol);
+            }
             values.push((
-                name,
+                value,
                 if self.eat(Punct::Assign) { Some(self.expression()?) } else { None },
             ));
             if !self.eat(Punct::Comma) {

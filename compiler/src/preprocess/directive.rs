@@ -70,7 +70,7 @@ impl Preprocessor<'_> {
             return true;
         }
         let is_unknown = starts_line && name.first().is_some_and(|byte| !byte.is_ascii_digit());
-        if !is_unknown && self.file().mode == Mode::Code {
+        if !is_unknown && matches!(self.file().mode, Mode::Code | Mode::Directives) {
             return false;
         }
         let word = hash.to(self.next_in_line().span);
@@ -153,24 +153,41 @@ impl Preprocessor<'_> {
         word
     }
 
-    /// Reads the rest of a conditional's line, and says whether its branch applies.
+    /// Reads a conditional's test, and says whether its branch applies.
     fn test(&mut self, directive: Directive, span: Span) -> bool {
         let holds = match directive {
             Directive::If | Directive::ElseIf => self.condition(span),
+            // `#ifdef 0` is a common way to switch code off.
             Directive::IfDefined(wanted) => {
-                self.macro_name().is_some_and(|(name, _)| self.macros.is_defined(name) == wanted)
+                wanted
+                    == matches!(self.next_in_line().kind, Kind::Name(name) if self.macros.is_defined(name))
             }
             _ => true,
         };
-        self.rest_of_line();
+        self.skip_remark();
         holds
+    }
+
+    /// Skips the rest of a conditional's line if it is a remark, as in `#endif QUAKEWORLD`, and
+    /// not code, as in `#ifdef A f(); #endif`.
+    fn skip_remark(&mut self) {
+        let start = self.file().lexer.clone();
+        loop {
+            match self.next_in_line().kind {
+                Kind::End => return,
+                Kind::Punct(
+                    Punct::Semicolon | Punct::OpenBrace | Punct::CloseBrace | Punct::Hash,
+                ) => return self.file().lexer = start,
+                _ => {}
+            }
+        }
     }
 
     /// Obeys an `#elif`, `#else` or `#endif`, and says whether the code after it is compiled.
     fn next_branch(&mut self, directive: Directive, span: Span) -> bool {
         let Some(mut conditional) = self.conditionals.pop() else { return true };
         if directive == Directive::EndIf {
-            self.rest_of_line();
+            self.skip_remark();
             return true;
         }
         let applies = !conditional.taken && self.test(directive, span);
@@ -232,11 +249,7 @@ impl Preprocessor<'_> {
                     .map(|word| path_from_source(self.session.sources.text(word)));
                 self.include_folders.extend(folder.map(|folder| self.project_folder.join(folder)));
             }
-            "dont_compile_this_file" => {
-                let outer = self.file().outer_conditionals;
-                self.conditionals.truncate(outer);
-                return self.close_file(span);
-            }
+            "dont_compile_this_file" => self.file().mode = Mode::Directives,
             _ => {}
         }
         self.rest_of_line();

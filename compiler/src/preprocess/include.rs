@@ -12,8 +12,23 @@ use crate::{Code, Files};
 const MAX_INCLUDE_DEPTH: usize = 64;
 const MAX_FILES_OPENED: usize = 50_000;
 
-/// Mods test the first to learn whether they may go beyond id's grammar.
-const PREDEFINED: &str = "#define FTEQCC 1\n#define MULTIPROGS 1\n";
+/// Mods test `FTEQCC` to learn whether they may go beyond id's grammar. The date and time are
+/// unknown, so that every build gives the same bytes.
+const PREDEFINED: &str = r#"
+#define FTEQCC 1
+#define MULTIPROGS 1
+#define __DATE__ "??? ?? ????"
+#define __TIME__ "??:??:??"
+#define __break break
+#define __continue continue
+"#;
+
+/// The preqcc preprocessor reads `preprogs.src`.
+pub fn is_for_preqcc(project: &Path) -> bool {
+    project
+        .file_name()
+        .is_some_and(|name| name.to_ascii_lowercase().as_encoded_bytes().starts_with(b"preprogs"))
+}
 
 impl Preprocessor<'_> {
     pub(super) fn open_project(&mut self, project: &Path) {

@@ -21,6 +21,8 @@ struct Macro {
     parameters: Option<Rc<[Symbol]>>,
     body: Rc<[Token]>,
     is_expanding: bool,
+    /// Whether only `#NAME` uses it, because the bare name means something else.
+    needs_mark: bool,
 }
 
 /// Tokens to read before going back to the files.
@@ -99,6 +101,12 @@ impl Macros {
     }
 }
 
+/// A `#` before a name that is no parameter only marks the use of a macro, as preqcc required.
+fn without_macro_marks(body: &[Token], parameters: &[Symbol]) -> Rc<[Token]> {
+    let is_mark = |rest: &[Token]| matches!(rest, [Token { kind: Kind::Punct(Punct::Hash), .. }, Token { kind: Kind::Name(name), .. }, ..] if !parameters.contains(name));
+    (0..body.len()).filter(|&at| !is_mark(&body[at..])).map(|at| body[at]).collect()
+}
+
 impl Preprocessor<'_> {
     pub(super) fn define(&mut self) {
         let Some((name, span)) = self.macro_name() else {
@@ -107,7 +115,8 @@ impl Preprocessor<'_> {
         };
         let takes_arguments = self.file().lexer.rest().starts_with(b"(");
         let parameters = takes_arguments.then(|| self.macro_parameters());
-        let body: Rc<[Token]> = self.line_tokens().into();
+        let body =
+            without_macro_marks(&self.line_tokens(), parameters.as_deref().unwrap_or_default());
         let differs = |old: &Macro| {
             !old.body.iter().map(|token| token.kind).eq(body.iter().map(|token| token.kind))
         };
@@ -115,7 +124,13 @@ impl Preprocessor<'_> {
             let message = format!("the macro `{}` is given a new meaning", self.text(span));
             self.session.report.add(Code::MacroRedefined, span, message);
         }
-        let id = self.macros.definitions.add(Macro { parameters, body, is_expanding: false });
+        let needs_mark = self.preqcc_names.as_ref().is_some_and(|used| used.get(name).is_some());
+        let id = self.macros.definitions.add(Macro {
+            parameters,
+            body,
+            is_expanding: false,
+            needs_mark,
+        });
         self.macros.by_name.set(name, Some(id));
     }
 
@@ -193,7 +208,15 @@ impl Preprocessor<'_> {
     /// Replaces a use of a macro by its body. Returns false if the name is not a use after all.
     fn expand(&mut self, id: MacroId, name: Span) -> bool {
         let definition = &self.macros.definitions[id];
-        if definition.is_expanding || self.session.report.is_abandoned() {
+        let is_marked = || {
+            !self.macros.expansions.is_empty()
+                || self.session.sources.text(Span { start: name.start - 1, end: name.start })
+                    == b"#"
+        };
+        if definition.is_expanding
+            || (definition.needs_mark && !is_marked())
+            || self.session.report.is_abandoned()
+        {
             return false;
         }
         let (parameters, body) = (definition.parameters.clone(), Rc::clone(&definition.body));
@@ -279,7 +302,9 @@ impl Preprocessor<'_> {
         if arguments.len() != parameters.len() {
             let message =
                 format!("this macro takes {} arguments, not {}", parameters.len(), arguments.len());
-            self.session.report.add(Code::MacroCall, blame, message);
+            let code =
+                if arguments.len() > parameters.len() { Code::MacroExtra } else { Code::MacroCall };
+            self.session.report.add(code, blame, message);
             arguments.resize(parameters.len(), Vec::new());
         }
         Some(arguments)
@@ -315,7 +340,7 @@ impl Preprocessor<'_> {
                     body = &body[1..];
                     tokens.push(self.stringify(argument, token.span));
                 }
-                (Kind::Punct(Punct::Hash), ..) if self.names_macro(body.first()) => continue,
+
                 (_, Some(argument), _) if pasting || is_paste(body.first()) => {
                     tokens.extend(argument)
                 }
@@ -331,10 +356,6 @@ impl Preprocessor<'_> {
             }
         }
         tokens.into()
-    }
-
-    fn names_macro(&self, token: Option<&Token>) -> bool {
-        matches!(token, Some(&Token { kind: Kind::Name(name), .. }) if self.macros.is_defined(name))
     }
 
     /// The text of some tokens, with one space wherever the source has a gap.

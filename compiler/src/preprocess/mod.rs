@@ -11,6 +11,7 @@ mod macros;
 use std::path::{Path, PathBuf};
 
 use crate::lexer::{Kind, Lexer, Punct, Reach, Token};
+use crate::names::SymbolMap;
 use crate::source::{FileId, Span};
 use crate::{Code, Files, Options, Session, Target};
 
@@ -28,6 +29,8 @@ pub struct Pragmas {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
     Code,
+    /// Everything but directives is ignored.
+    Directives,
     /// A classic `progs.src`, whose first word is the output.
     ListHeading,
     /// Each word names a file to compile.
@@ -58,6 +61,9 @@ pub struct Preprocessor<'a> {
     open: Vec<OpenFile>,
     conditionals: Vec<directive::Conditional>,
     macros: macros::Macros,
+    /// The names that code has used so far, in a project for preqcc, where a macro and a variable
+    /// can have one name.
+    preqcc_names: Option<SymbolMap<()>>,
     frames: frames::Frames,
     /// Where the last file ended.
     end: Span,
@@ -85,6 +91,7 @@ impl<'a> Preprocessor<'a> {
             paths_read: Vec::new(),
             conditionals: Vec::new(),
             macros: macros::Macros::default(),
+            preqcc_names: include::is_for_preqcc(project).then(SymbolMap::default),
             frames: frames::Frames::default(),
             end: Span::default(),
         };
@@ -100,6 +107,9 @@ impl<'a> Preprocessor<'a> {
             let mut token = self.next_expanded();
             token.span = self.macros.visible_span(token.span);
             match token.kind {
+                Kind::Name(name) if let Some(used) = &mut self.preqcc_names => {
+                    _ = used.set(name, Some(()))
+                }
                 Kind::Frame(name) => token.kind = self.frame_number(name, token.span),
                 Kind::Invalid(flaw) => {
                     let (message, help) = flaw.describe();
@@ -122,16 +132,17 @@ impl<'a> Preprocessor<'a> {
             else {
                 return Token { kind: Kind::End, span: self.end };
             };
-            if file.mode != Mode::Code
+            if matches!(file.mode, Mode::ListHeading | Mode::List)
                 && !matches!(file.lexer.skip_space(Reach::File), None | Some(b'#'))
             {
                 self.list_entry();
                 continue;
             }
-            let token = file.lexer.next(&mut self.session.names, Reach::File);
+            let (mode, token) = (file.mode, file.lexer.next(&mut self.session.names, Reach::File));
             match token.kind {
                 Kind::End => self.close_file(token.span),
                 Kind::Punct(Punct::Hash) if self.hash(token.span) => {}
+                _ if mode == Mode::Directives => {}
                 Kind::Frame(name) if self.frame_command(name, token.span) => {}
                 _ => return self.with_macros_in_string(token),
             }
