@@ -41,7 +41,9 @@ impl Bsp {
         let corners: Vec<_> =
             (first..first + count).map(|n| self.corner(n)).collect::<Option<_>>()?;
         let centre = corners.iter().sum::<Vec3>() / count as f32;
-        Some(Floor { corners, beneath: self.contents(centre - Vec3::Z) })
+        let [beneath, above] = [-Vec3::Z, Vec3::Z].map(|side| self.contents(centre + side));
+        // Some compilers keep faces on both sides of the sky, and they would cover all below.
+        (beneath != Contents::SKY && above != Contents::SKY).then_some(Floor { corners, beneath })
     }
 
     /// Where an edge of a face starts. A negative edge runs backwards.

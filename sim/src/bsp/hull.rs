@@ -20,6 +20,7 @@ impl Contents {
     pub const WATER: Self = Self(-3);
     pub const SLIME: Self = Self(-4);
     pub const LAVA: Self = Self(-5);
+    pub const SKY: Self = Self(-6);
 
     /// Whether one swims in it. Quake counts the sky.
     pub fn is_liquid(self) -> bool {
