@@ -113,6 +113,8 @@ pub trait Engine {
 pub enum Report {
     /// Probably a mistake, though everything works as written.
     Warning(String),
+    /// Two progs give a field different types, so each gets its own.
+    Clash(String),
     /// A hook or an import names nothing, or does not fit what it names.
     BrokenLink(String),
     /// A progs could not be loaded, and nothing changed.
@@ -125,6 +127,7 @@ impl Report {
     /// What happened, and to which progs.
     pub fn text(&self) -> &str {
         let (Report::Warning(text)
+        | Report::Clash(text)
         | Report::BrokenLink(text)
         | Report::NotLoaded(text)
         | Report::AddonFailed(text)) = self;

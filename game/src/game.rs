@@ -145,6 +145,7 @@ impl Game {
         for notice in &notices {
             self.engine.report(&match notice.kind {
                 NoticeKind::Warning => Report::Warning(notice.to_string()),
+                NoticeKind::Clash => Report::Clash(notice.to_string()),
                 NoticeKind::BrokenLink => Report::BrokenLink(notice.to_string()),
                 NoticeKind::LoadFailed => Report::NotLoaded(notice.to_string()),
                 NoticeKind::SwitchedOff(..) => Report::AddonFailed(notice.to_string()),

@@ -30,6 +30,7 @@ pub struct Headless {
     cvars: Cvars,
     slots: OnceCell<Slots>,
     last_asset: Cell<u32>,
+    discards_writes: Cell<bool>,
 }
 
 impl Headless {
@@ -42,7 +43,13 @@ impl Headless {
             cvars,
             slots: OnceCell::new(),
             last_asset: Cell::new(0),
+            discards_writes: Cell::new(false),
         })
+    }
+
+    /// Lets QuakeC believe that it writes files, and leaves the disk alone.
+    pub fn discard_writes(&self) {
+        self.discards_writes.set(true);
     }
 
     /// Takes a game that has just been loaded through `init` and `initents`.
@@ -105,7 +112,7 @@ impl Engine for Headless {
     }
 
     fn write_file(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {
-        self.library.write(name, bytes, mode)
+        if self.discards_writes.get() { Ok(()) } else { self.library.write(name, bytes, mode) }
     }
 
     fn spawn(&self, game: &Game) -> Result<u32, Fault> {

@@ -7,8 +7,10 @@
 
 mod build;
 mod call;
+mod check;
 mod export;
 mod files;
+mod header;
 mod headless;
 mod options;
 mod output;
@@ -34,6 +36,8 @@ enum Command {
     Build(build::Args),
     Call(call::Args),
     Test(test::Args),
+    Check(check::Args),
+    Header(header::Args),
     Export(export::Args),
 }
 
@@ -44,6 +48,8 @@ impl Command {
             Command::Build(args) => build::run(args),
             Command::Call(args) => call::run(args),
             Command::Test(args) => test::run(args),
+            Command::Check(args) => check::run(args),
+            Command::Header(args) => header::run(args),
             Command::Export(args) => export::run(args),
         }
     }

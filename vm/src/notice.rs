@@ -15,6 +15,8 @@ const MAX_WARNINGS_PER_PROGS: usize = 200;
 pub enum NoticeKind {
     /// Probably a mistake, but everything still works as written.
     Warning,
+    /// Two progs give a field different types, so each gets its own.
+    Clash,
     /// A hook or an import names nothing, or does not fit what it names.
     BrokenLink,
     /// A progs could not be loaded, and nothing changed.

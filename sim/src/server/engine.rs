@@ -35,7 +35,9 @@ impl Engine for Level {
     fn report(&self, report: &Report) {
         let text = report.text().to_owned();
         self.host.events.push(match report {
-            Report::Warning(_) | Report::BrokenLink(_) => Happening::Warning(text),
+            Report::Warning(_) | Report::Clash(_) | Report::BrokenLink(_) => {
+                Happening::Warning(text)
+            }
             Report::NotLoaded(_) | Report::AddonFailed(_) => Happening::Error(text),
         });
     }

@@ -15,6 +15,7 @@ impl Vm {
         self.define(205, "externrefcall", |call: &Call| call.forward(call.arg(1), 2..call.count()));
         self.define(605, "callfunction", callfunction);
         self.define(607, "isfunction", |vm: &Vm, name: Text| vm.function(name).is_some());
+        self.define(0, "hookfunction", hookfunction);
         self.define(0, "hookbuiltin", hookbuiltin);
         self.define(0, "canhook", canhook);
         self.define(0, "argcount", |vm: &Vm| f32::from(vm.hooked_argument_count()));
@@ -109,6 +110,19 @@ fn canhook(vm: &Vm, name: Text, hook: Func) -> bool {
     target.is_some_and(|target| {
         vm.parameters(target).is_none_or(|theirs| Some(theirs) == vm.parameters(hook))
     })
+}
+
+/// `externvalue` and `externset` on a function of the mod, in one step.
+fn hookfunction(call: &Call) -> Func {
+    let (vm, name, scope) = (call.vm(), call.vm().text(call.arg(0)), Scope::Only(ProgsId::MAIN));
+    let Some(found) = vm.find_global(scope, &name).filter(|found| found.ty == Type::Function)
+    else {
+        report_unknown(call, NoticeKind::BrokenLink, "hookfunction", scope, &name);
+        return Func::NULL;
+    };
+    let target =
+        Target { name: name.to_string(), progs: Some(ProgsId::MAIN), address: found.address };
+    vm.replace_function(target, call.arg(1), Some(call.caller()))
 }
 
 fn hookbuiltin(call: &Call) -> Result<Func, Fault> {

@@ -125,7 +125,7 @@ impl Vm {
         relocate(&mut progs, &fields.offsets);
         self.fill_globals(&progs, &spare);
         for clash in std::mem::take(&mut fields.clashes) {
-            self.notify_once(NoticeKind::Warning, &progs, clash);
+            self.notify_once(NoticeKind::Clash, &progs, clash);
         }
         self.linker.fields.borrow_mut().commit(fields, &self.memory.entities);
 

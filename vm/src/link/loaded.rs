@@ -139,6 +139,12 @@ impl Loaded {
         self.relocated.get(&word).copied().unwrap_or_else(in_file)
     }
 
+    /// Whether its own code uses any of these globals.
+    pub(crate) fn mentions(&self, words: &Range<u32>) -> bool {
+        let uses = &self.uses[words.start as usize..words.end as usize];
+        uses.iter().any(|&flags| !(flags - Use::DEFINED - Use::FUNCTION).is_empty())
+    }
+
     /// Whether its own code may write any of these globals.
     pub(crate) fn writes(&self, words: &Range<u32>) -> bool {
         let uses = &self.uses[words.start as usize..words.end as usize];

@@ -57,6 +57,7 @@ impl Vm {
     /// Binds the globals of a progs that has just joined. New homes come from `spare`.
     pub(super) fn share(&self, progs: &Loaded, spare: &mut Range<u32>) {
         let everyone = self.progs();
+        let in_main = |home: &Home| everyone[0].block.contains(&home.addresses.start);
         for symbol in progs.wholes() {
             let name = symbol.name(&progs.dat);
             let known = self.linker.shared.borrow().get(name).cloned();
@@ -64,6 +65,12 @@ impl Vm {
                 self.bind(progs, symbol, &home);
             } else if symbol.shared {
                 let home = self.make_home(name, symbol, spare);
+                // A generated header marks every name of a mod, which must not bind the
+                // namesakes in other addons.
+                if progs.id != ProgsId::MAIN && !progs.mentions(&symbol.words) && in_main(&home) {
+                    self.bind(progs, symbol, &home);
+                    continue;
+                }
                 for other in &everyone {
                     other.symbol(name).inspect(|theirs| self.bind(other, theirs, &home));
                 }
