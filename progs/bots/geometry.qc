@@ -54,17 +54,21 @@ float is_inside(vector point, vector low, vector high)
     return point_y >= low_y && point_y <= high_y && point_z >= low_z && point_z <= high_z;
 }
 
+// A trace passes through whatever belongs to the entity that it ignores, and doors and lifts belong
+// to the world. So the traces below ignore this one, which may be any client.
+nosave entity bystander;
+
 // Whether nothing of the map stands between two points.
 float is_clear(vector from, vector to)
 {
-    traceline(from, to, MOVE_NOMONSTERS, world);
+    traceline(from, to, MOVE_NOMONSTERS, bystander);
     return trace_fraction == 1;
 }
 
 // Moves a player's box through the map, and returns whether it got all the way.
 float sweep(vector from, vector to)
 {
-    tracebox(from, VEC_HULL_MIN, VEC_HULL_MAX, to, MOVE_NOMONSTERS, world);
+    tracebox(from, VEC_HULL_MIN, VEC_HULL_MAX, to, MOVE_NOMONSTERS, bystander);
     return trace_fraction == 1 && !trace_startsolid;
 }
 

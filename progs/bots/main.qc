@@ -82,6 +82,7 @@ void init()
 
 void initents()
 {
+    bystander = nextent(world);
     loaded_at = time;
     has_surveyed = FALSE;
 }

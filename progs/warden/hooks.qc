@@ -39,7 +39,7 @@ void post_warden(entity start)
 {
     makevectors(start.angles);
     vector spot = start.origin + '0 0 1';
-    tracebox(spot, VEC_HULL_MIN, VEC_HULL_MAX, spot + v_forward * 96, MOVE_NOMONSTERS, world);
+    tracebox(spot, VEC_HULL_MIN, VEC_HULL_MAX, spot + v_forward * 96, MOVE_NOMONSTERS, start);
     self = spawn();
     self.classname = "monster_warden";
     self.angles = start.angles;

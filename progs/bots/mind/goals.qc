@@ -22,7 +22,7 @@ typedef struct {
 } memory_t;
 
 const float RESPAWN_GUESS = 20;
-const float CURIOSITY = 25, CURIOSITY_TIME = 150;
+const float CURIOSITY = 100, CURIOSITY_TIME = 240;
 const float ENTITIES_PER_FRAME = 8;
 
 nosave goal_t goals[MAX_GOALS];
@@ -40,7 +40,7 @@ int memory_of(int goal)
 void clear_memory(int seat, int goal)
 {
     memories[seat * MAX_GOALS + goal].due = goals[goal].is_fixture ? 0 : FOREVER;
-    memories[seat * MAX_GOALS + goal].visited = -FOREVER;
+    memories[seat * MAX_GOALS + goal].visited = time - CURIOSITY_TIME / 3;
 }
 
 int goal_of(entity e)
@@ -53,13 +53,14 @@ float is_item(entity e)
     return (e.flags & FL_ITEM) && e.solid == SOLID_TRIGGER;
 }
 
-// Whether touching `e` would open a door that is shut.
+// Whether touching `e` could open a shut door: it is the door's button, or has the door's lock.
 float is_switch(entity e)
 {
-    if (!e.solid || !e.touch || e.target == "")
+    float is_locked = (e.solid == SOLID_BSP && e.items);
+    if (!e.solid || !e.touch || (e.target == "" && !is_locked))
         return FALSE;
     for (int f = 1; f < feature_count; f++)
-        if (features[f].opener == e)
+        if (e == (is_locked ? features[f].thing : features[f].opener))
             return features[f].kind == GATE && is_shut(f);
     return FALSE;
 }
@@ -141,8 +142,13 @@ float want_goal(int goal)
     int m = memory_of(goal);
     if (memories[m].due > time || !goals[goal].node)
         return 0;
+    entity thing = goals[goal].thing;
+    if (thing.solid == SOLID_BSP && thing.items)
+        return want_to_unlock(thing);
+    if (!goals[goal].is_fixture)
+        return want_item(thing);
     float neglect = min(1, (time - memories[m].visited) / CURIOSITY_TIME);
-    return want_item(goals[goal].thing) + (goals[goal].is_fixture ? CURIOSITY * neglect : 0);
+    return want_item(thing) + CURIOSITY * neglect * neglect;
 }
 
 void note_gone(int goal)
@@ -156,8 +162,9 @@ void note_visited(int goal)
     memories[memory_of(goal)].visited = time;
 }
 
+// One that self has just been to, and left lying, is not tried again at once.
 void note_dropped(int goal)
 {
-    if (!goals[goal].is_fixture && memories[memory_of(goal)].visited < 0)
+    if (time > memories[memory_of(goal)].visited + RESPAWN_GUESS)
         memories[memory_of(goal)].due = 0;
 }

@@ -60,10 +60,19 @@ float want_item(entity item)
     case "item_artifact_invisibility":
         return 60;
 
+    case "item_key1":
+    case "item_key2":
+        return 100;
+
     case "item_flag_team1":        return want_flag(5);
     case "item_flag_team2":        return want_flag(14);
     }
     return 20;  // a backpack, a switch, or something of the mod's own
+}
+
+float want_to_unlock(entity door)
+{
+    return (self.items & door.items) ? 400 : 0;
 }
 
 // How keen self is to go after an opponent.
