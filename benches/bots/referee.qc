@@ -92,6 +92,5 @@ void referee_StartFrame()
 
 void init()
 {
-    mod_StartFrame = externvalue(MOD, "StartFrame");
-    externset(MOD, referee_StartFrame, "StartFrame");
+    mod_StartFrame = hookfunction("StartFrame", referee_StartFrame);
 }

@@ -76,8 +76,7 @@ void init()
 {
     registercvar("bots", "0");
     registercvar("bot_skill", "2");
-    mod_StartFrame = externvalue(MOD, "StartFrame");
-    externset(MOD, bots_StartFrame, "StartFrame");
+    mod_StartFrame = hookfunction("StartFrame", bots_StartFrame);
 }
 
 void initents()

@@ -78,8 +78,7 @@ void init()
         print("instagib is off: this mod lacks the usual W_Attack or T_Damage\n");
         return;
     }
-    mod_W_Attack = externvalue(MOD, "W_Attack");
-    externset(MOD, instagib_W_Attack, "W_Attack");
+    mod_W_Attack = hookfunction("W_Attack", instagib_W_Attack);
 }
 
 void initents()

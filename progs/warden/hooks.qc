@@ -70,10 +70,8 @@ void init()
         print("warden is off: this mod lacks the usual monster functions\n");
         return;
     }
-    mod_CheckAttack = externvalue(MOD, "CheckAttack");
-    externset(MOD, warden_CheckAttack, "CheckAttack");
-    mod_ClientObituary = externvalue(MOD, "ClientObituary");
-    externset(MOD, warden_ClientObituary, "ClientObituary");
+    mod_CheckAttack = hookfunction("CheckAttack", warden_CheckAttack);
+    mod_ClientObituary = hookfunction("ClientObituary", warden_ClientObituary);
 }
 
 void initents()

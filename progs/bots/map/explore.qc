@@ -114,7 +114,7 @@ float try_direction(int from, vector offset)
     float is_plain = (outcome == ARRIVED && !ghost.feature && !ghost.gate);
 
     if (outcome == FELL || outcome == DIED) {
-        if (!is_on(from, LIFT))
+        if (!is_on(from, LIFT) || is_lift_top(from))
             try_edge(from, outcome, heading);
         return FALSE;
     }
@@ -134,11 +134,6 @@ void try_dive(int from, float depth)
         return;
     if (dive(depth) != DIED && vlen(ghost.position - nodes[from].position) > SAME_SPOT)
         link_walk(from);
-}
-
-float is_lift_top(int node)
-{
-    return is_on(node, LIFT) && !touches(nodes[node].position, nodes[node].feature);
 }
 
 // A ride goes up the middle of the shaft, clear of any ledges.

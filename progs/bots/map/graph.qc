@@ -92,6 +92,11 @@ float is_on(int node, int kind)
     return nodes[node].feature && features[nodes[node].feature].kind == kind;
 }
 
+float is_lift_top(int node)
+{
+    return is_on(node, LIFT) && !touches(nodes[node].position, nodes[node].feature);
+}
+
 // Whether a player who gets to this node is whisked away.
 float is_trigger(int node)
 {

@@ -29,6 +29,11 @@ float is_swimming(entity e)
     return e.waterlevel >= 2;
 }
 
+float has_key()
+{
+    return self.items & (IT_KEY1 | IT_KEY2);
+}
+
 // NetQuake's teams go by trouser colour and QuakeWorld's by name.
 float is_teammate(entity player)
 {

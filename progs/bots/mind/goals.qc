@@ -53,14 +53,13 @@ float is_item(entity e)
     return (e.flags & FL_ITEM) && e.solid == SOLID_TRIGGER;
 }
 
-// Whether touching `e` could open a shut door: it is the door's button, or has the door's lock.
+// Whether touching `e` would open a door that is shut.
 float is_switch(entity e)
 {
-    float is_locked = (e.solid == SOLID_BSP && e.items);
-    if (!e.solid || !e.touch || (e.target == "" && !is_locked))
+    if (!e.solid || !e.touch || e.target == "")
         return FALSE;
     for (int f = 1; f < feature_count; f++)
-        if (e == (is_locked ? features[f].thing : features[f].opener))
+        if (features[f].opener == e)
             return features[f].kind == GATE && is_shut(f);
     return FALSE;
 }
@@ -143,8 +142,6 @@ float want_goal(int goal)
     if (memories[m].due > time || !goals[goal].node)
         return 0;
     entity thing = goals[goal].thing;
-    if (thing.solid == SOLID_BSP && thing.items)
-        return want_to_unlock(thing);
     if (!goals[goal].is_fixture)
         return want_item(thing);
     float neglect = min(1, (time - memories[m].visited) / CURIOSITY_TIME);

@@ -6,6 +6,7 @@
 const float NODES_PER_FRAME = 600, NODES_PER_ROUND = 100;
 const float OVERHEAD = 400;    // added to every distance, so that a near trifle does not always win
 const float LOYALTY = 1.4;     // the present goal's advantage, against dithering
+const float KEY_BONUS = 10;    // a key is lost with its holder's life, so it is used without delay
 const float EDGE_COST = 12;    // keeps routes off walls and ledges
 const float GATE_TOLL = 100;
 const float LEAD_LIFETIME = 5;
@@ -110,6 +111,16 @@ void visit_cheapest_node()
     }
 }
 
+float is_behind_lock(int node)
+{
+    for (; node; node = visits[node].previous) {
+        int gate = links[visits[node].link].gate;
+        if (features[gate].toll && features[gate].thing.items)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 // The best bargain of all. NO_GOAL if there is none, or if it may lie beyond the search so far.
 int best_goal()
 {
@@ -122,6 +133,8 @@ int best_goal()
             continue;
         float is_reached = (visits[node].search == search && visits[node].cost <= horizon);
         float value = goals[g].want / (OVERHEAD + (is_reached ? visits[node].cost : horizon));
+        if (has_key())
+            value *= (is_reached ? is_behind_lock(node) : TRUE) ? KEY_BONUS : 1;
         if (value > best_value) {
             best = is_reached ? g : NO_GOAL;
             best_value = value;

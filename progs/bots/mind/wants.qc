@@ -29,7 +29,7 @@ float want_health(entity box)
 // In Capture the Flag a carrier holds a key, and a flag belongs to the team of its colour.
 float want_flag(float owners)
 {
-    if (self.items & (IT_KEY1 | IT_KEY2))
+    if (has_key())
         return (self.team == owners) ? 400 : 0;
     return (self.team == owners) ? 0 : 40 + 100 * firepower();
 }
@@ -68,11 +68,6 @@ float want_item(entity item)
     case "item_flag_team2":        return want_flag(14);
     }
     return 20;  // a backpack, a switch, or something of the mod's own
-}
-
-float want_to_unlock(entity door)
-{
-    return (self.items & door.items) ? 400 : 0;
 }
 
 // How keen self is to go after an opponent.
