@@ -3,7 +3,7 @@
 use multiprogs_vm::{Entity, Fault, Text};
 
 use super::messages::PRINT_HIGH;
-use super::table::Table;
+use super::table::{Int, Table};
 use crate::clients::{arguments, unquoted};
 use crate::{ClientKind, Game, Message, tokenize};
 
@@ -11,6 +11,7 @@ pub fn define(table: &Table) {
     table.in_world(78, "setspawnparms", load_parms);
     table.define(80, "infokey", info);
     table.in_world(213, "forceinfokey", set_info);
+    table.in_world(401, "setcolor", set_color);
     table.in_world(440, "clientcommand", command);
     table.in_world(453, "dropclient", drop_client);
     table.define(454, "spawnclient", Game::spawn_client);
@@ -40,6 +41,16 @@ fn set_info(game: &Game, client: Entity, key: Text, value: Text) -> Result<(), F
     }
     game.engine.set_info(game, client, &key, &value);
     Ok(())
+}
+
+/// The shirt is in the high four bits, and the trousers, which are the team, in the low four.
+fn set_color(game: &Game, client: Entity, Int(colors): Int) {
+    if game.client_kind(client).is_some() {
+        let (top, bottom) = (colors >> 4 & 15, colors & 15);
+        game.engine.set_info(game, client, b"topcolor", top.to_string().as_bytes());
+        game.engine.set_info(game, client, b"bottomcolor", bottom.to_string().as_bytes());
+        game.vm.store(client, game.fields.team, (bottom + 1) as f32);
+    }
 }
 
 /// Carries out a command as if a client had typed it: `kill` or `say`.

@@ -1,6 +1,6 @@
-//! The names that `checkextension` says yes to.
+//! The names that `checkextension` says yes to, and the builtins that are only there to be called.
 
-use multiprogs_vm::{Family, Text};
+use multiprogs_vm::{Family, Text, Vm};
 
 use super::table::Table;
 use crate::Game;
@@ -30,6 +30,7 @@ const EXTENSIONS: &[&str] = &[
     "DP_SV_BOTCLIENT",
     "DP_SV_DROPCLIENT",
     "DP_SV_PRINT",
+    "DP_SV_SETCOLOR",
     "EXT_BITSHIFT",
     "FRIK_FILE",
     "FTE_CALLTIMEOFDAY",
@@ -44,7 +45,21 @@ const EXTENSIONS: &[&str] = &[
 /// Those of mvdsv's whose numbers mean other things in NetQuake.
 const QUAKEWORLD_EXTENSIONS: &[&str] = &["ZQ_QC_TOKENIZE"];
 
+/// Builtins that mods call without asking, for things that only other engines' clients show.
+/// They do nothing and give zero, which to the 2021 release's queries means no.
+const IDLE_BY_NUMBER: [(u32, &str); 3] =
+    [(232, "clientstat"), (233, "globalstat"), (234, "pointerstat")];
+const IDLE_BY_NAME: &str = "ex_localsound ex_CheckPlayerEXFlags ex_walkpathtogoal \
+    ex_bot_movetopoint ex_bot_followentity ex_prompt ex_promptchoice ex_clearprompt";
+
 pub fn define(table: &Table) {
+    let by_name = IDLE_BY_NAME.split_whitespace().map(|name| (0, name));
+    for (number, name) in IDLE_BY_NUMBER.into_iter().chain(by_name) {
+        table.vm.define(number, name, |_: &Vm| ());
+    }
+    // There is no closing text to wait for.
+    table.vm.define(0, "ex_finaleFinished", |_: &Vm| true);
+
     let own = if table.family == Family::QuakeWorld { QUAKEWORLD_EXTENSIONS } else { &[] };
     table.define(99, "checkextension", move |game: &Game, name: Text| {
         let mut all = EXTENSIONS.iter().chain(own).chain(game.engine.extensions());

@@ -9,6 +9,7 @@ mod clients;
 mod debug;
 mod entities;
 mod extensions;
+mod format;
 mod maths;
 mod messages;
 mod server;

@@ -31,6 +31,7 @@ pub fn define_plain(vm: &Vm) {
     vm.define(480, "strtolower", |_: &Vm, text: Text| text.to_ascii_lowercase());
     vm.define(481, "strtoupper", |_: &Vm, text: Text| text.to_ascii_uppercase());
     vm.define(484, "strreplace", replace);
+    vm.define(627, "sprintf", super::format::sprintf);
 
     if vm.family() == Family::NetQuake {
         // The numbers that the first engine with string builtins used.

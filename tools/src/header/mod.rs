@@ -63,17 +63,22 @@ impl Header {
     fn new(progs: &Progs) -> Result<Header> {
         let base = compile_text("base.qc", INCLUDE, &crate::build::default_options());
         let base = declarations(&base.into_progs()?);
-        let base: HashMap<_, _> = base.iter().map(|known| (&known.name, known)).collect();
+        let base: HashMap<_, _> = base.iter().map(|known| (&*known.name, known)).collect();
         let is_system = |name: &str| {
             let mut defs = Family::QuakeWorld.globals().chain(Family::QuakeWorld.fields());
             defs.any(|def| def.name == name)
+        };
+        let is_component = |name: &str| {
+            let whole = ["_x", "_y", "_z"].iter().find_map(|axis| name.strip_suffix(axis));
+            whole.and_then(|whole| base.get(whole)).is_some_and(|it| it.text.contains("vector "))
         };
         let mut header = Header { family: progs.family(), new: Vec::new(), clashing: Vec::new() };
         for declaration in declarations(progs) {
             let Declaration { kind, name, text } = &declaration;
             let mut unusable = ADDONS_OWN.split_whitespace().chain(RESERVED.split_whitespace());
-            match base.get(name) {
+            match base.get(&**name) {
                 _ if name.starts_with("__") || unusable.any(|word| word == name) => {}
+                None if is_component(name) => {}
                 None => header.new.push(declaration),
                 Some(known) if known.text == *text || *kind == Kind::Builtin || is_system(name) => {
                 }
