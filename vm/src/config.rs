@@ -19,6 +19,29 @@ impl EngineKind {
     pub const ALL: &[EngineKind] = &[EngineKind::Reference, EngineKind::Fast];
 }
 
+bitflags::bitflags! {
+    /// What makes the fast engine fast. Each can be left out, to measure what it buys.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Techniques: u8 {
+        /// Each handler jumps to the next. Without it, or in an unoptimised build, a loop calls them.
+        const TAIL_CALLS = 1;
+        /// Globals that no statement writes are constants, and calls through them are bound.
+        const CONSTANTS = 1 << 1;
+        /// Copies and constants are carried forward, and results that nothing needs are dropped.
+        const PROPAGATION = 1 << 2;
+        /// Small functions and the commonest builtins are expanded where they are called.
+        const INLINING = 1 << 3;
+        /// Loads, tests and stores merge into the instructions around them.
+        const FUSION = 1 << 4;
+        /// Handlers take operands from fields and from the last result, which stays in a register.
+        const OPERAND_MODES = 1 << 5;
+        /// A loop's test is repeated at its end.
+        const LOOP_INVERSION = 1 << 6;
+        /// Common runs of instructions have one handler.
+        const SUPERINSTRUCTIONS = 1 << 7;
+    }
+}
+
 /// Which progs spawns a map entity when several have a function for it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SpawnOrder {
@@ -34,6 +57,10 @@ pub enum SpawnOrder {
 pub struct Config {
     /// How QuakeC is run.
     pub engine: EngineKind,
+    /// What the fast engine does.
+    pub techniques: Techniques,
+    /// How many calls of a function that has no loop are interpreted before it is translated.
+    pub warm_up: u32,
     /// How many backward jumps and calls one entry from the host may make.
     pub budget: u64,
     /// Whether a fault in an addon switches that addon off, instead of reaching the host.
@@ -62,6 +89,8 @@ impl Default for Config {
     fn default() -> Self {
         Config {
             engine: EngineKind::default(),
+            techniques: Techniques::all(),
+            warm_up: 4,
             budget: 100_000_000,
             isolate: false,
             spawn_order: SpawnOrder::default(),

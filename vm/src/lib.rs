@@ -8,15 +8,17 @@ mod builtin;
 mod config;
 mod embed;
 mod execute;
+mod fast;
 mod fault;
 mod link;
 mod memory;
 mod notice;
+mod optimise;
 mod value;
 mod vm;
 
 pub use builtin::{Argument, Call, IntoBuiltin, Intrinsic, Outcome};
-pub use config::{Config, EngineKind, Loader, SpawnOrder};
+pub use config::{Config, EngineKind, Loader, SpawnOrder, Techniques};
 pub use embed::{Binding, Files, Folder, Function, Parameters, Returned, Wrapped};
 pub use execute::{Arguments, MAX_DEPTH, Observer, Place, Site};
 pub use fault::{Cause, Fault, Frame};

@@ -7,8 +7,10 @@ use multiprogs_dat::Family;
 
 use crate::builtin::Builtins;
 use crate::execute::Running;
+use crate::fast::Fast;
 use crate::link::{self, Linker};
 use crate::memory::{Memory, Strings};
+use crate::optimise::Leftovers;
 use crate::{Config, Fault, Loaded, Loader, Notice, ProgsId};
 
 /// A main progs and its addons, linked into one memory.
@@ -20,6 +22,8 @@ pub struct Vm {
     pub(crate) linker: Linker,
     pub(crate) builtins: Builtins,
     pub(crate) running: Running,
+    pub(crate) leftovers: Leftovers,
+    pub(crate) fast: Fast,
     pub(crate) notices: RefCell<Vec<Notice>>,
     random: Cell<u64>,
 }
@@ -35,6 +39,8 @@ impl Vm {
             linker: Linker::new(&config, family, &memory),
             builtins: Builtins::default(),
             running: Running::default(),
+            leftovers: Leftovers::default(),
+            fast: Fast::default(),
             notices: RefCell::default(),
             random: Cell::new(config.seed),
             loader: Box::new(loader),
@@ -70,10 +76,4 @@ impl Vm {
         self.random.set(state.wrapping_add(1_442_695_040_888_963_407));
         ((self.random.get() >> 49) as f32 + 0.5) / 32_768.0
     }
-
-    /// Throws away optimised code that took the global at `address` for a constant.
-    pub(crate) fn discard_code_assuming(&self, _address: u32) {}
-
-    /// Throws away all optimised code.
-    pub(crate) fn discard_code(&self) {}
 }

@@ -5,7 +5,7 @@ use multiprogs_dat::{Op, Words, truncate};
 use crate::{Entity, Value, Vector, Vm};
 
 /// A builtin of at most one argument that cannot fail or call back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Intrinsic {
     /// The length of a vector.
     Length,

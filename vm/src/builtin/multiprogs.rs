@@ -67,6 +67,9 @@ fn externvalue(call: &Call) -> Variant {
         vm.make_variable(whole.unwrap_or(found.address..found.address + 1));
         return Variant([found.address * 4, 0, 0]);
     }
+    if found.ty == Type::Function {
+        vm.note_reachable(Func(vm.memory.word(found.address)));
+    }
     Variant(vm.memory.read(found.address, found.ty.width() as usize))
 }
 

@@ -1,6 +1,7 @@
 //! What calling a function value does, for every engine. An engine may skip this only for a callee
 //! that [`Vm::direct`] gives it.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use multiprogs_dat::{Body, RETURN, parameter};
@@ -24,12 +25,48 @@ pub(crate) struct Routine {
 }
 
 impl Routine {
+    /// The globals that a call saves and restores. Locals are never shared, so they lie in a row.
+    pub fn local_addresses(&self) -> Range<u32> {
+        let locals = self.function().locals();
+        let first = if locals.is_empty() { 0 } else { self.progs.block.start + locals.start };
+        first..first + locals.len() as u32
+    }
+
     pub fn function(&self) -> &multiprogs_dat::Function {
         &self.progs.dat.functions[self.index as usize]
     }
 }
 
+/// A callee that needs nothing but to be run.
+pub(crate) enum Direct {
+    Code(Routine),
+    Builtin(Func, Rc<Builtin>),
+}
+
 impl Vm {
+    /// What `func` is, if code of `caller` may run it without [`Vm::dispatch`]. Whatever changes the
+    /// answer discards all optimised code.
+    pub(crate) fn direct(&self, func: Func, caller: ProgsId) -> Option<Direct> {
+        let entry = Some(self.linker.functions.entry(func)).filter(|entry| !entry.is_wrapped)?;
+        let routine = match entry.callee {
+            Callee::Declared(progs, index) => Routine { func, progs, index },
+            Callee::Native(builtin) => return Some(Direct::Builtin(func, builtin)),
+            Callee::Departed | Callee::Invalid => return None,
+        };
+        let Body::Builtin(number) = routine.function().body() else {
+            let is_guarded = self.needs_guard(routine.progs.id, entry.wraps, Caller::Code(caller));
+            return (!is_guarded).then_some(Direct::Code(routine));
+        };
+        let builtin = entry.builtin.or_else(|| self.find_builtin(&routine, number).ok())?;
+        builtin.hook_global.get().is_none().then_some(Direct::Builtin(func, builtin))
+    }
+
+    /// Whether that is so for every caller.
+    pub(crate) fn is_plain(&self, routine: &Routine) -> bool {
+        let entry = self.linker.functions.entry(routine.func);
+        !entry.is_wrapped && !self.needs_guard(routine.progs.id, entry.wraps, Caller::Host)
+    }
+
     /// Calls `func` with the `count` arguments that are in the parameter globals.
     pub(crate) fn dispatch(&self, func: Func, count: u8, caller: Caller) -> Result<(), Fault> {
         let entry = self.linker.functions.entry(func);
@@ -99,7 +136,8 @@ impl Vm {
 
     /// Runs a function's own code, on whichever engine can.
     pub(super) fn run(&self, routine: &Routine) -> Result<(), Fault> {
-        self.observed(routine.func, || self.interpret(routine))
+        self.run_fast(routine)
+            .unwrap_or_else(|| self.observed(routine.func, || self.interpret(routine)))
     }
 
     fn run_builtin(&self, func: Func, builtin: &Builtin, count: u8) -> Result<(), Fault> {

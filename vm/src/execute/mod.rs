@@ -13,7 +13,9 @@ use std::cell::{Cell, RefCell};
 
 use multiprogs_dat::{MAX_PARAMETERS, RETURN, parameter};
 
+pub(crate) use dispatch::{Caller, Direct, Routine};
 pub use observer::{Observer, Place};
+pub(crate) use reference::check_bounds;
 pub use stack::Site;
 
 use crate::{Cause, Fault, Func, Value, Variant, Vm};
@@ -62,6 +64,21 @@ impl Running {
     #[inline]
     pub fn is_idle(&self) -> bool {
         self.entries.get() == 0
+    }
+
+    /// Puts words aside, and returns the mark at which to [restore](Running::restore) them.
+    #[inline]
+    pub fn save(&self, words: &[Cell<u32>]) -> usize {
+        let mut saved = self.saved.borrow_mut();
+        saved.extend(words.iter().map(Cell::get));
+        saved.len() - words.len()
+    }
+
+    #[inline]
+    pub fn restore(&self, words: &[Cell<u32>], mark: usize) {
+        let mut saved = self.saved.borrow_mut();
+        words.iter().zip(&saved[mark..]).for_each(|(word, &value)| word.set(value));
+        saved.truncate(mark);
     }
 
     /// Asks for strings to be swept at the next backward jump or call, where that is safe.
@@ -120,6 +137,7 @@ impl Vm {
         Ok(Variant(self.memory.read(RETURN, 3)))
     }
 
+    #[inline]
     fn enter_from_host(&self, function: Func, count: u8) -> Result<(), Fault> {
         let running = &self.running;
         let entries = running.entries.get();
@@ -127,14 +145,16 @@ impl Vm {
             self.fill_budget();
         }
         running.entries.set(entries + 1);
-        let result = self.dispatch(function, count, dispatch::Caller::Host);
+        let result = self
+            .run_ready(function, count)
+            .unwrap_or_else(|| self.dispatch(function, count, Caller::Host));
         running.entries.set(entries);
         result
     }
 
     #[inline]
     fn fill_budget(&self) {
-        self.running.fuel.set(self.config.budget);
+        self.running.fuel.set(self.config.budget.min(i64::MAX as u64));
         self.running.reserve.set(0);
     }
 

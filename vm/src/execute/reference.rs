@@ -51,16 +51,15 @@ impl Vm {
         locals: impl Iterator<Item = (u32, u32)>,
     ) -> Result<(), Fault> {
         let progs = &*routine.progs;
-        let homes = routine.function().locals().map(|word| progs.address(word));
-        let mark = self.running.saved.borrow().len();
-        self.running.saved.borrow_mut().extend(homes.clone().map(|home| self.memory.word(home)));
+        let homes = routine.local_addresses();
+        let homes = &self.memory.words[homes.start as usize..homes.end as usize];
+        let mark = self.running.save(homes);
         locals.for_each(|(word, value)| self.memory.set_word(progs.address(word), value));
 
         let site = Site { function: routine.func, statement };
         let result = Activation { vm: self, progs, site, switch: None }.run();
 
-        let mut saved = self.running.saved.borrow_mut();
-        homes.zip(saved.drain(mark..)).for_each(|(home, value)| self.memory.set_word(home, value));
+        self.running.restore(homes, mark);
         result
     }
 }

@@ -140,12 +140,19 @@ impl Vm {
     /// Tells the function table of a new hook, and the host if the hook does not fit.
     fn announce(&self, hook: &Hook) {
         let on_builtin = hook.target_progs.is_none();
-        self.linker.functions.update(hook.new, |entry| entry.wraps = hook.old);
+        let functions = &self.linker.functions;
+        let was_known =
+            functions.entry(hook.old).is_wrapped && !functions.entry(hook.new).wraps.is_null();
+        functions.update(hook.new, |entry| entry.wraps = hook.old);
+        self.note_replaced(hook.old, hook.new);
         if self.config.isolate || on_builtin {
-            self.linker.functions.update(hook.old, |entry| {
+            functions.update(hook.old, |entry| {
                 (entry.is_wrapped, entry.in_builtin_chain) = (true, on_builtin);
             });
-            self.discard_code();
+            // Calls of both now need a guard. An addon that sets a hook every frame pays only once.
+            if !was_known {
+                self.discard_code();
+            }
         }
         let (Some(ours), Some(theirs)) = (self.parameters(hook.new), self.parameters(hook.old))
         else {

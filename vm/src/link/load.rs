@@ -112,6 +112,7 @@ impl Vm {
             homes: (0..block.len() as u32).map(home).collect(),
             relocated: strings,
             stripped: OnceCell::new(),
+            survey: OnceCell::new(),
             switched_off: Cell::new(false),
             said: Default::default(),
             id,

@@ -13,6 +13,7 @@ use super::symbols::{Symbol, Symbols, name_at};
 use super::usage::PADDING;
 use crate::Func;
 use crate::notice::Said;
+use crate::optimise::Survey;
 
 /// The number of a progs: 0 for the main one, and addons count up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -46,6 +47,7 @@ pub struct Loaded {
     pub(crate) relocated: HashMap<u32, u32>,
     /// For each function, the nameless global that its calls go through, if there is one.
     pub(crate) stripped: OnceCell<HashMap<u32, u32>>,
+    pub(crate) survey: OnceCell<Survey>,
     pub(crate) switched_off: Cell<bool>,
     pub(crate) said: Said,
 }

@@ -30,7 +30,7 @@ pub(crate) use load::{normal_name, read};
 pub use loaded::{Loaded, ProgsId, Variable};
 pub(crate) use names::{Found, Scope};
 pub(crate) use symbols::stem;
-pub(crate) use usage::Use;
+pub(crate) use usage::{Use, union};
 
 use crate::Config;
 #[cfg(doc)]
@@ -43,7 +43,7 @@ pub const MAX_PROGS: usize = 64;
 pub(crate) struct Linker {
     pub family: Family,
     /// By number.
-    progs: RefCell<Vec<Option<Rc<Loaded>>>>,
+    pub progs: RefCell<Vec<Option<Rc<Loaded>>>>,
     pub functions: Functions,
     fields: RefCell<fields::Fields>,
     shared: RefCell<sharing::Shared>,

@@ -98,7 +98,7 @@ impl Vm {
     fn bind(&self, progs: &Loaded, symbol: &Symbol, home: &Home) {
         let own = progs.addresses(symbol);
         if own == home.addresses {
-            return;
+            return self.note_writes(progs, symbol);
         }
         if !home.fits(symbol) {
             if symbol.shared {
@@ -124,8 +124,13 @@ impl Vm {
             }
             progs.homes[word as usize].set(to);
         }
+        self.note_writes(progs, symbol);
+    }
+
+    /// What one progs writes is no constant to those it is shared with.
+    fn note_writes(&self, progs: &Loaded, symbol: &Symbol) {
         if progs.writes(&symbol.words) {
-            self.make_variable(home.addresses.clone());
+            self.make_variable(progs.addresses(symbol));
         }
     }
 }

@@ -86,6 +86,10 @@ impl Entities {
         if self.stride.get() == 0 { Self::MAX_STRIDE - 32 } else { self.stride.get() }
     }
 
+    pub fn is_watching(&self) -> bool {
+        self.access.borrow().contains(&Access::Watched)
+    }
+
     /// The strictest access among `width` words from `field`.
     #[inline]
     pub fn access(&self, field: u32, width: u8) -> Access {

@@ -3,6 +3,7 @@
 //! Nearly every call goes through a global that no statement writes, so optimised code takes such
 //! globals for constants. A hook writes exactly those.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use multiprogs_dat::Words;
@@ -53,6 +54,17 @@ impl Vm {
             self.break_assumption(address);
             self.memory.constancy[address as usize].set(VARIABLE);
         }
+    }
+
+    /// Whether code may be made that takes a global for a constant, if its own progs never writes it.
+    pub(crate) fn may_assume(&self, address: u32) -> bool {
+        let state = self.memory.constancy.get(address as usize).map_or(VARIABLE, Cell::get);
+        state & VARIABLE == 0 && !(1..super::SYSTEM_WORDS).contains(&address)
+    }
+
+    /// Notes that such code has been made.
+    pub(crate) fn assume(&self, address: u32) {
+        self.memory.constancy[address as usize].update(|state| state | ASSUMED);
     }
 
     /// Forgets all about words that are being given to another progs.

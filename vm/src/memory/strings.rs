@@ -262,7 +262,7 @@ impl Vm {
 
     pub(crate) fn sweep_strings(&self) {
         let memory = &self.memory;
-        let ranges = [0..memory.blocks.borrow().top(), memory.entities.used()];
+        let ranges = [0..memory.blocks.borrow().top(), self.engine_words(), memory.entities.used()];
         let words = ranges.into_iter().flat_map(|range| range.map(|address| memory.word(address)));
         let addons = self.progs().into_iter().filter(|progs| progs.id() != ProgsId::MAIN);
         let literals =

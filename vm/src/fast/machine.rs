@@ -1,0 +1,239 @@
+//! The registers of threaded code, and the two ways of getting from one handler to the next.
+//!
+//! A handler is given the registers as arguments. In an optimised build it ends by jumping to the
+//! next with them still in place; otherwise it parks them and returns to a loop.
+
+use std::cell::Cell;
+
+use super::steps::Step;
+use crate::{Cause, Fault, Techniques, Vm};
+
+/// As many as x86-64 passes in registers.
+pub(super) type Handler =
+    unsafe fn(*const u32, *mut u8, &Vm, *mut u8, u32, i64, f32, f32, f32, f32) -> Result<(), Fault>;
+
+/// The words of code that a pointer takes.
+pub(super) const POINTER_WORDS: usize = size_of::<usize>() / 4;
+
+#[derive(Clone, Copy)]
+pub(super) struct Registers {
+    /// The next word of code.
+    pub ip: *const u32,
+    /// The machine's memory.
+    pub base: *mut u8,
+    /// `base` plus the entity value that was checked last.
+    pub entity: *mut u8,
+    /// The last scalar result, as bits and again as a float.
+    pub word: u32,
+    pub float: f32,
+    /// The last vector result.
+    pub vector: [f32; 3],
+    /// Stands in for the machine's fuel, which is brought up to date at calls and returns.
+    pub fuel: i64,
+}
+
+impl Registers {
+    #[inline(always)]
+    pub fn at(ip: *const u32, base: *mut u8, fuel: i64) -> Registers {
+        Registers { ip, base, entity: base, word: 0, float: 0.0, vector: [0.0; 3], fuel }
+    }
+
+    /// Takes the next operand.
+    ///
+    /// # Safety
+    /// The code must hold a `T` there.
+    #[inline(always)]
+    pub unsafe fn operand<T>(&mut self) -> T {
+        // SAFETY: rule 3; and an operand is never the last word of its code.
+        unsafe {
+            let value = self.ip.cast::<T>().read_unaligned();
+            self.ip = self.ip.byte_add(size_of::<T>());
+            value
+        }
+    }
+
+    /// Runs the handler at `ip`.
+    ///
+    /// # Safety
+    /// `ip` must point at a handler in live code of `vm`, and the other pointers must be as named.
+    #[inline(always)]
+    unsafe fn dispatch(self, vm: &Vm) -> Result<(), Fault> {
+        // SAFETY: the caller's promise.
+        unsafe { self.pass_to(self.ip.cast::<Handler>().read_unaligned(), vm) }
+    }
+
+    #[inline(always)]
+    unsafe fn pass_to(self, handler: Handler, vm: &Vm) -> Result<(), Fault> {
+        let Registers { ip, base, entity, word, float, vector: [x, y, z], fuel } = self;
+        // SAFETY: the caller's promise.
+        unsafe { handler(ip, base, vm, entity, word, fuel, float, x, y, z) }
+    }
+}
+
+/// Where the loop driver keeps the registers between handlers. It is empty after a return.
+#[derive(Default)]
+pub(super) struct Parked(Cell<Option<Registers>>);
+
+/// Why a step did not simply run on.
+pub(super) enum Exit {
+    /// By this many bytes from the end of the step.
+    Jump(i32),
+    Return,
+    BadEntity(u32),
+    WorldWrite,
+    Fault(Fault),
+    /// The code was outdated during a call.
+    Outdated,
+}
+
+impl From<Fault> for Exit {
+    #[inline(always)]
+    fn from(fault: Fault) -> Exit {
+        Exit::Fault(fault)
+    }
+}
+
+/// Whether this machine's handlers jump to each other.
+#[inline(always)]
+pub(super) fn uses_tail_calls(techniques: Techniques) -> bool {
+    cfg!(tail_calls) && techniques.contains(Techniques::TAIL_CALLS)
+}
+
+/// Runs a function's code to its return.
+///
+/// # Safety
+/// As for [`Registers::dispatch`]; and the code must have been made for this driver.
+#[inline(always)]
+pub(super) unsafe fn drive<const TAIL: bool>(
+    mut registers: Registers,
+    vm: &Vm,
+) -> Result<(), Fault> {
+    if TAIL {
+        // SAFETY: the caller's promise.
+        return unsafe { registers.dispatch(vm) };
+    }
+    loop {
+        // SAFETY: the caller's promise, and then rule 3.
+        unsafe { registers.dispatch(vm)? };
+        match vm.fast.parked.0.take() {
+            Some(next) => registers = next,
+            None => return Ok(()),
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn next<const TAIL: bool>(registers: Registers, vm: &Vm) -> Result<(), Fault> {
+    if TAIL {
+        // SAFETY: rule 3.
+        return unsafe { registers.dispatch(vm) };
+    }
+    vm.fast.parked.0.set(Some(registers));
+    Ok(())
+}
+
+/// The [`Handler`] of a step.
+#[expect(clippy::too_many_arguments, reason = "each is a register")]
+pub(super) unsafe fn handler<S: Step, const TAIL: bool>(
+    ip: *const u32,
+    base: *mut u8,
+    vm: &Vm,
+    entity: *mut u8,
+    word: u32,
+    fuel: i64,
+    float: f32,
+    x: f32,
+    y: f32,
+    z: f32,
+) -> Result<(), Fault> {
+    let ip = ip.wrapping_add(POINTER_WORDS);
+    let mut r = Registers { ip, base, entity, word, float, vector: [x, y, z], fuel };
+    // SAFETY: rule 3.
+    unsafe {
+        match S::run::<TAIL>(&mut r, vm) {
+            Ok(()) => next::<TAIL>(r, vm),
+            Err(Exit::Jump(distance)) => {
+                // A backward jump costs one and a forward jump nothing, with no test to tell which.
+                r.fuel += i64::from(distance >> 31);
+                if r.fuel < 0 {
+                    return out_of_fuel::<TAIL>(r.ip, r.base, vm, distance);
+                }
+                r.ip = r.ip.byte_offset(distance as isize);
+                next::<TAIL>(r, vm)
+            }
+            Err(Exit::Return) => {
+                vm.running.fuel.set(r.fuel as u64);
+                Ok(())
+            }
+            Err(Exit::BadEntity(value)) => bad_entity(r.ip, value, vm),
+            Err(Exit::WorldWrite) => world_write(r.ip, vm),
+            Err(Exit::Fault(fault)) => fail(r.ip, fault, vm),
+            Err(Exit::Outdated) => resume(r.ip, vm),
+        }
+    }
+}
+
+/// No value is held in a register across a backward jump, so strings may be swept here.
+#[cold]
+#[inline(never)]
+unsafe fn out_of_fuel<const TAIL: bool>(
+    ip: *const u32,
+    base: *mut u8,
+    vm: &Vm,
+    distance: i32,
+) -> Result<(), Fault> {
+    vm.running.fuel.set(0);
+    match vm.refuel() {
+        Ok(()) => {
+            let fuel = vm.running.fuel.get() as i64;
+            // SAFETY: rule 3.
+            unsafe {
+                next::<TAIL>(Registers::at(ip.byte_offset(distance as isize), base, fuel), vm)
+            }
+        }
+        Err(fault) => fail(ip, fault, vm),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn bad_entity(ip: *const u32, value: u32, vm: &Vm) -> Result<(), Fault> {
+    blame(ip, Cause::BadEntity(value).into(), vm, |mark| mark.entity)
+}
+
+#[cold]
+#[inline(never)]
+fn world_write(ip: *const u32, vm: &Vm) -> Result<(), Fault> {
+    fail(ip, Cause::WorldWrite.into(), vm)
+}
+
+#[cold]
+#[inline(never)]
+fn fail(ip: *const u32, fault: Fault, vm: &Vm) -> Result<(), Fault> {
+    if fault.stack().is_empty() {
+        blame(ip, fault, vm, |mark| mark.instruction)
+    } else {
+        Err(fault)
+    }
+}
+
+#[inline(never)]
+fn blame(
+    ip: *const u32,
+    fault: Fault,
+    vm: &Vm,
+    origin: fn(&super::Mark) -> crate::optimise::Origin,
+) -> Result<(), Fault> {
+    let (code, position) = vm.fast.code_at(ip);
+    let mark = &code.marks[code.marks.partition_point(|mark| mark.position < position) - 1];
+    // Hiding the result keeps callers from making an `Err` themselves, which would cost them a frame.
+    std::hint::black_box(Err(vm.locate_in(&code.origins, origin(mark), fault)))
+}
+
+#[cold]
+#[inline(never)]
+fn resume(ip: *const u32, vm: &Vm) -> Result<(), Fault> {
+    let (code, position) = vm.fast.code_at(ip);
+    let call = &code.calls[code.words[position as usize - 1].get() as usize - 1];
+    vm.resume(&code.routine, call, |word| vm.memory.word(code.locals.start + word))
+}

@@ -1,0 +1,181 @@
+//! The fast engine: optimised bodies as threaded code.
+//!
+//! [`select`] picks a handler for each instruction from the [`catalogue`], [`emit`] lays them out
+//! with their operands, and [`machine`] runs them. This file keeps the translations.
+//!
+//! # What the unsafe code rests on
+//!
+//! 1. `emit` checks that every slot it writes into the code lies inside the machine's memory, and
+//!    that every field lies inside an entity. The memory never moves and an entity never shrinks.
+//! 2. An entity value is checked before each use, or is the one that was last checked.
+//! 3. Each handler reads just the operands that `emit` wrote for its [`Shape`](catalogue::Shape),
+//!    every jump leads to a handler, and the code ends with one that does not run on.
+//! 4. Code is freed only while no QuakeC is running.
+//!
+//! None of this depends on the optimiser being right.
+
+#![allow(unsafe_code)]
+
+mod calls;
+mod catalogue;
+mod emit;
+mod machine;
+mod operands;
+mod select;
+mod steps;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::ops::Range;
+use std::rc::Rc;
+
+use calls::Gate;
+use catalogue::Catalogue;
+use emit::Workspace;
+
+use crate::execute::Routine;
+use crate::optimise::{CallSite, Origin};
+use crate::{EngineKind, Func, Site, Vm};
+
+/// Functions numbered above this run on the reference engine.
+const MAX_FUNCTIONS: usize = 1 << 20;
+/// Translation pauses when this many words of outdated code wait to be freed.
+const MAX_OUTDATED_WORDS: usize = 1 << 22;
+
+/// The translation of one function.
+struct Code {
+    routine: Routine,
+    /// Handlers and their operands.
+    words: Box<[Cell<u32>]>,
+    /// The statements to blame for a fault, by position in `words`.
+    marks: Vec<Mark>,
+    origins: Vec<(Site, Option<Origin>)>,
+    calls: Vec<CallSite>,
+    /// After each call, a word says whether the code is outdated: its position, and which call.
+    resumptions: Vec<(u32, u32)>,
+    /// The addresses of the function's locals, if they must survive a call that re-enters it.
+    locals: Range<u32>,
+    assumptions: Vec<u32>,
+}
+
+struct Mark {
+    position: u32,
+    /// For a bad entity.
+    entity: Origin,
+    /// For anything else.
+    instruction: Origin,
+}
+
+pub(crate) struct Fast {
+    /// By function number.
+    gates: Box<[Gate]>,
+    current: RefCell<Vec<Rc<Code>>>,
+    /// May still be on the stack.
+    outdated: RefCell<Vec<Rc<Code>>>,
+    outdated_words: Cell<usize>,
+    /// Functions that could not be translated.
+    refused: RefCell<Vec<Func>>,
+    workspace: RefCell<Workspace>,
+    catalogue: OnceCell<Catalogue>,
+    parked: machine::Parked,
+}
+
+impl Default for Fast {
+    fn default() -> Self {
+        Fast {
+            gates: bytemuck::zeroed_slice_box(MAX_FUNCTIONS),
+            current: RefCell::default(),
+            outdated: RefCell::default(),
+            outdated_words: Cell::new(0),
+            refused: RefCell::default(),
+            workspace: RefCell::default(),
+            catalogue: OnceCell::new(),
+            parked: machine::Parked::default(),
+        }
+    }
+}
+
+impl Fast {
+    fn outdate(&self, is_affected: impl Fn(&Code) -> bool) {
+        for code in self.current.borrow_mut().extract_if(.., |code| is_affected(code)) {
+            self.gates[code.routine.func.0 as usize].close();
+            for &(position, call) in &code.resumptions {
+                code.words[position as usize].set(call + 1);
+            }
+            self.outdated_words.update(|words| words + code.words.len());
+            self.outdated.borrow_mut().push(code);
+        }
+    }
+
+    /// The code that `ip` points into or just past, and the position in it.
+    fn code_at(&self, ip: *const u32) -> (Rc<Code>, u32) {
+        let (current, outdated) = (self.current.borrow(), self.outdated.borrow());
+        let position = |code: &Code| ip.addr().wrapping_sub(code.words.as_ptr().addr()) / 4;
+        let mut all = outdated.iter().rev().chain(current.iter());
+        let code = all.find(|code| (1..code.words.len()).contains(&position(code)));
+        let code = code.expect("running code is not freed");
+        (code.clone(), position(code) as u32)
+    }
+}
+
+impl Vm {
+    /// Throws away the code that took the global at `address` for a constant.
+    pub(crate) fn discard_code_assuming(&self, address: u32) {
+        self.fast.outdate(|code| code.assumptions.binary_search(&address).is_ok());
+    }
+
+    /// Throws away all optimised code.
+    pub(crate) fn discard_code(&self) {
+        self.fast.outdate(|_| true);
+        self.fast.refused.take().iter().for_each(|func| self.fast.gates[func.0 as usize].close());
+    }
+
+    /// The addresses of the engine's own words that are in use. They may hold strings.
+    pub(crate) fn engine_words(&self) -> Range<u32> {
+        self.fast.workspace.borrow().used(&self.memory)
+    }
+
+    /// The gate of a function, if it has been translated or has now earned that.
+    fn warm_gate(&self, routine: &Routine) -> Option<&Gate> {
+        let gate = self.fast.gates.get(routine.func.0 as usize)?;
+        if gate.code().is_some() {
+            return Some(gate);
+        }
+        if self.config.engine == EngineKind::Reference || self.running.is_observed.get() {
+            return None;
+        }
+        // Translating costs as much as dozens of calls, and most functions are called once or twice.
+        let calls = gate.count_call()?;
+        let is_due = calls >= self.config.warm_up || calls == 0 && routine.has_loop();
+        (is_due && self.translate(routine, gate)).then_some(gate)
+    }
+
+    fn translate(&self, routine: &Routine, gate: &Gate) -> bool {
+        let fast = &self.fast;
+        if self.running.depth.get() == 0 {
+            if fast.workspace.borrow().is_crowded() {
+                self.discard_code();
+            }
+            if fast.current.borrow().is_empty() {
+                fast.workspace.take();
+            }
+            fast.outdated.take();
+            fast.outdated_words.set(0);
+        }
+        if fast.outdated_words.get() > MAX_OUTDATED_WORDS {
+            return false;
+        }
+        let catalogue = fast.catalogue.get_or_init(|| Catalogue::new(self.config.techniques));
+        let body = self.optimise(routine);
+        let always_saves = body.as_ref().is_some_and(|body| !body.locals_in_place.is_empty());
+        let Some(code) = body.and_then(|body| emit::emit(self, catalogue, routine, body)) else {
+            gate.refuse();
+            fast.refused.borrow_mut().push(routine.func);
+            return false;
+        };
+        code.assumptions.iter().for_each(|&address| self.assume(address));
+        let code = Rc::new(code);
+        gate.open(&code, always_saves, self.is_plain(routine));
+        fast.current.borrow_mut().push(code);
+        true
+    }
+}

@@ -1,0 +1,153 @@
+//! The ways in which a step reaches an operand. Each is a type, so that one generic step gives a
+//! handler for every combination.
+
+use multiprogs_dat::Words;
+
+use super::machine::{Exit, Registers};
+use crate::Vm;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Mode {
+    Absent,
+    /// A slot; the code holds its offset. A result goes to the accumulator as well.
+    Slot,
+    /// A slot that receives a copy, leaving the accumulator as it is.
+    Plain,
+    /// The scalar or the vector accumulator.
+    Acc,
+    /// A field of the entity in a slot; the code holds both offsets.
+    Field,
+    /// A field of the entity that was checked last.
+    Same,
+    /// A field of the entity in the accumulator.
+    Chain,
+}
+
+/// How an operand is used: its width, and whether a scalar is wanted as a float.
+#[derive(Clone, Copy)]
+pub(super) struct Usage {
+    pub width: u8,
+    pub as_float: bool,
+}
+
+impl Usage {
+    pub const WORD: Usage = Usage::bits(1);
+
+    pub const fn bits(width: u8) -> Usage {
+        Usage { width, as_float: false }
+    }
+}
+
+/// # Safety
+/// For every method, the next words of code must be the operands of [`Place::MODE`].
+pub(super) trait Place {
+    const MODE: Mode;
+
+    #[inline(always)]
+    unsafe fn address(r: &mut Registers, vm: &Vm) -> Result<*mut u32, Exit> {
+        // SAFETY: rule 1 for slots and field offsets, and rule 2 for entities.
+        unsafe {
+            let value = match Self::MODE {
+                Mode::Field => Some(Slot::read(r, vm, Usage::WORD)?[0]),
+                Mode::Chain => Some(r.word),
+                Mode::Same => None,
+                _ => return Ok(r.base.add(r.operand::<u32>() as usize).cast()),
+            };
+            let offset = r.operand::<u32>();
+            if let Some(value) = value {
+                let entities = &vm.memory.entities;
+                if entities.quotient(value) >= entities.capacity.get() {
+                    return Err(Exit::BadEntity(value));
+                }
+                r.entity = r.base.add(value as usize);
+            }
+            Ok(r.entity.add(offset as usize).cast())
+        }
+    }
+
+    /// The address, once it is known that QuakeC may write there.
+    #[inline(always)]
+    unsafe fn writable(r: &mut Registers, vm: &Vm) -> Result<*mut u32, Exit> {
+        // SAFETY: the caller's promise.
+        let address = unsafe { Self::address(r, vm)? };
+        if matches!(Self::MODE, Mode::Field | Mode::Same | Mode::Chain) && r.entity == r.base {
+            std::hint::cold_path();
+            if vm.memory.entities.first_writable.get() > 0 {
+                return Err(Exit::WorldWrite);
+            }
+        }
+        Ok(address)
+    }
+
+    #[inline(always)]
+    unsafe fn read(r: &mut Registers, vm: &Vm, usage: Usage) -> Result<Words, Exit> {
+        let [x, y, z] = r.vector;
+        Ok(match Self::MODE {
+            Mode::Absent => [0; 3],
+            Mode::Acc if usage.width == 3 => [x.to_bits(), y.to_bits(), z.to_bits()],
+            Mode::Acc => [if usage.as_float { r.float.to_bits() } else { r.word }, 0, 0],
+            // SAFETY: the caller's promise; `emit` checked the whole width.
+            _ => unsafe { load(Self::address(r, vm)?, usage.width) },
+        })
+    }
+
+    #[inline(always)]
+    unsafe fn write(r: &mut Registers, vm: &Vm, width: u8, value: Words) -> Result<(), Exit> {
+        if !matches!(Self::MODE, Mode::Acc) {
+            // SAFETY: the caller's promise; `emit` checked the whole width.
+            unsafe { store(Self::writable(r, vm)?, width, value) };
+        }
+        match (Self::MODE, width) {
+            (Mode::Acc | Mode::Slot, 1) => (r.word, r.float) = (value[0], f32::from_bits(value[0])),
+            (Mode::Acc | Mode::Slot, 3) => {
+                r.vector =
+                    [f32::from_bits(value[0]), f32::from_bits(value[1]), f32::from_bits(value[2])];
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// A word at a time, and volatile to keep it so: a wide load of what narrow stores wrote stalls.
+#[inline(always)]
+unsafe fn load(address: *const u32, width: u8) -> Words {
+    // SAFETY: the caller has checked `width` words.
+    unsafe {
+        match width {
+            1 => [address.read(), 0, 0],
+            2 => [address.read_volatile(), address.add(1).read_volatile(), 0],
+            _ => [
+                address.read_volatile(),
+                address.add(1).read_volatile(),
+                address.add(2).read_volatile(),
+            ],
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn store(address: *mut u32, width: u8, value: Words) {
+    // SAFETY: the caller has checked `width` words.
+    unsafe {
+        address.write_volatile(value[0]);
+        if width > 1 {
+            address.add(1).write_volatile(value[1]);
+        }
+        if width > 2 {
+            address.add(2).write_volatile(value[2]);
+        }
+    }
+}
+
+macro_rules! places {
+    ($($mode:ident)*) => {$(
+        pub(super) struct $mode;
+
+        impl Place for $mode {
+            const MODE: Mode = Mode::$mode;
+        }
+    )*};
+}
+
+places!(Absent Slot Plain Acc Field Same Chain);

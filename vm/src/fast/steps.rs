@@ -1,0 +1,241 @@
+//! What each kind of instruction does, generic over where its operands are.
+
+use std::marker::PhantomData;
+
+use multiprogs_dat::{Op, Words};
+
+use super::catalogue::{Action, Shape, Shapes};
+use super::machine::{Exit, Registers};
+use super::operands::{Absent, Mode, Place, Slot, Usage};
+use crate::execute::check_bounds;
+use crate::link::StateSlots;
+use crate::optimise::Calc;
+use crate::{Intrinsic, ProgsId, Value, Vm};
+
+pub(super) trait Step {
+    const SHAPES: Shapes;
+
+    /// # Safety
+    /// The next words of code must be the operands that `emit` writes for [`Step::SHAPES`].
+    unsafe fn run<const TAIL: bool>(r: &mut Registers, vm: &Vm) -> Result<(), Exit>;
+}
+
+/// Declares a step: its type parameters, its action, the places of its three arguments and its
+/// result, and its body.
+macro_rules! step {
+    (
+        $(#[$doc:meta])*
+        $name:ident<$($parameter:ident: $bound:path),*>: $action:expr, [$($place:ty),*],
+        |$r:ident, $vm:pat_param $(, $tail:ident)?| $body:block
+    ) => {
+        $(#[$doc])*
+        pub(super) struct $name<$($parameter),*>(std::marker::PhantomData<($($parameter,)*)>);
+
+        impl<$($parameter: $bound),*> Step for $name<$($parameter),*> {
+            const SHAPES: Shapes = Shapes::one(Shape { action: $action, modes: [$(<$place>::MODE),*] });
+
+            #[inline(always)]
+            unsafe fn run<const TAIL: bool>($r: &mut Registers, $vm: &Vm) -> Result<(), Exit> {
+                $(let $tail = super::calls::enter::<TAIL>;)?
+                // SAFETY: the body reads the operands of the places above, in that order.
+                #[allow(unused_unsafe, reason = "a few steps have no operands")]
+                unsafe { $body }
+            }
+        }
+    };
+}
+pub(super) use step;
+
+/// A value that is known when the handler is compiled.
+pub(super) trait Known<T> {
+    const VALUE: T;
+}
+
+/// One step and then another, with no dispatch between them.
+pub(super) struct Then<A, B>(PhantomData<(A, B)>);
+
+impl<A: Step, B: Step> Step for Then<A, B> {
+    const SHAPES: Shapes = A::SHAPES.then(B::SHAPES);
+
+    #[inline(always)]
+    unsafe fn run<const TAIL: bool>(r: &mut Registers, vm: &Vm) -> Result<(), Exit> {
+        // SAFETY: the operands of the second follow those of the first.
+        unsafe {
+            A::run::<TAIL>(r, vm)?;
+            B::run::<TAIL>(r, vm)
+        }
+    }
+}
+
+step! {
+    Move<W: Known<u8>, A: Place, To: Place>: Action::Move(W::VALUE), [A, Absent, Absent, To],
+    |r, vm| {
+        let value = A::read(r, vm, Usage::bits(W::VALUE))?;
+        To::write(r, vm, W::VALUE, value)
+    }
+}
+
+step! {
+    Compute<C: Known<Calc>, A: Place, B: Place, To: Place>: Action::Calc(C::VALUE), [A, B, Absent, To],
+    |r, vm| {
+        let [a, b] = arguments::<C, A, B>(r, vm)?;
+        To::write(r, vm, const { C::VALUE.widths()[2] }, eval(C::VALUE, a, b, vm))
+    }
+}
+
+step! {
+    Branch<C: Known<Calc>, When: Known<bool>, A: Place, B: Place>:
+    Action::Branch(C::VALUE, When::VALUE), [A, B, Absent, Absent],
+    |r, vm| {
+        let [a, b] = arguments::<C, A, B>(r, vm)?;
+        let distance = r.operand();
+        if holds(C::VALUE, a, b, vm) == When::VALUE { Err(Exit::Jump(distance)) } else { Ok(()) }
+    }
+}
+
+step! {
+    Jump<>: Action::Jump, [Absent, Absent, Absent, Absent],
+    |r, _| { Err(Exit::Jump(r.operand())) }
+}
+
+step! {
+    Return<>: Action::Return, [Absent, Absent, Absent, Absent],
+    |_r, _| { Err(Exit::Return) }
+}
+
+step! {
+    State<E: Place>: Action::State, [Slot, Slot, E, Absent],
+    |r, vm| {
+        let [frame, ..] = Slot::read(r, vm, Usage::WORD)?;
+        let [think, ..] = Slot::read(r, vm, Usage::WORD)?;
+        let nextthink = E::address(r, vm)?;
+        let time = r.base.cast::<u32>().add(StateSlots::TIME as usize).read();
+        nextthink.write(Op::AddF.eval([time, 0, 0], StateSlots::INTERVAL.to_words())[0]);
+        r.entity.add(r.operand::<u32>() as usize).cast::<u32>().write(frame);
+        r.entity.add(r.operand::<u32>() as usize).cast::<u32>().write(think);
+        Ok(())
+    }
+}
+
+step! {
+    CheckWritable<A: Place>: Action::CheckWritable, [A, Absent, Absent, Absent],
+    |r, vm| { A::writable(r, vm).map(drop) }
+}
+
+step! {
+    FieldAddress<>: Action::FieldAddress, [Slot, Slot, Absent, Slot],
+    |r, vm| {
+        let [entity, field] = two_words::<Slot, Slot>(r, vm)?;
+        let address = vm.memory.entities.locate_writable(entity, field, 1)?;
+        Slot::write(r, vm, 1, [address * 4, 0, 0])
+    }
+}
+
+step! {
+    LoadField<W: Known<u8>>: Action::LoadField(W::VALUE), [Slot, Slot, Absent, Slot],
+    |r, vm| {
+        let [entity, field] = two_words::<Slot, Slot>(r, vm)?;
+        let address = vm.memory.entities.locate(entity, field, W::VALUE)?;
+        Slot::write(r, vm, W::VALUE, vm.memory.read(address, W::VALUE.into()))
+    }
+}
+
+step! {
+    StoreField<W: Known<u8>>: Action::StoreField(W::VALUE), [Slot, Slot, Slot, Absent],
+    |r, vm| {
+        let [entity, field] = two_words::<Slot, Slot>(r, vm)?;
+        let address = vm.memory.entities.locate_writable(entity, field, W::VALUE)?;
+        store(r, vm, address, W::VALUE)
+    }
+}
+
+step! {
+    LoadPointer<W: Known<u8>, A: Place, B: Place, To: Place>: Action::LoadPointer(W::VALUE), [A, B, Absent, To],
+    |r, vm| {
+        let [pointer, index] = two_words::<A, B>(r, vm)?;
+        let address = vm.memory.dereference(pointer, index, W::VALUE)?;
+        To::write(r, vm, W::VALUE, vm.memory.read(address, W::VALUE.into()))
+    }
+}
+
+step! {
+    StorePointer<W: Known<u8>, A: Place>: Action::StorePointer(W::VALUE), [A, Slot, Slot, Absent],
+    |r, vm| {
+        let [pointer, index] = two_words::<A, Slot>(r, vm)?;
+        let address = vm.memory.dereference(pointer, index, W::VALUE)?;
+        store(r, vm, address, W::VALUE)
+    }
+}
+
+step! {
+    BoundCheck<A: Place>: Action::BoundCheck, [A, Slot, Slot, Absent],
+    |r, vm| {
+        let [index, ..] = A::read(r, vm, Usage::WORD)?;
+        let [low, end] = two_words::<Slot, Slot>(r, vm)?;
+        Ok(check_bounds(index as i32, low, end)?)
+    }
+}
+
+#[inline(always)]
+unsafe fn two_words<A: Place, B: Place>(r: &mut Registers, vm: &Vm) -> Result<[u32; 2], Exit> {
+    // SAFETY: the caller's promise.
+    unsafe { Ok([A::read(r, vm, Usage::WORD)?[0], B::read(r, vm, Usage::WORD)?[0]]) }
+}
+
+/// Stores a slot, for the progs whose number follows it in the code.
+#[inline(always)]
+unsafe fn store(r: &mut Registers, vm: &Vm, address: u32, width: u8) -> Result<(), Exit> {
+    // SAFETY: the caller's promise.
+    let (value, writer) = unsafe { (Slot::read(r, vm, Usage::bits(width))?, r.operand::<u32>()) };
+    vm.memory.store(address, width, value, ProgsId(writer as u8));
+    Ok(())
+}
+
+#[inline(always)]
+unsafe fn arguments<C: Known<Calc>, A: Place, B: Place>(
+    r: &mut Registers,
+    vm: &Vm,
+) -> Result<[Words; 2], Exit> {
+    let ([a, b, _], as_float) = const { (C::VALUE.widths(), C::VALUE.takes_floats()) };
+    const { assert!(matches!(B::MODE, Mode::Absent) == (C::VALUE.widths()[1] == 0)) };
+    // SAFETY: the caller's promise.
+    unsafe {
+        Ok([
+            A::read(r, vm, Usage { width: a, as_float })?,
+            B::read(r, vm, Usage { width: b, as_float })?,
+        ])
+    }
+}
+
+#[inline(always)]
+fn eval(calc: Calc, a: Words, b: Words, vm: &Vm) -> Words {
+    match calc {
+        Calc::Op(op) => op.eval_with(a, b, truncate),
+        Calc::Text(op) => {
+            op.eval([vm.strings.identity(a[0]), 0, 0], [vm.strings.identity(b[0]), 0, 0])
+        }
+        Calc::Intrinsic(intrinsic) => Intrinsic::eval(intrinsic, vm, a),
+    }
+}
+
+/// Whether a result has any bit set.
+#[inline(always)]
+fn holds(calc: Calc, a: Words, b: Words, vm: &Vm) -> bool {
+    match calc {
+        // A test of flags need not convert the common bits back to a float.
+        Calc::Op(Op::BitAndF) => truncate(f32::from_words(a)) & truncate(f32::from_words(b)) != 0,
+        _ => eval(calc, a, b, vm)[0] != 0,
+    }
+}
+
+/// [`multiprogs_dat::truncate`] is defined as what this one instruction does.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn truncate(value: f32) -> i32 {
+    use std::arch::x86_64::{_mm_cvttss_si32, _mm_set_ss};
+    // SAFETY: every x86-64 has SSE.
+    unsafe { _mm_cvttss_si32(_mm_set_ss(value)) }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+use multiprogs_dat::truncate;

@@ -1,0 +1,393 @@
+//! The optimised form of a function: a list of three-address instructions with labels.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use multiprogs_dat::{Op, RESERVED_GLOBALS, Words};
+
+use crate::builtin::Builtin;
+use crate::{Func, Intrinsic, Site, Vm};
+
+/// A word that instructions read and write directly: a global by address, or a register.
+///
+/// Registers are private to one call of the body. The first [`RESERVED_GLOBALS`] stand for the
+/// return and parameter globals, and must be in those at a call or a return. A vector is three
+/// slots in a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Slot(u32);
+
+impl Slot {
+    const GLOBAL: u32 = 1 << 31;
+
+    pub const fn register(number: u32) -> Slot {
+        Slot(number)
+    }
+
+    pub const fn global(address: u32) -> Slot {
+        Slot(address | Slot::GLOBAL)
+    }
+
+    pub fn as_register(self) -> Option<u32> {
+        (self.0 < Slot::GLOBAL).then_some(self.0)
+    }
+
+    pub fn is_global(self) -> bool {
+        self.0 >= Slot::GLOBAL
+    }
+
+    /// The register's number or the global's address.
+    pub fn index(self) -> u32 {
+        self.0 & !Slot::GLOBAL
+    }
+
+    pub fn plus(self, words: u32) -> Slot {
+        Slot(self.0 + words)
+    }
+
+    pub fn span(self, width: u8) -> Span {
+        Span { first: self, width }
+    }
+}
+
+/// Slots in a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub first: Slot,
+    pub width: u8,
+}
+
+impl Span {
+    /// How far into the span a slot is, if it is in it.
+    pub fn position(self, slot: Slot) -> Option<u32> {
+        Some(slot.0.wrapping_sub(self.first.0)).filter(|&offset| offset < self.width.into())
+    }
+
+    pub fn contains(self, slot: Slot) -> bool {
+        self.position(slot).is_some()
+    }
+
+    pub fn overlaps(self, other: Span) -> bool {
+        self.contains(other.first) || other.contains(self.first)
+    }
+
+    pub fn slots(self) -> impl Iterator<Item = Slot> {
+        (0..self.width).map(move |word| self.first.plus(word.into()))
+    }
+}
+
+/// A statement of the function or of one inlined into it: an index into [`Body::origins`].
+/// They count up in program order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Origin(pub u32);
+
+/// A field at a known offset that is neither hidden nor, if it is written, watched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct FieldOf {
+    pub entity: Slot,
+    pub offset: u32,
+    /// The statement at fault if the value is no entity: the first that used it as one.
+    pub origin: Origin,
+    /// Whether this access is that statement's. Only such a one must be kept, and kept in order.
+    /// Another may come to run before it, so an engine checks them all.
+    pub is_first: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Operand {
+    #[default]
+    None,
+    Slot(Slot),
+    Constant(Words),
+    /// As a destination, it faults at the instruction's origin if the world is protected.
+    Field(FieldOf),
+}
+
+impl Operand {
+    pub fn word(value: u32) -> Operand {
+        Operand::Constant([value, 0, 0])
+    }
+
+    pub fn slot(self) -> Option<Slot> {
+        if let Operand::Slot(slot) = self { Some(slot) } else { None }
+    }
+
+    pub fn field(self) -> Option<FieldOf> {
+        if let Operand::Field(field) = self { Some(field) } else { None }
+    }
+
+    /// The slots that reading `width` words of it reads.
+    pub fn reads(self, width: u8) -> Option<Span> {
+        match self {
+            Operand::Slot(slot) => Some(slot.span(width)),
+            Operand::Field(field) => Some(field.entity.span(1)),
+            Operand::None | Operand::Constant(_) => None,
+        }
+    }
+}
+
+/// A computation that cannot fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Calc {
+    Op(Op),
+    /// An op on the identities of strings.
+    Text(Op),
+    Intrinsic(Intrinsic),
+}
+
+impl Calc {
+    /// Whether its scalar arguments are used as floats, rather than as bits.
+    pub const fn takes_floats(self) -> bool {
+        use Op::*;
+        match self {
+            Calc::Op(op) => matches!(
+                op,
+                AddF | SubF
+                    | MulF
+                    | DivF
+                    | BitAndF
+                    | BitOrF
+                    | BitClearF
+                    | EqF
+                    | NeF
+                    | LtF
+                    | LeF
+                    | GtF
+                    | GeF
+                    | MulVF
+                    | MulFV
+                    | DivVF
+                    | FloatToInt
+            ),
+            Calc::Text(_) => false,
+            Calc::Intrinsic(intrinsic) => !matches!(intrinsic, Intrinsic::NextEntity),
+        }
+    }
+
+    pub const fn widths(self) -> [u8; 3] {
+        match self {
+            Calc::Op(op) | Calc::Text(op) => op.widths(),
+            Calc::Intrinsic(Intrinsic::Length) => [3, 0, 1],
+            Calc::Intrinsic(Intrinsic::Normalize) => [3, 0, 3],
+            Calc::Intrinsic(Intrinsic::Random) => [0, 0, 1],
+            Calc::Intrinsic(_) => [1, 0, 1],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Label(pub u32);
+
+/// What an instruction does with its arguments `a`, `b` and `c`. A bare `u8` is a width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Move(u8),
+    Calc(Calc),
+    /// Jumps if whether the result has any bit set equals the flag.
+    Branch(Calc, bool, Label),
+    Jump(Label),
+    Label(Label),
+    /// Makes [`Body::calls`] of this index. `a` is the function, if that is not bound.
+    Call(u32),
+    Return,
+    /// Sets `frame` to `a` and `think` to `b` in the entity whose `nextthink` is `c`, and that too.
+    State,
+    /// Faults as a store to the field `a` would.
+    CheckWritable,
+    /// The pointer to field `b` of entity `a`.
+    FieldAddress,
+    /// Field `b` of entity `a`, with every check.
+    LoadField(u8),
+    /// Stores `c` there.
+    StoreField(u8),
+    /// What is `b` words after pointer `a`.
+    LoadPointer(u8),
+    /// Stores `c` there.
+    StorePointer(u8),
+    /// Faults unless int `a` is at least `b` and less than `c`.
+    BoundCheck,
+    /// Says that nothing reads what the parameter registers hold. It is gone from a finished body.
+    Forget,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Instr {
+    pub kind: Kind,
+    /// Written after all arguments have been read, in order.
+    pub to: Operand,
+    pub args: [Operand; 3],
+    pub origin: Origin,
+    /// For each argument in registers, whether nothing reads them afterwards.
+    pub is_last_use: [bool; 3],
+}
+
+impl Instr {
+    pub fn new(kind: Kind, to: Operand, args: &[Operand], origin: Origin) -> Instr {
+        let args = std::array::from_fn(|index| args.get(index).copied().unwrap_or_default());
+        Instr { kind, to, args, origin, is_last_use: [false; 3] }
+    }
+
+    /// Its arguments, and then its destination.
+    #[inline]
+    pub fn operands(&self) -> [Operand; 4] {
+        [self.args[0], self.args[1], self.args[2], self.to]
+    }
+
+    /// The words in each argument, and then in the result.
+    #[inline]
+    pub fn widths(&self) -> [u8; 4] {
+        match self.kind {
+            Kind::Move(width) => [width, 0, 0, width],
+            Kind::Calc(calc) | Kind::Branch(calc, ..) => {
+                let [a, b, result] = calc.widths();
+                [a, b, 0, result]
+            }
+            Kind::LoadField(width) | Kind::LoadPointer(width) => [1, 1, 0, width],
+            Kind::StoreField(width) | Kind::StorePointer(width) => [1, 1, width, 0],
+            _ => [1; 4],
+        }
+    }
+
+    /// The slots that it reads, apart from those that a call or a return takes.
+    #[inline]
+    pub fn reads(&self) -> impl Iterator<Item = Span> + use<> {
+        let ([a, b, c], widths) = (self.args, self.widths());
+        let entity = self.to.field().map(|field| field.entity.span(1));
+        [a.reads(widths[0]), b.reads(widths[1]), c.reads(widths[2]), entity].into_iter().flatten()
+    }
+
+    #[inline]
+    pub fn writes(&self) -> Option<Span> {
+        self.to.slot().map(|slot| slot.span(self.widths()[3]))
+    }
+
+    /// Its field operands, in the order it uses them.
+    pub fn fields(&self) -> impl Iterator<Item = FieldOf> + use<> {
+        self.operands().into_iter().filter_map(Operand::field)
+    }
+
+    /// Whether all it does is to write registers, unless a field operand faults.
+    pub fn is_local(&self) -> bool {
+        let is_random = self.kind == Kind::Calc(Calc::Intrinsic(Intrinsic::Random));
+        matches!(self.kind, Kind::Move(_) | Kind::Calc(_))
+            && !is_random
+            && self.to.slot().is_some_and(|slot| !slot.is_global())
+    }
+
+    /// Whether it can be dropped if its result is not needed.
+    pub fn is_pure(&self) -> bool {
+        self.is_local() && !self.fields().any(|field| field.is_first)
+    }
+
+    /// Whether it may write globals or fields that it does not name.
+    pub fn writes_anywhere(&self) -> bool {
+        matches!(
+            self.kind,
+            Kind::Call(_) | Kind::State | Kind::StoreField(_) | Kind::StorePointer(_)
+        )
+    }
+
+    pub fn target(&self) -> Option<Label> {
+        match self.kind {
+            Kind::Branch(.., label) | Kind::Jump(label) => Some(label),
+            _ => None,
+        }
+    }
+
+    pub fn falls_through(&self) -> bool {
+        !matches!(self.kind, Kind::Jump(_) | Kind::Return)
+    }
+}
+
+pub(crate) enum Target {
+    /// Code that needs nothing from [`Vm::dispatch`].
+    Code(Func),
+    Builtin(Func, Rc<Builtin>),
+    /// Whatever the instruction's argument is.
+    Dynamic,
+}
+
+pub(crate) struct CallSite {
+    pub target: Target,
+    pub count: u8,
+    /// Always in the body's own function, as only functions that make no calls are inlined.
+    pub site: Site,
+    /// The reserved registers that the callee may read.
+    pub passes: u32,
+    /// The locals that outlive the call, by position. No other register does.
+    pub kept: u128,
+}
+
+impl CallSite {
+    pub fn kept_words(&self) -> impl Iterator<Item = u32> + use<> {
+        bits(self.kept)
+    }
+}
+
+/// The positions of the set bits.
+pub(crate) fn bits(mut mask: u128) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let position = (mask != 0).then(|| mask.trailing_zeros())?;
+        mask &= mask - 1;
+        Some(position)
+    })
+}
+
+pub(crate) struct Body {
+    pub instrs: Vec<Instr>,
+    pub calls: Vec<CallSite>,
+    pub registers: u32,
+    pub labels: u32,
+    /// How many registers, from [`Body::LOCALS`], are the function's locals.
+    pub local_registers: u32,
+    /// Or else the addresses of its locals, to be saved on entry and restored on every exit.
+    pub locals_in_place: Range<u32>,
+    /// For the first registers, whether each is a local of the function or of one inlined into it.
+    pub is_local: Vec<bool>,
+    /// The reserved registers that the caller may read.
+    pub returns: u32,
+    /// Each statement, and the call through which it was inlined.
+    pub origins: Vec<(Site, Option<Origin>)>,
+    /// The addresses of the globals that it takes for constants.
+    pub assumptions: Vec<u32>,
+}
+
+impl Body {
+    pub const LOCALS: u32 = RESERVED_GLOBALS;
+
+    pub fn new_registers(&mut self, count: u32) -> Slot {
+        self.registers += count;
+        Slot::register(self.registers - count)
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels - 1)
+    }
+
+    /// For each label, whether a later instruction jumps back to it.
+    pub fn loop_heads(&self) -> Vec<bool> {
+        let (mut seen, mut heads) =
+            (vec![false; self.labels as usize], vec![false; self.labels as usize]);
+        for instr in &self.instrs {
+            match (instr.kind, instr.target()) {
+                (Kind::Label(label), _) => seen[label.0 as usize] = true,
+                (_, Some(label)) => heads[label.0 as usize] |= seen[label.0 as usize],
+                _ => {}
+            }
+        }
+        heads
+    }
+}
+
+impl Vm {
+    /// Gives a fault the stack of a body that is at `origin`.
+    pub(crate) fn locate_in(
+        &self,
+        origins: &[(Site, Option<Origin>)],
+        origin: Origin,
+        fault: crate::Fault,
+    ) -> crate::Fault {
+        let chain = std::iter::successors(Some(origin), |inner| origins[inner.0 as usize].1);
+        self.locate(fault, chain.map(|origin| origins[origin.0 as usize].0))
+    }
+}

@@ -1,0 +1,166 @@
+//! Which registers hold a value that is still needed, word by word, and the removal of the rest.
+
+use multiprogs_dat::{PARAMETERS, RESERVED_GLOBALS};
+
+use super::{Body, Instr, Kind, Label, Operand, Slot, Span};
+
+const PARAMETER_MASK: u64 = (1 << RESERVED_GLOBALS) - (1 << PARAMETERS);
+
+/// The live registers at one point, while walking a body backwards.
+pub(crate) struct Liveness {
+    now: Vec<u64>,
+    /// The same at each label.
+    at_labels: Vec<u64>,
+}
+
+impl Liveness {
+    /// Time and memory go with labels times registers, which is too much for a giant function.
+    pub(super) fn is_affordable(body: &Body) -> bool {
+        let places = u64::from(body.labels) + body.calls.len() as u64;
+        places * u64::from(body.registers) < 1 << 26
+    }
+
+    /// Walks backwards with `step` until the labels settle. It is given each instruction's index
+    /// and what is live after it, and must make that what is live before it. Its last visit counts.
+    pub fn solve(body: &Body, mut step: impl FnMut(usize, &mut Liveness)) {
+        /// Real loops settle in a few rounds. After this many, take everything to be live.
+        const ROUNDS: usize = 16;
+        let words = (body.registers as usize + 2).div_ceil(64).max(3);
+        let mut live =
+            Liveness { now: vec![0; words], at_labels: vec![0; words * body.labels as usize] };
+        let loop_heads = body.loop_heads();
+        for round in 0.. {
+            if round == ROUNDS {
+                live.at_labels.fill(u64::MAX);
+            }
+            let mut changed = false;
+            for (index, instr) in body.instrs.iter().enumerate().rev() {
+                match instr.kind {
+                    Kind::Label(label) => {
+                        changed |= live.record(label) && loop_heads[label.0 as usize]
+                    }
+                    Kind::Jump(_)
+                    | Kind::Branch(..)
+                    | Kind::Call(_)
+                    | Kind::Return
+                    | Kind::Forget => {
+                        live.cross(body, instr);
+                    }
+                    _ => {}
+                }
+                step(index, &mut live);
+            }
+            if !changed {
+                break;
+            }
+        }
+    }
+
+    fn record(&mut self, label: Label) -> bool {
+        let known = &mut self.at_labels[label.0 as usize * self.now.len()..];
+        let mut grew = false;
+        for (known, now) in known.iter_mut().zip(&self.now) {
+            grew |= *now & !*known != 0;
+            *known |= now;
+        }
+        grew
+    }
+
+    /// Takes in where control goes from an instruction.
+    fn cross(&mut self, body: &Body, instr: &Instr) {
+        if !instr.falls_through() || matches!(instr.kind, Kind::Call(_)) {
+            self.now.fill(0);
+        }
+        match instr.kind {
+            Kind::Return => self.now[0] = body.returns.into(),
+            Kind::Forget => self.now[0] &= !PARAMETER_MASK | u64::from(body.returns),
+            Kind::Call(index) => {
+                let call = &body.calls[index as usize];
+                self.now[0] = call.passes.into();
+                call.kept_words()
+                    .for_each(|word| self.read(Slot::register(Body::LOCALS + word).span(1)));
+            }
+            _ => {}
+        }
+        if let Some(label) = instr.target() {
+            let known = &self.at_labels[label.0 as usize * self.now.len()..];
+            self.now.iter_mut().zip(known).for_each(|(now, known)| *now |= known);
+        }
+    }
+
+    /// A bit for each word of a span that is live. Globals always are.
+    #[inline]
+    pub fn of(&self, span: Span) -> u8 {
+        let all = (1 << span.width) - 1;
+        let Some(first) = span.first.as_register() else { return all };
+        let is_live =
+            |register: u32| (self.now[register as usize / 64] >> (register % 64)) as u8 & 1;
+        (is_live(first) | is_live(first + 1) << 1 | is_live(first + 2) << 2) & all
+    }
+
+    #[inline]
+    pub fn read(&mut self, span: Span) {
+        for register in span.slots().map_while(Slot::as_register) {
+            self.now[register as usize / 64] |= 1 << (register % 64);
+        }
+    }
+
+    #[inline]
+    pub fn write(&mut self, span: Span) {
+        for register in span.slots().map_while(Slot::as_register) {
+            self.now[register as usize / 64] &= !(1 << (register % 64));
+        }
+    }
+}
+
+/// Marks last uses and, if `prune`, drops what is not needed.
+pub(super) fn remove_dead_code(body: &mut Body, prune: bool) {
+    let mut kept: Vec<Option<Instr>> = vec![None; body.instrs.len()];
+    Liveness::solve(body, |index, live| {
+        let instr = body.instrs[index];
+        let needed = instr.writes().map_or(0, |written| live.of(written));
+        kept[index] = match instr.kind {
+            Kind::Forget => None,
+            _ if prune => essence(instr, needed),
+            _ => Some(instr),
+        };
+        if let Some(instr) = &mut kept[index] {
+            instr.writes().inspect(|&written| live.write(written));
+            let widths = instr.widths();
+            for (index, arg) in instr.args.iter().enumerate() {
+                instr.is_last_use[index] =
+                    arg.slot().is_some_and(|slot| live.of(slot.span(widths[index])) == 0);
+            }
+            instr.reads().for_each(|span| live.read(span));
+        }
+    });
+    body.instrs.clear();
+    body.instrs.extend(kept.into_iter().flatten());
+}
+
+/// What is left of an instruction of whose result only the words in `needed` are.
+fn essence(instr: Instr, needed: u8) -> Option<Instr> {
+    let Instr { kind, to, args: [a, b, _], origin, .. } = instr;
+    match (kind, to, a, b) {
+        _ if needed == 0 && instr.is_pure() => None,
+        (Kind::Move(_), ..) if to == a && to.slot().is_some() => None,
+        (Kind::Move(2..), Operand::Slot(to), ..) if needed.count_ones() == 1 => {
+            let word = needed.trailing_zeros();
+            let from = match a {
+                Operand::Slot(slot) => Operand::Slot(slot.plus(word)),
+                Operand::Constant(words) => Operand::word(words[word as usize]),
+                Operand::Field(field) => {
+                    Operand::Field(super::FieldOf { offset: field.offset + word, ..field })
+                }
+                Operand::None => a,
+            };
+            Some(Instr::new(Kind::Move(1), Operand::Slot(to.plus(word)), &[from], origin))
+        }
+        // Propagation leaves the field it names in the third argument, if that is an ordinary one.
+        (Kind::FieldAddress, ..) if needed == 0 && instr.args[2] != Operand::None => {
+            Some(Instr::new(Kind::CheckWritable, Operand::None, &[instr.args[2]], origin))
+        }
+        (Kind::FieldAddress, ..) => Some(Instr::new(kind, to, &[a, b], origin)),
+        _ => Some(instr),
+    }
+}

@@ -1,0 +1,159 @@
+//! Binds calls through constants, and inlines intrinsics and small functions that make no calls.
+
+use multiprogs_dat::{Form, RESERVED_GLOBALS, RETURN, Role, parameter};
+
+use super::{Lowering, Scope};
+use crate::execute::{Direct, Routine};
+use crate::optimise::survey::parameter_mask;
+use crate::optimise::{Calc, CallSite, Kind, Operand, Slot, Target};
+use crate::{Func, Intrinsic, Techniques};
+
+/// How many inlined functions may lie inside one another.
+pub(crate) const MAX_INLINE_DEPTH: u32 = 4;
+/// The most statements that one call may grow into, in a loop and elsewhere.
+const INLINE_IN_A_LOOP: u32 = 200;
+const INLINE_ELSEWHERE: u32 = 40;
+/// A body of this many instructions inlines no more.
+const FULL: usize = 3000;
+
+impl Lowering<'_> {
+    /// Returns how many statements it has dealt with.
+    pub(super) fn call(
+        &mut self,
+        scope: &mut Scope,
+        at: u32,
+        count: u8,
+        inline: u8,
+    ) -> Option<u32> {
+        let [callee, b, c] = scope.statement(at).operands;
+        for (index, argument) in [b, c].into_iter().enumerate().take(inline.into()).rev() {
+            self.copy(scope, argument, parameter(index))?;
+        }
+        let function = self.source(scope, callee, 1)?;
+        let (target, passes) = match self.bound(function) {
+            Some(Direct::Code(routine)) if self.should_inline(scope, at, &routine) => {
+                return self.inline(scope, at, routine);
+            }
+            Some(Direct::Code(routine)) => {
+                (Target::Code(routine.func), parameter_mask(routine.function().parameters()))
+            }
+            Some(Direct::Builtin(func, builtin)) => {
+                match self.inlinable(builtin.intrinsic, count) {
+                    Some(intrinsic) => return Some(self.intrinsic(intrinsic)),
+                    None => {
+                        (Target::Builtin(func, builtin), parameter_mask(&[3; 8][..count.into()]))
+                    }
+                }
+            }
+            None => (Target::Dynamic, parameter_mask(&[3; 8][..count.into()])),
+        };
+        scope.call.is_none().then_some(())?;
+        let argument = if matches!(target, Target::Dynamic) { function } else { Operand::None };
+        self.emit(Kind::Call(self.body.calls.len() as u32), Operand::None, &[argument]);
+        let (site, _) = self.body.origins[self.origin.0 as usize];
+        let (passes, kept) = (passes | self.leftovers, scope.layout.kept_over(at));
+        self.body.calls.push(CallSite { target, count, site, passes, kept });
+        Some(1)
+    }
+
+    fn bound(&self, function: Operand) -> Option<Direct> {
+        let Operand::Constant([func, ..]) = function else { return None };
+        self.vm.direct(Func(func), self.progs)
+    }
+
+    fn inlinable(&self, intrinsic: Option<Intrinsic>, count: u8) -> Option<Intrinsic> {
+        let has_argument = |intrinsic: &Intrinsic| count > 0 || *intrinsic == Intrinsic::Random;
+        intrinsic
+            .filter(has_argument)
+            .filter(|_| self.vm.config.techniques.contains(Techniques::INLINING))
+    }
+
+    fn intrinsic(&mut self, intrinsic: Intrinsic) -> u32 {
+        let (calc, result) = (Calc::Intrinsic(intrinsic), Slot::register(RETURN));
+        let [takes, _, gives] = calc.widths();
+        let argument =
+            if takes > 0 { Operand::Slot(Slot::register(parameter(0))) } else { Operand::None };
+        self.emit(Kind::Calc(calc), Operand::Slot(result), &[argument]);
+        for padding in gives..3 {
+            self.emit(
+                Kind::Move(1),
+                Operand::Slot(result.plus(padding.into())),
+                &[Operand::word(0)],
+            );
+        }
+        self.emit(Kind::Forget, Operand::None, &[]);
+        1
+    }
+
+    fn should_inline(&self, scope: &Scope, at: u32, callee: &Routine) -> bool {
+        // An inlined function was chosen together with all that it calls.
+        if scope.call.is_some() {
+            return true;
+        }
+        let mut room =
+            if scope.layout.is_in_loop(at) { INLINE_IN_A_LOOP } else { INLINE_ELSEWHERE };
+        self.vm.config.techniques.contains(Techniques::INLINING)
+            && self.body.instrs.len() < FULL
+            && self.fits(callee, &mut room, 1).is_some()
+    }
+
+    /// Takes the size of a function and all that it calls from `room`, if that leaves no real call.
+    fn fits(&self, routine: &Routine, room: &mut u32, depth: u32) -> Option<()> {
+        let (progs, function) = (&routine.progs, routine.function());
+        let extent = progs.survey.get()?.extents.get(routine.index as usize)?;
+        *room = room.checked_sub(extent.len() as u32).filter(|_| depth <= MAX_INLINE_DEPTH)?;
+        for statement in &progs.dat.statements[extent.start as usize..extent.end as usize] {
+            match statement.op.form() {
+                Form::Call { count, .. } => {
+                    let func = self.vm.memory.word(self.constant_address(
+                        progs,
+                        statement.operands[0],
+                        1,
+                    )?);
+                    match self.vm.direct(Func(func), self.progs)? {
+                        Direct::Code(callee) => self.fits(&callee, room, depth + 1)?,
+                        Direct::Builtin(_, builtin) => {
+                            drop(self.inlinable(builtin.intrinsic, count)?)
+                        }
+                    }
+                }
+                // The host is told which addon stored in a watched field.
+                Form::StorePointer(..) | Form::StoreField(_) | Form::UpdatePointer { .. }
+                    if progs.id != self.progs && self.vm.memory.entities.is_watching() =>
+                {
+                    return None;
+                }
+                Form::FetchArray(_)
+                | Form::CycleState { .. }
+                | Form::ThinkTime
+                | Form::Unsupported => {
+                    return None;
+                }
+                _ => {}
+            }
+        }
+        (routine.layout()?.private.len() == function.locals().len()).then_some(())
+    }
+
+    fn inline(&mut self, caller: &mut Scope, at: u32, routine: Routine) -> Option<u32> {
+        let layout = routine.layout()?;
+        let mut callee = self.scope(routine, layout, Some(self.origin));
+        // Repeating the use of the result at each return lets it merge with what is returned.
+        let next = caller.statement(at + 1);
+        let takes_result = matches!(next.op.form(), Form::Move(_) | Form::Branch(..))
+            && matches!(next.roles().next(), Some((Role::Read(_), RETURN..RESERVED_GLOBALS)))
+            && !caller.is_target(at + 1);
+        let end = self.body.new_label();
+        self.function(&mut callee, &mut |lowering| {
+            lowering.emit(Kind::Forget, Operand::None, &[]);
+            if takes_result {
+                lowering.move_to(caller, at + 1);
+                lowering.statement(caller, at + 1)?;
+            }
+            lowering.emit(Kind::Jump(end), Operand::None, &[]);
+            Some(())
+        })?;
+        self.emit(Kind::Label(end), Operand::None, &[]);
+        Some(1 + u32::from(takes_result))
+    }
+}

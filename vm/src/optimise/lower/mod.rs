@@ -1,0 +1,384 @@
+//! Makes instructions of statements, one for one or nearly. Each method gives `None` if the
+//! function cannot be optimised.
+
+mod calls;
+mod operands;
+
+use std::rc::Rc;
+
+use multiprogs_dat::{Cast, Form, Op, Operation, RETURN, Statement, Test, parameter};
+
+pub(crate) use calls::MAX_INLINE_DEPTH;
+use operands::Temporary;
+
+use super::layout::Layout;
+use super::survey::{is_argument_copy, parameter_homes};
+use super::{Body, Calc, FieldOf, Instr, Kind, Label, Operand, Origin, Slot, bits};
+use crate::execute::Routine;
+use crate::link::StateSlots;
+use crate::memory::Access;
+use crate::{Intrinsic, ProgsId, Site, Value, Vm};
+
+const RETURN_MASK: u32 = 0b111 << RETURN;
+
+pub(super) fn lower(vm: &Vm, routine: &Routine) -> Option<Body> {
+    let layout = routine.layout()?;
+    let leftovers = vm.leftovers.observable();
+    let body = Body {
+        instrs: Vec::with_capacity(2 * layout.extent.len()),
+        calls: Vec::new(),
+        registers: Body::LOCALS,
+        labels: 0,
+        local_registers: layout.private.len() as u32,
+        locals_in_place: if layout.private.is_empty() { routine.local_addresses() } else { 0..0 },
+        is_local: Vec::new(),
+        returns: RETURN_MASK | leftovers,
+        origins: Vec::with_capacity(layout.extent.len()),
+        assumptions: Vec::new(),
+    };
+    let mut lowering = Lowering { vm, body, leftovers, progs: routine.progs.id, origin: Origin(0) };
+    let mut scope = lowering.scope(routine.clone(), layout, None);
+    lowering.function(&mut scope, &mut |lowering| {
+        lowering.emit(Kind::Return, Operand::None, &[]);
+        Some(())
+    })?;
+    Some(lowering.body)
+}
+
+impl Routine {
+    fn layout(&self) -> Option<Rc<Layout>> {
+        self.progs.survey.get()?.layout(&self.progs, self.index)
+    }
+
+    /// Whether a single call of it may take long.
+    pub(crate) fn has_loop(&self) -> bool {
+        let first = self.function().first_statement as usize;
+        let statements = self.progs.dat.statements[first..].iter();
+        let mut own =
+            statements.take_while(|statement| statement.op != multiprogs_dat::Opcode::DONE);
+        own.any(|statement| statement.target(0).is_some_and(|distance| distance as i32 <= 0))
+    }
+}
+
+struct Lowering<'a> {
+    vm: &'a Vm,
+    body: Body,
+    /// The reserved registers in which someone may look for what an earlier call left.
+    leftovers: u32,
+    /// That of the outermost function.
+    progs: ProgsId,
+    origin: Origin,
+}
+
+/// A function being lowered: the body's own, or one that is inlined.
+struct Scope {
+    routine: Routine,
+    layout: Rc<Layout>,
+    first_local: Slot,
+    first_temporary: Slot,
+    temporaries: Vec<Temporary>,
+    /// Made when first needed.
+    labels: Vec<Option<Label>>,
+    /// The call that was inlined.
+    call: Option<Origin>,
+}
+
+/// Emits what follows a return.
+type Exit<'a> = dyn FnMut(&mut Lowering) -> Option<()> + 'a;
+
+impl Scope {
+    fn statement(&self, at: u32) -> Statement {
+        self.routine.progs.dat.statements[at as usize]
+    }
+
+    fn is_target(&self, at: u32) -> bool {
+        let index = (at - self.layout.extent.start) as usize;
+        self.layout.is_target[index] || self.labels[index].is_some()
+    }
+}
+
+impl Lowering<'_> {
+    fn scope(&mut self, routine: Routine, layout: Rc<Layout>, call: Option<Origin>) -> Scope {
+        let first_local = self.body.new_registers(layout.private.len() as u32);
+        self.body.is_local.resize(first_local.index() as usize, false);
+        self.body.is_local.resize(self.body.registers as usize, true);
+        Scope {
+            first_local,
+            first_temporary: self.body.new_registers(layout.temporaries.len() as u32),
+            temporaries: vec![Temporary::default(); layout.temporaries.len()],
+            labels: vec![None; layout.extent.len()],
+            routine,
+            layout,
+            call,
+        }
+    }
+
+    fn emit(&mut self, kind: Kind, to: Operand, args: &[Operand]) {
+        self.body.instrs.push(Instr::new(kind, to, args, self.origin));
+    }
+
+    fn label(&mut self, scope: &mut Scope, at: u32) -> Label {
+        let label = &mut scope.labels[(at - scope.layout.extent.start) as usize];
+        *label.get_or_insert_with(|| self.body.new_label())
+    }
+
+    fn move_to(&mut self, scope: &Scope, statement: u32) {
+        self.origin = Origin(self.body.origins.len() as u32);
+        self.body.origins.push((Site { function: scope.routine.func, statement }, scope.call));
+    }
+
+    fn function(&mut self, scope: &mut Scope, exit: &mut Exit) -> Option<()> {
+        let extent = scope.layout.extent.clone();
+        self.move_to(scope, extent.start);
+        self.enter(scope)?;
+        let (mut at, mut is_reached) = (extent.start, true);
+        while at < extent.end {
+            self.move_to(scope, at);
+            if scope.is_target(at) {
+                let label = self.label(scope, at);
+                self.emit(Kind::Label(label), Operand::None, &[]);
+                is_reached = true;
+            }
+            let form = scope.statement(at).op.form();
+            at += match form {
+                _ if !is_reached => 1,
+                Form::Call { count, inline } => self.call(scope, at, count, inline)?,
+                Form::Return => self.leave(scope, at).and_then(|()| exit(self)).map(|()| 1)?,
+                _ => self.statement(scope, at).map(|()| 1)?,
+            };
+            is_reached &= form.falls_through();
+        }
+        Some(())
+    }
+
+    fn enter(&mut self, scope: &mut Scope) -> Option<()> {
+        let function = *scope.routine.function();
+        for (index, (first, size)) in parameter_homes(&function).enumerate().filter(|p| p.1.1 > 0) {
+            let to = self.destination(scope, first, size)?;
+            scope.mark_parameter(first, size);
+            self.emit(Kind::Move(size), to, &[Operand::Slot(Slot::register(parameter(index)))]);
+        }
+        for word in bits(scope.layout.preset) {
+            let value = Operand::word(scope.routine.progs.initial(function.first_local + word));
+            self.emit(Kind::Move(1), Operand::Slot(scope.first_local.plus(word)), &[value]);
+        }
+        Some(())
+    }
+
+    fn leave(&mut self, scope: &mut Scope, at: u32) -> Option<()> {
+        match scope.statement(at).operands[0] {
+            0 => {
+                let Operand::Constant([null, ..]) = self.source(scope, 0, 1)? else { return None };
+                let to = Operand::Slot(Slot::register(RETURN));
+                self.emit(Kind::Move(3), to, &[Operand::Constant([null; 3])]);
+                Some(())
+            }
+            from => self.copy(scope, from, RETURN),
+        }
+    }
+
+    fn statement(&mut self, scope: &mut Scope, at: u32) -> Option<()> {
+        let statement = scope.statement(at);
+        let [a, b, c] = statement.operands;
+        match statement.op.form() {
+            Form::Compute(operation) => {
+                let [first, second, result] = operation.op.widths();
+                let args = [self.source(scope, a, first)?, self.source(scope, b, second)?];
+                let to = self.destination(scope, c, result)?;
+                self.compute(operation, to, args);
+            }
+            Form::Move(_) if is_argument_copy(&statement) => self.copy(scope, a, b)?,
+            Form::Move(width) => self.simple(scope, Kind::Move(width), Some(b), &[a])?,
+            Form::Convert(op) => self.simple(scope, Kind::Calc(Calc::Op(op)), Some(b), &[a])?,
+            Form::Update(op) => self.simple(scope, Kind::Calc(Calc::Op(op)), Some(b), &[b, a])?,
+            Form::LoadField(width) => {
+                self.simple(scope, Kind::LoadField(width), Some(c), &[a, b])?
+            }
+            Form::StoreField(width) => {
+                self.simple(scope, Kind::StoreField(width), None, &[a, b, c])?
+            }
+            Form::FieldAddress => self.simple(scope, Kind::FieldAddress, Some(c), &[a, b])?,
+            Form::Branch(test, when) => {
+                let is_false = if test == Test::Bits { Op::NotW } else { Op::NotF };
+                let kind =
+                    Kind::Branch(Calc::Op(is_false), !when, self.label(scope, at.wrapping_add(b)));
+                self.simple(scope, kind, None, &[a])?;
+            }
+            Form::Goto => {
+                let label = self.label(scope, at.wrapping_add(a));
+                self.emit(Kind::Jump(label), Operand::None, &[]);
+            }
+            Form::Switch(equal) => self.switch(scope, at, equal)?,
+            Form::State => self.state(scope, a, b)?,
+            Form::Random { width: 1, bounds } => self.random(scope, bounds, statement.operands)?,
+            Form::BoundCheck => {
+                let index = self.source(scope, a, 1)?;
+                self.emit(
+                    Kind::BoundCheck,
+                    Operand::None,
+                    &[index, Operand::word(c), Operand::word(b)],
+                );
+            }
+            _ => self.pointer_statement(scope, statement)?,
+        }
+        Some(())
+    }
+
+    fn pointer_statement(&mut self, scope: &mut Scope, statement: Statement) -> Option<()> {
+        let [a, b, c] = statement.operands;
+        let array = |scope: &Scope| Operand::word(scope.routine.progs.address(a) * 4);
+        match statement.op.form() {
+            form @ (Form::GlobalAddress | Form::LoadArray(_)) => {
+                let (kind, width) = match form {
+                    Form::LoadArray(width) => (Kind::LoadPointer(width), width),
+                    _ => (Kind::Calc(Calc::Op(Op::Offset)), 1),
+                };
+                let args = [array(scope), self.source(scope, b, 1)?];
+                let to = self.destination(scope, c, width)?;
+                self.emit(kind, to, &args);
+            }
+            Form::LoadPointer(width, None) => {
+                self.simple(scope, Kind::LoadPointer(width), Some(c), &[a, b])?
+            }
+            Form::StorePointer(width, None) => {
+                self.simple(scope, Kind::StorePointer(width), None, &[b, c, a])?
+            }
+            Form::UpdatePointer { op, yields } => {
+                let [width, operand, _] = op.widths();
+                let (pointer, by) = (self.source(scope, b, 1)?, self.source(scope, a, operand)?);
+                let old = self.fresh(Kind::LoadPointer(width), &[pointer, Operand::word(0)]);
+                let new = self.fresh(Kind::Calc(Calc::Op(op)), &[old, by]);
+                self.emit(
+                    Kind::StorePointer(width),
+                    Operand::None,
+                    &[pointer, Operand::word(0), new],
+                );
+                if yields {
+                    let to = self.destination(scope, c, width)?;
+                    self.emit(Kind::Move(width), to, &[new]);
+                }
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// Emits an instruction whose operands are the statement's.
+    fn simple(
+        &mut self,
+        scope: &mut Scope,
+        kind: Kind,
+        to: Option<u32>,
+        args: &[u32],
+    ) -> Option<()> {
+        let mut instr = Instr::new(kind, Operand::None, &[], self.origin);
+        let widths = instr.widths();
+        for (index, &word) in args.iter().enumerate() {
+            instr.args[index] = self.source(scope, word, widths[index])?;
+        }
+        if let Some(word) = to {
+            instr.to = self.destination(scope, word, widths[3])?;
+        }
+        self.body.instrs.push(instr);
+        Some(())
+    }
+
+    /// Emits an instruction whose result goes to new registers.
+    fn fresh(&mut self, kind: Kind, args: &[Operand]) -> Operand {
+        let mut instr = Instr::new(kind, Operand::None, args, self.origin);
+        instr.to = Operand::Slot(self.body.new_registers(instr.widths()[3].into()));
+        self.body.instrs.push(instr);
+        instr.to
+    }
+
+    fn calc(&mut self, op: Op, args: &[Operand]) -> Operand {
+        self.fresh(Kind::Calc(Calc::Op(op)), args)
+    }
+
+    fn compute(&mut self, Operation { op, casts }: Operation, to: Operand, mut args: [Operand; 2]) {
+        for (arg, cast) in args.iter_mut().zip(casts) {
+            match cast {
+                Cast::Float => *arg = self.calc(Op::IntToFloat, &[*arg]),
+                Cast::Int => *arg = self.calc(Op::FloatToInt, &[*arg]),
+                Cast::Keep | Cast::Text => {}
+            }
+        }
+        let kind = Kind::Calc(if casts[0] == Cast::Text { Calc::Text(op) } else { Calc::Op(op) });
+        if casts[2] == Cast::Int {
+            let truth = self.fresh(kind, &args);
+            self.emit(Kind::Calc(Calc::Op(Op::FloatToInt)), to, &[truth]);
+        } else {
+            self.emit(kind, to, &args);
+        }
+    }
+
+    /// A switch becomes the tests of the cases that it jumps to, which nothing else may reach.
+    fn switch(&mut self, scope: &mut Scope, at: u32, equal: Operation) -> Option<()> {
+        let [a, distance, _] = scope.statement(at).operands;
+        let width = equal.op.widths()[0];
+        let value = self.source(scope, a, width)?;
+        let [at_least, at_most] =
+            if equal.op == Op::EqI { [Op::GeI, Op::LeI] } else { [Op::GeF, Op::LeF] };
+        let mut at = Some(at.wrapping_add(distance)).filter(|&cases| cases > at)?;
+        loop {
+            let case = scope.statement(at);
+            let [first, last, _] = case.operands;
+            let target = case.target(at).filter(|&target| scope.is_target(target));
+            let mut test = |lowering: &mut Self, op, bound| {
+                let (bound, result) =
+                    (lowering.source(scope, bound, width)?, lowering.body.new_registers(1));
+                lowering.compute(Operation { op, ..equal }, Operand::Slot(result), [value, bound]);
+                Some(Operand::Slot(result))
+            };
+            let matches = match case.op.form() {
+                Form::Case => test(self, equal.op, first)?,
+                Form::CaseRange if width == 1 => {
+                    let both = [test(self, at_least, first)?, test(self, at_most, last)?];
+                    self.calc(Op::AndI, &both)
+                }
+                Form::CaseRange => return None,
+                _ => break,
+            };
+            let label = self.label(scope, target?);
+            self.emit(Kind::Branch(Calc::Op(Op::NotW), false, label), Operand::None, &[matches]);
+            at += 1;
+        }
+        let label = self.label(scope, at);
+        self.emit(Kind::Jump(label), Operand::None, &[]);
+        Some(())
+    }
+
+    fn state(&mut self, scope: &mut Scope, frame: u32, think: u32) -> Option<()> {
+        let (slots, entities) = (&self.vm.linker.state, &self.vm.memory.entities);
+        let fields = [slots.frame, slots.think, slots.nextthink];
+        fields.iter().all(|&field| entities.access(field, 1) == Access::Plain).then_some(())?;
+        let entity = Slot::global(StateSlots::SELF);
+        let nextthink =
+            FieldOf { entity, offset: slots.nextthink, origin: self.origin, is_first: true };
+        let args = [
+            self.source(scope, frame, 1)?,
+            self.source(scope, think, 1)?,
+            Operand::Field(nextthink),
+        ];
+        self.emit(Kind::State, Operand::None, &args);
+        Some(())
+    }
+
+    fn random(&mut self, scope: &mut Scope, bounds: u8, [a, b, c]: [u32; 3]) -> Option<()> {
+        let constant = |value: f32| Operand::Constant(value.to_words());
+        let (low, high) = match bounds {
+            0 => (constant(0.0), constant(1.0)),
+            1 => (constant(0.0), self.source(scope, a, 1)?),
+            _ => (self.source(scope, a, 1)?, self.source(scope, b, 1)?),
+        };
+        let mut value = self.fresh(Kind::Calc(Calc::Intrinsic(Intrinsic::Random)), &[]);
+        if bounds > 0 {
+            let range = self.calc(Op::SubF, &[high, low]);
+            let scaled = self.calc(Op::MulF, &[value, range]);
+            value = self.calc(Op::AddF, &[low, scaled]);
+        }
+        let to = self.destination(scope, if c == 0 { RETURN } else { c }, 1)?;
+        self.emit(Kind::Move(1), to, &[value]);
+        Some(())
+    }
+}

@@ -1,0 +1,127 @@
+//! What each global of a statement becomes: a register, a constant, or itself.
+
+use multiprogs_dat::{RESERVED_GLOBALS, RETURN};
+
+use super::{Lowering, Scope};
+use crate::link::Use;
+use crate::optimise::{Kind, Operand, Slot};
+use crate::{Loaded, Techniques};
+
+/// What the statements so far, in file order, have done with a temporary.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Temporary {
+    /// Its last write was of that word alone.
+    is_scalar: bool,
+    is_unread: bool,
+    /// id's compiler leaves parameters outside the locals, where they pass for temporaries.
+    is_parameter: bool,
+}
+
+impl Scope {
+    fn temporary(&self, word: u32) -> Option<usize> {
+        self.layout.temporaries.binary_search(&word).ok()
+    }
+
+    fn register(&self, word: u32) -> Option<Slot> {
+        if (RETURN..RESERVED_GLOBALS).contains(&word) {
+            Some(Slot::register(word))
+        } else if self.layout.private.contains(&word) {
+            Some(self.first_local.plus(word - self.layout.private.start))
+        } else {
+            self.temporary(word).map(|index| self.first_temporary.plus(index as u32))
+        }
+    }
+
+    /// `None` if the words are part registers and part not.
+    fn slot(&self, first: u32, width: u8) -> Option<Slot> {
+        let register = self.register(first);
+        let in_a_row = |word| self.register(first + word) == register.map(|first| first.plus(word));
+        let is_whole = (1..width.into()).all(in_a_row);
+        is_whole
+            .then(|| register.unwrap_or_else(|| Slot::global(self.routine.progs.address(first))))
+    }
+
+    fn update(&mut self, first: u32, width: u8, change: impl Fn(&mut Temporary)) {
+        if let Some(index) = self.temporary(first) {
+            self.temporaries[index..].iter_mut().take(width.into()).for_each(change);
+        }
+    }
+
+    pub(super) fn mark_parameter(&mut self, first: u32, width: u8) {
+        self.update(first, width, |temporary| temporary.is_parameter = true);
+    }
+
+    /// Whether `word`, copied along with `first`, is a spent temporary or another function's.
+    fn is_junk(&self, first: u32, word: u32) -> bool {
+        let state = |word| self.temporary(word).map(|index| self.temporaries[index]);
+        match state(word) {
+            Some(later) => {
+                let first_is_scalar = state(first).is_none_or(|first| first.is_scalar);
+                first_is_scalar && !later.is_unread && !later.is_parameter
+            }
+            None => {
+                let progs = &self.routine.progs;
+                let is_ours = self.routine.function().locals().contains(&word)
+                    || self.layout.in_place.contains(&word);
+                !is_ours
+                    && progs.survey.get().is_some_and(|survey| survey.is_transient(progs, word))
+            }
+        }
+    }
+}
+
+impl Lowering<'_> {
+    /// The address of a global that nothing writes, unless an addon or the host does by name.
+    pub(super) fn constant_address(&self, progs: &Loaded, first: u32, width: u8) -> Option<u32> {
+        let uses = progs.uses.get(first as usize..first as usize + usize::from(width))?;
+        let address = progs.address(first);
+        let is_constant = self.vm.config.techniques.contains(Techniques::CONSTANTS)
+            && !uses.iter().any(|flags| flags.contains(Use::WRITTEN))
+            && (address..address + u32::from(width)).all(|address| self.vm.may_assume(address));
+        is_constant.then_some(address)
+    }
+
+    fn constant(&mut self, scope: &Scope, first: u32, width: u8) -> Option<Operand> {
+        let address = self.constant_address(&scope.routine.progs, first, width)?;
+        self.body.assumptions.extend(address..address + u32::from(width));
+        Some(Operand::Constant(self.vm.memory.read(address, width.into())))
+    }
+
+    pub(super) fn source(&mut self, scope: &mut Scope, first: u32, width: u8) -> Option<Operand> {
+        if width == 0 {
+            return Some(Operand::None);
+        }
+        scope.update(first, width, |temporary| temporary.is_unread = false);
+        self.constant(scope, first, width).or_else(|| scope.slot(first, width).map(Operand::Slot))
+    }
+
+    pub(super) fn destination(
+        &mut self,
+        scope: &mut Scope,
+        first: u32,
+        width: u8,
+    ) -> Option<Operand> {
+        scope.update(first, width, |temporary| {
+            (temporary.is_scalar, temporary.is_unread) = (width == 1, true);
+        });
+        scope.slot(first, width).map(Operand::Slot)
+    }
+
+    /// Copies three words to the return or a parameter global, from a value that may have fewer.
+    pub(super) fn copy(&mut self, scope: &mut Scope, from: u32, to: u32) -> Option<()> {
+        let is_junk = [false, scope.is_junk(from, from + 1), scope.is_junk(from, from + 2)];
+        if !is_junk.contains(&true)
+            && let Some(source) = self.source(scope, from, 3)
+        {
+            let to = self.destination(scope, to, 3)?;
+            self.emit(Kind::Move(3), to, &[source]);
+            return Some(());
+        }
+        // Words that overlap the destination would have to be moved in a certain order.
+        (from >= RESERVED_GLOBALS).then_some(())?;
+        for word in (0..3).filter(|&word| !is_junk[word as usize]) {
+            self.simple(scope, Kind::Move(1), Some(to + word), &[from + word])?;
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,320 @@
+//! Carries what is known forwards: copies, constants, which field a pointer leads to, and which
+//! values have already passed as entities. Knowledge ends at loop heads and calls.
+
+use multiprogs_dat::{Op, PARAMETERS, RESERVED_GLOBALS, Words};
+use smallvec::SmallVec;
+
+use super::{Body, Calc, FieldOf, Instr, Kind, Operand, Origin, Slot, Span};
+use crate::Vm;
+use crate::memory::Access;
+
+/// Something that is true of a slot.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fact {
+    Equals(Slot),
+    Is(u32),
+    /// It points to this offset in this entity.
+    PointsTo(Slot, u32),
+    /// This statement has used it as an entity.
+    IsEntity(Origin),
+}
+
+#[derive(Clone, Default)]
+struct Facts(SmallVec<[(Slot, Fact); Facts::LIMIT]>);
+
+impl Facts {
+    /// Searching is linear, so the oldest facts make way.
+    const LIMIT: usize = 32;
+
+    fn learn(&mut self, slot: Slot, fact: Fact) {
+        if self.0.len() == Facts::LIMIT {
+            self.0.drain(..Facts::LIMIT / 4);
+        }
+        self.0.push((slot, fact));
+    }
+
+    fn about(&self, slot: Slot) -> impl Iterator<Item = Fact> {
+        self.0.iter().filter(move |known| known.0 == slot).map(|known| known.1)
+    }
+
+    fn forget(&mut self, is_lost: impl Fn(Slot) -> bool) {
+        self.0.retain(|&mut (slot, fact)| {
+            !is_lost(slot)
+                && !matches!(fact, Fact::Equals(other) | Fact::PointsTo(other, _) if is_lost(other))
+        });
+    }
+
+    fn value(&self, slot: Slot) -> Fact {
+        let known = self.about(slot).find(|fact| matches!(fact, Fact::Equals(_) | Fact::Is(_)));
+        known.unwrap_or(Fact::Equals(slot))
+    }
+
+    /// The best operand with the value of these slots.
+    fn resolve(&self, span: Span) -> Operand {
+        let mut words: Words = [0; 3];
+        let first = self.value(span.first);
+        for (word, slot) in (0..).zip(span.slots()) {
+            match (first, if word == 0 { first } else { self.value(slot) }) {
+                (Fact::Is(_), Fact::Is(value)) => words[word as usize] = value,
+                (Fact::Equals(start), Fact::Equals(other)) if other == start.plus(word) => {}
+                _ => return Operand::Slot(span.first),
+            }
+        }
+        if let Fact::Equals(start) = first {
+            Operand::Slot(start)
+        } else {
+            Operand::Constant(words)
+        }
+    }
+
+    fn field(&mut self, entity: Slot, offset: u32, here: Origin) -> FieldOf {
+        let entity = self.resolve(entity.span(1)).slot().unwrap_or(entity);
+        let earlier = self.about(entity).find_map(|fact| match fact {
+            Fact::IsEntity(origin) => Some(origin),
+            _ => None,
+        });
+        if earlier.is_none() {
+            self.learn(entity, Fact::IsEntity(here));
+        }
+        FieldOf { entity, offset, origin: earlier.unwrap_or(here), is_first: earlier.is_none() }
+    }
+}
+
+pub(super) fn run(vm: &Vm, body: &mut Body) {
+    let loop_heads = body.loop_heads();
+    let instrs = std::mem::take(&mut body.instrs);
+    body.instrs.reserve(2 * instrs.len());
+    let mut at_labels: Vec<Option<Box<Facts>>> = vec![None; body.labels as usize];
+    let mut pass = Propagation { vm, body, facts: Facts::default(), producer: None };
+    let mut is_reached = true;
+    for instr in instrs {
+        if let Kind::Label(label) = instr.kind {
+            let jumped = at_labels[label.0 as usize].take();
+            match jumped {
+                _ if loop_heads[label.0 as usize] => pass.facts.0.clear(),
+                Some(jumped) if is_reached => pass.facts.0.retain(|known| jumped.0.contains(known)),
+                Some(jumped) => pass.facts = *jumped,
+                None => continue,
+            }
+            is_reached = true;
+        }
+        if !is_reached {
+            continue;
+        }
+        let Some(instr) = pass.simplify(instr) else { continue };
+        pass.push(instr);
+        is_reached = instr.falls_through();
+        if let Some(label) = instr.target().filter(|label| !loop_heads[label.0 as usize]) {
+            match &mut at_labels[label.0 as usize] {
+                Some(earlier) => earlier.0.retain(|known| pass.facts.0.contains(known)),
+                none => *none = Some(Box::new(pass.facts.clone())),
+            }
+        }
+    }
+}
+
+struct Propagation<'a> {
+    vm: &'a Vm,
+    body: &'a mut Body,
+    facts: Facts,
+    /// The last instruction that computed or loaded something, if only plain copies follow it.
+    producer: Option<usize>,
+}
+
+impl Propagation<'_> {
+    /// The instruction in the light of what is known; `None` if it does nothing.
+    fn simplify(&mut self, original: Instr) -> Option<Instr> {
+        let (mut instr, widths) = (original, original.widths());
+        for (arg, width) in instr.args.iter_mut().zip(widths) {
+            *arg = match *arg {
+                Operand::Slot(slot) => self.facts.resolve(slot.span(width)),
+                Operand::Field(f) => {
+                    Operand::Field(self.facts.field(f.entity, f.offset, instr.origin))
+                }
+                other => other,
+            };
+        }
+        let Instr { kind, to, args: [a, b, c], origin, .. } = instr;
+        let new = |kind, to, from| Instr::new(kind, to, &[from], origin);
+        let replacement = match kind {
+            Kind::Calc(calc) => match fold(calc, a, b) {
+                Some(value) => Some(new(Kind::Move(widths[3]), to, Operand::Constant(value))),
+                None => Some(cheapen(instr)),
+            },
+            Kind::Branch(calc, when, label) => match fold(calc, a, b) {
+                Some([value, ..]) if (value != 0) != when => return None,
+                Some(_) => Some(new(Kind::Jump(label), Operand::None, Operand::None)),
+                None => None,
+            },
+            Kind::LoadField(width) => self
+                .field(&original, b, width, Access::Watched)
+                .map(|from| new(Kind::Move(width), to, from)),
+            Kind::StoreField(width) => self
+                .field(&original, b, width, Access::Plain)
+                .map(|to| new(Kind::Move(width), to, c)),
+            Kind::FieldAddress => self
+                .field(&original, b, 1, Access::Plain)
+                .map(|field| Instr { args: [a, b, field], ..instr }),
+            Kind::LoadPointer(width) => {
+                self.pointee(&instr, width).map(|from| new(Kind::Move(width), to, from))
+            }
+            Kind::StorePointer(width) => {
+                self.pointee(&instr, width).map(|to| new(Kind::Move(width), to, c))
+            }
+            _ => None,
+        };
+        Some(replacement.unwrap_or(instr))
+    }
+
+    /// The field that an instruction names, if that is constant and no stricter than `access`.
+    fn field(
+        &mut self,
+        instr: &Instr,
+        offset: Operand,
+        width: u8,
+        access: Access,
+    ) -> Option<Operand> {
+        let (entity, Operand::Constant([offset, ..])) = (instr.args[0].slot()?, offset) else {
+            return None;
+        };
+        let is_allowed = self.vm.memory.entities.access(offset, width) <= access;
+        is_allowed.then(|| Operand::Field(self.facts.field(entity, offset, instr.origin)))
+    }
+
+    /// The field that an instruction's pointer is known to lead to.
+    fn pointee(&mut self, instr: &Instr, width: u8) -> Option<Operand> {
+        let pointer = instr.args[0].slot().filter(|_| instr.args[1] == Operand::word(0))?;
+        let (entity, offset) = self.facts.about(pointer).find_map(|fact| match fact {
+            Fact::PointsTo(entity, offset) => Some((entity, offset)),
+            _ => None,
+        })?;
+        let is_plain = self.vm.memory.entities.access(offset, width) == Access::Plain;
+        is_plain.then(|| Operand::Field(self.facts.field(entity, offset, instr.origin)))
+    }
+
+    fn push(&mut self, instr: Instr) {
+        match (instr.kind, instr.writes(), instr.args[0]) {
+            (Kind::Move(_), Some(to), Operand::Slot(from)) if self.redirect(to, from) => {}
+            (Kind::Move(_), Some(_), Operand::Slot(_) | Operand::Constant(_)) => self.append(instr),
+            // Compilers reuse a few temporaries. With registers of its own, a value can be used later.
+            (_, Some(to), _) if self.is_temporary(to.first) => {
+                let own = Operand::Slot(self.body.new_registers(to.width.into()));
+                self.append(Instr { to: own, ..instr });
+                self.append(Instr::new(Kind::Move(to.width), instr.to, &[own], instr.origin));
+            }
+            _ => self.append(instr),
+        }
+    }
+
+    fn is_temporary(&self, slot: Slot) -> bool {
+        slot.as_register().is_some_and(|register| register >= Body::LOCALS) && !self.is_local(slot)
+    }
+
+    /// Turns `from = x; to = from` into `to = x; from = to`, after which the copy is usually dead.
+    fn redirect(&mut self, to: Span, from: Slot) -> bool {
+        let from = from.span(to.width);
+        let Some(index) = self.producer else { return false };
+        let (producer, copies) = (self.body.instrs[index], &self.body.instrs[index + 1..]);
+        let touches =
+            |copy: &Instr| copy.reads().chain(copy.writes()).any(|span| span.overlaps(to));
+        let rewrites = |copy: &Instr| copy.writes().is_some_and(|span| span.overlaps(from));
+        let forgets = |copy: &Instr| {
+            copy.kind == Kind::Forget && (is_parameter(to.first) || is_parameter(from.first))
+        };
+        let is_better_home =
+            !from.first.is_global() && !self.is_temporary(to.first) && !self.is_local(from.first);
+        if producer.writes() != Some(from)
+            || !is_better_home
+            || from.overlaps(to)
+            || copies.iter().any(|copy| touches(copy) || rewrites(copy) || forgets(copy))
+        {
+            return false;
+        }
+        let (old, new) = (producer.to, Operand::Slot(to.first));
+        self.body.instrs[index].to = new;
+        self.body
+            .instrs
+            .insert(index + 1, Instr::new(Kind::Move(to.width), old, &[new], producer.origin));
+        self.facts.forget(|slot| to.contains(slot));
+        for (_, fact) in &mut self.facts.0 {
+            if let Fact::Equals(other) = fact {
+                *other = from.position(*other).map_or(*other, |word| to.first.plus(word));
+            }
+        }
+        from.slots()
+            .zip(to.slots())
+            .for_each(|(from, to)| self.facts.learn(from, Fact::Equals(to)));
+        true
+    }
+
+    fn is_local(&self, slot: Slot) -> bool {
+        self.body
+            .is_local
+            .get(slot.index() as usize)
+            .is_some_and(|&is_local| is_local && !slot.is_global())
+    }
+
+    /// Adds an instruction to the body, and brings the facts up to date.
+    fn append(&mut self, instr: Instr) {
+        let is_copy = matches!(instr.kind, Kind::Move(_))
+            && instr.is_local()
+            && instr.fields().next().is_none();
+        let is_recent = |&producer: &usize| self.body.instrs.len() - producer < 8;
+        self.producer = match instr.kind {
+            kind if is_copy || kind == Kind::Forget => self.producer.filter(is_recent),
+            _ => instr.writes().map(|_| self.body.instrs.len()),
+        };
+        self.body.instrs.push(instr);
+        match instr.kind {
+            Kind::Call(_) => self.facts.0.clear(),
+            Kind::Forget => self.facts.forget(is_parameter),
+            Kind::StorePointer(_) => self.facts.forget(Slot::is_global),
+            _ => {}
+        }
+        let Some(to) = instr.writes() else { return };
+        self.facts.forget(|slot| to.contains(slot));
+        match (instr.kind, instr.args) {
+            (Kind::Move(_), [Operand::Constant(words), ..]) => {
+                to.slots()
+                    .zip(words)
+                    .for_each(|(slot, word)| self.facts.learn(slot, Fact::Is(word)));
+            }
+            (Kind::Move(width), [Operand::Slot(from), ..]) if !from.span(width).overlaps(to) => {
+                let pairs = to.slots().zip(from.span(width).slots());
+                pairs.for_each(|(to, from)| self.facts.learn(to, Fact::Equals(from)));
+            }
+            (Kind::FieldAddress, [_, _, Operand::Field(field)]) if !to.contains(field.entity) => {
+                self.facts.learn(to.first, Fact::PointsTo(field.entity, field.offset));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn is_parameter(slot: Slot) -> bool {
+    slot.as_register().is_some_and(|register| (PARAMETERS..RESERVED_GLOBALS).contains(&register))
+}
+
+fn fold(calc: Calc, a: Operand, b: Operand) -> Option<Words> {
+    match (calc, a, b) {
+        (Calc::Op(op), Operand::Constant(a), Operand::Constant(b)) => Some(op.eval(a, b)),
+        (Calc::Op(op), Operand::Constant(a), Operand::None) => Some(op.eval(a, a)),
+        _ => None,
+    }
+}
+
+/// The same computation in a form that is quicker, or that leaves the engines fewer to know.
+fn cheapen(instr: Instr) -> Instr {
+    let with = |op, a, b| Instr::new(Kind::Calc(Calc::Op(op)), instr.to, &[a, b], instr.origin);
+    match (instr.kind, instr.args) {
+        (Kind::Calc(Calc::Op(Op::MulFV)), [a, b, _]) => with(Op::MulVF, b, a),
+        (Kind::Calc(Calc::Op(Op::DivF)), [a, Operand::Constant([bits, ..]), _]) => {
+            let (divisor, is_power_of_two) = (f32::from_bits(bits), bits << 9 == 0);
+            match is_power_of_two && divisor.is_normal() && divisor.recip().is_normal() {
+                true => with(Op::MulF, a, Operand::word(divisor.recip().to_bits())),
+                false => instr,
+            }
+        }
+        _ => instr,
+    }
+}

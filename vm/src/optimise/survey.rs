@@ -1,0 +1,419 @@
+//! Sorts the globals of one file, by looking at all of its code.
+//!
+//! Files do not say which globals are temporaries, and stripped ones do not name their variables.
+//! So a *temporary* is any nameless global whose every read follows a write in the same function,
+//! with no call in between. Nothing can tell where such a value is kept, or whether it is.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use multiprogs_dat::{Body, Form, Function, Progs, Role, Statement, Type};
+use multiprogs_dat::{PARAMETERS, RESERVED_GLOBALS, RETURN, parameter};
+
+use super::layout::Layout;
+use crate::link::{Use, stem, union};
+use crate::{Loaded, Vm};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    pub(super) struct Class: u8 {
+        /// Some function saves and restores it.
+        const LOCAL = 1;
+        /// A function that does not save it uses it.
+        const FOREIGN = 2;
+        /// It has a name, by which the host or an addon can look at it.
+        const NAMED = 4;
+        /// A pointer or an index may lead to it.
+        const ADDRESSED = 8;
+        /// A value in it outlives a call or a return.
+        const LASTING = 16;
+        /// Some function leaves a value in it unread.
+        const ABANDONED = 32;
+    }
+}
+
+pub(crate) struct Survey {
+    pub(super) classes: Vec<Class>,
+    /// The statements of each function; none if control may leave one other than by returning.
+    pub(super) extents: Vec<Range<u32>>,
+    pub(super) layouts: Vec<OnceCell<Option<Rc<Layout>>>>,
+}
+
+/// One operand's use of globals.
+#[derive(Clone, Copy)]
+pub(super) enum Access {
+    Read(u32, u8),
+    /// Three words are copied from a value that may well have only one.
+    Copy(u32),
+    Write(u32, u8),
+}
+
+/// What a statement reads and then what it writes, apart from the workings of a call.
+#[inline]
+pub(super) fn for_each_access(statement: &Statement, mut visit: impl FnMut(Access)) {
+    let mut written = None;
+    for (role, word) in statement.roles() {
+        match role {
+            // id's compiler passes every argument as a vector.
+            Role::Read(3) if is_argument_copy(statement) => visit(Access::Copy(word)),
+            Role::Read(width) => visit(Access::Read(word, width)),
+            Role::ReadAny => visit(Access::Copy(word)),
+            Role::Update(width) => {
+                visit(Access::Read(word, width));
+                written = Some((word, width));
+            }
+            Role::Write(width) => written = Some((word, width)),
+            Role::Base | Role::Unused | Role::Jump | Role::Literal => {}
+        }
+    }
+    if let Some((word, width)) = written {
+        let is_random = word == 0 && matches!(statement.op.form(), Form::Random { .. });
+        visit(Access::Write(if is_random { RETURN } else { word }, width));
+    }
+}
+
+pub(super) fn is_argument_copy(statement: &Statement) -> bool {
+    statement.op.form() == Form::Move(3)
+        && (PARAMETERS..RESERVED_GLOBALS).contains(&statement.operands[1])
+}
+
+/// The parameter globals that arguments of these sizes occupy.
+pub(super) fn parameter_mask(sizes: &[u8]) -> u32 {
+    sizes.iter().enumerate().map(|(index, size)| ((1 << size) - 1) << parameter(index)).sum()
+}
+
+/// The first global and the size of each parameter inside the function.
+pub(super) fn parameter_homes(function: &Function) -> impl Iterator<Item = (u32, u8)> {
+    function.parameters().iter().scan(function.first_local, |next, &size| {
+        Some((std::mem::replace(next, *next + u32::from(size)), size))
+    })
+}
+
+impl Vm {
+    pub(super) fn survey(&self, progs: &Loaded) -> Survey {
+        let dat = &progs.dat;
+        let extents = extents(dat).unwrap_or_default();
+        let mut surveyor = Surveyor::new(progs);
+        for word in addressed(progs, &extents).into_iter().flatten() {
+            surveyor.classes[word as usize] |= Class::ADDRESSED;
+            self.make_variable(progs.address(word)..progs.address(word) + 1);
+        }
+        for (function, extent) in dat.functions.iter().zip(&extents) {
+            surveyor.visit(function, extent.clone());
+        }
+        surveyor.settle_copies();
+        let lasting = |word: &u32| surveyor.classes[*word as usize].contains(Class::LASTING);
+        let read = (RETURN..RESERVED_GLOBALS).filter(lasting).map(|word| 1 << word).sum();
+        let read = if extents.is_empty() { (1 << RESERVED_GLOBALS) - 2 } else { read };
+        self.note_leftovers(read, surveyor.unset, surveyor.reachable_parameters());
+
+        let classes = surveyor.classes;
+        if progs.uses[0].contains(Use::WRITTEN) {
+            self.make_variable(0..1);
+        }
+        Survey { classes, layouts: vec![OnceCell::new(); extents.len()], extents }
+    }
+}
+
+/// The statements of each function, if no function shares any or can stray from its own.
+fn extents(dat: &Progs) -> Option<Vec<Range<u32>>> {
+    let with_code =
+        dat.functions.iter().enumerate().skip(1).filter_map(|(index, f)| match f.body() {
+            Body::Code(first) => Some((first, index)),
+            Body::Builtin(_) => None,
+        });
+    let mut starts: Vec<_> = with_code.collect();
+    starts.sort_unstable();
+    let ends = starts.iter().skip(1).map(|next| next.0).chain([dat.statements.len() as u32]);
+    let mut extents = vec![0..0; dat.functions.len()];
+    for (&(first, index), end) in starts.iter().zip(ends) {
+        let statements = &dat.statements[first as usize..end as usize];
+        let strays = |(at, statement): (u32, &Statement)| {
+            statement.target(at).is_some_and(|target| !(first..end).contains(&target))
+        };
+        if statements.last()?.op.form().falls_through() || (first..).zip(statements).any(strays) {
+            return None;
+        }
+        extents[index] = first..end;
+    }
+    Some(extents)
+}
+
+/// The globals that pointers and array indexes are meant to reach.
+fn addressed(progs: &Loaded, extents: &[Range<u32>]) -> Vec<Range<u32>> {
+    let dat = &progs.dat;
+    let mut reached = Vec::new();
+    let mut bases = Vec::new();
+    if progs.uses.iter().any(|flags| flags.contains(Use::BASE)) {
+        for (function, extent) in dat.functions.iter().zip(extents) {
+            let statements = &dat.statements[extent.start as usize..extent.end as usize];
+            for (_, word) in
+                statements.iter().flat_map(Statement::roles).filter(|o| o.0 == Role::Base)
+            {
+                match function.frame().contains(&word) {
+                    true => reached.push(function.frame()),
+                    false => bases.push(word),
+                }
+            }
+        }
+    }
+    let pointers = dat.global_defs.iter().filter(|def| def.ty == Type::Pointer);
+    let pointers = pointers.filter_map(|def| dat.globals[def.offset as usize].checked_sub(1 << 31));
+    bases.extend(pointers.map(|bytes| bytes / 4).filter(|&word| word < dat.globals.len() as u32));
+    if bases.is_empty() {
+        return union(reached.into_iter());
+    }
+
+    // A variable reaches from its first def to the first def of anything else.
+    let mut defs: Vec<_> = dat.global_defs.iter().filter(|def| def.ty != Type::Void).collect();
+    defs.sort_by_key(|def| def.offset);
+    let name = |def: &multiprogs_dat::Def| stem(dat.string(def.name));
+    defs.dedup_by(|next, first| next.offset < first.words().end || name(next) == name(first));
+    let mut is_unknown = false;
+    for word in bases {
+        let after = defs.partition_point(|def| def.offset <= word);
+        let end = defs.get(after).map_or(dat.globals.len() as u32, |next| next.offset);
+        reached.push(after.checked_sub(1).map_or(word, |own| defs[own].offset)..end);
+        is_unknown |= !progs.uses[word as usize].contains(Use::DEFINED);
+    }
+    if is_unknown {
+        let variables =
+            progs.wholes().filter(|symbol| ![Type::Function, Type::Field].contains(&symbol.ty));
+        reached.extend(variables.map(|symbol| symbol.words.clone()));
+    }
+    union(reached.into_iter())
+}
+
+const NO_JUMP: u32 = u32::MAX;
+
+struct Surveyor<'a> {
+    progs: &'a Loaded,
+    classes: Vec<Class>,
+    /// For each statement, one that jumps to it; and for that, another with the same target.
+    first_jump_to: Vec<u32>,
+    next_jump: Vec<u32>,
+    /// The run of straight code, between labels and calls, in which each global was last written.
+    written_in: Vec<u32>,
+    run: u32,
+    /// The globals that the current function has written and not yet read.
+    unread: Vec<bool>,
+    /// The start of each three-word copy whose later words may be old.
+    copies: Vec<u32>,
+    /// Parameter globals that some call through a variable leaves unset.
+    unset: u32,
+}
+
+impl<'a> Surveyor<'a> {
+    fn new(progs: &'a Loaded) -> Self {
+        let (dat, words) = (&progs.dat, progs.uses.len().max(RESERVED_GLOBALS as usize + 2));
+        let mut classes = vec![Class::empty(); words];
+        let mut mark =
+            |words: Range<u32>, class| words.for_each(|word| classes[word as usize] |= class);
+        let code = dat.functions.iter().filter(|function| matches!(function.body(), Body::Code(_)));
+        union(code.map(Function::locals).filter(|locals| locals.end as usize <= words))
+            .into_iter()
+            .for_each(|locals| mark(locals, Class::LOCAL));
+        progs.wholes().for_each(|symbol| mark(symbol.words.clone(), Class::NAMED));
+
+        let mut first_jump_to = vec![NO_JUMP; dat.statements.len()];
+        let next_jump = (0..).zip(&dat.statements).map(|(at, statement)| {
+            let target = statement.target(at);
+            target.map_or(NO_JUMP, |target| {
+                std::mem::replace(&mut first_jump_to[target as usize], at)
+            })
+        });
+        Surveyor {
+            progs,
+            classes,
+            next_jump: next_jump.collect(),
+            first_jump_to,
+            written_in: vec![0; words],
+            run: 0,
+            unread: vec![false; words],
+            copies: Vec::new(),
+            unset: 0,
+        }
+    }
+
+    fn visit(&mut self, function: &Function, extent: Range<u32>) {
+        if extent.is_empty() {
+            return;
+        }
+        let mut written = Vec::new();
+        self.run += 1;
+        for (first, size) in parameter_homes(function) {
+            (first..first + u32::from(size)).for_each(|word| self.write(function, word));
+        }
+        for at in extent {
+            let statement = &self.progs.dat.statements[at as usize];
+            self.run += u32::from(self.first_jump_to[at as usize] != NO_JUMP);
+            for_each_access(statement, |access| match access {
+                Access::Read(first, width) => {
+                    (first..first + u32::from(width))
+                        .for_each(|word| self.read(function, at, word));
+                }
+                Access::Copy(first) => self.copy(function, at, first),
+                Access::Write(first, width) => {
+                    for word in first..first + u32::from(width) {
+                        self.write(function, word);
+                        if !std::mem::replace(&mut self.unread[word as usize], true) {
+                            written.push(word);
+                        }
+                    }
+                }
+            });
+            if let Form::Call { count, inline } = statement.op.form() {
+                self.call(function, at, count, inline);
+            }
+        }
+        for word in written {
+            if std::mem::take(&mut self.unread[word as usize]) && word >= RESERVED_GLOBALS {
+                self.classes[word as usize] |= Class::ABANDONED;
+            }
+        }
+    }
+
+    #[inline]
+    fn write(&mut self, function: &Function, word: u32) {
+        self.written_in[word as usize] = self.run;
+        if !function.locals().contains(&word) {
+            self.classes[word as usize] |= Class::FOREIGN;
+        }
+    }
+
+    #[inline]
+    fn read(&mut self, function: &Function, at: u32, word: u32) {
+        self.unread[word as usize] = false;
+        if function.locals().contains(&word) {
+            return;
+        }
+        let class = &mut self.classes[word as usize];
+        *class |= Class::FOREIGN;
+        let is_settled = class.intersects(Class::LOCAL | Class::NAMED | Class::LASTING);
+        if !is_settled
+            && self.changes(word)
+            && !self.is_fresh(word)
+            && !self.is_set_before(function, at, word)
+        {
+            self.classes[word as usize] |= Class::LASTING;
+        }
+    }
+
+    fn changes(&self, word: u32) -> bool {
+        (RETURN..RESERVED_GLOBALS).contains(&word)
+            || self.progs.uses[word as usize].contains(Use::WRITTEN)
+    }
+
+    fn is_fresh(&self, word: u32) -> bool {
+        self.written_in[word as usize] == self.run
+    }
+
+    fn copy(&mut self, function: &Function, at: u32, first: u32) {
+        self.read(function, at, first);
+        let is_vector = function.frame().contains(&first)
+            && parameter_homes(function).any(|parameter| parameter == (first, 3));
+        for word in [first + 1, first + 2] {
+            self.unread[word as usize] = false;
+            if is_vector {
+                self.read(function, at, word);
+            }
+        }
+        if first != 0
+            && !function.locals().contains(&first)
+            && !(self.is_fresh(first + 1) && self.is_fresh(first + 2))
+        {
+            self.copies.push(first);
+        }
+    }
+
+    /// The later words of a copy are usually junk. They matter if it is a nameless vector variable.
+    fn settle_copies(&mut self) {
+        for &first in &self.copies {
+            let class = self.classes[first as usize];
+            let is_variable =
+                class.intersects(Class::LASTING | Class::LOCAL) && self.changes(first);
+            for later in &mut self.classes[first as usize + 1..first as usize + 3] {
+                if is_variable || later.contains(Class::ABANDONED) && !class.contains(Class::NAMED)
+                {
+                    *later |= Class::LASTING | Class::FOREIGN;
+                }
+            }
+        }
+    }
+
+    fn call(&mut self, function: &Function, at: u32, count: u8, inline: u8) {
+        let dat = &self.progs.dat;
+        let callee = dat.statements[at as usize].operands[0];
+        let index = if self.changes(callee) { 0 } else { dat.globals[callee as usize] };
+        let known = dat.functions.get(index as usize).filter(|_| index != 0);
+        let takes = match known {
+            Some(known) if matches!(known.body(), Body::Code(_)) => {
+                parameter_mask(known.parameters())
+            }
+            _ => parameter_mask(&[1; 8][..count.into()]),
+        };
+        let unset = PARAMETERS + 3 * u32::from(inline)..RESERVED_GLOBALS;
+        for word in super::bits(takes.into()).filter(|word| unset.contains(word)) {
+            self.read(function, at, word);
+        }
+        if known.is_none() {
+            self.unset |=
+                unset.filter(|&word| !self.is_fresh(word)).map(|word| 1 << word).sum::<u32>();
+        }
+        self.run += 1;
+        self.written_in[RETURN as usize..PARAMETERS as usize].fill(self.run);
+    }
+
+    /// Whether every path to statement `at` writes `word` after its last call.
+    fn is_set_before(&self, function: &Function, at: u32, word: u32) -> bool {
+        /// Temporaries are short-lived, so a long search is not worth making.
+        const PATIENCE: usize = 200;
+        let statements = &self.progs.dat.statements;
+        let mut reached = vec![at];
+        let mut next = 0;
+        while let Some(&at) = reached.get(next) {
+            next += 1;
+            let is_entry = at == function.first_statement as u32;
+            let is_parameter = |(first, size)| (first..first + u32::from(size)).contains(&word);
+            if next > PATIENCE || is_entry && !parameter_homes(function).any(is_parameter) {
+                return false;
+            }
+            let jump = |at: u32| Some(at).filter(|&at| at != NO_JUMP);
+            let jumps = std::iter::successors(jump(self.first_jump_to[at as usize]), |&from| {
+                jump(self.next_jump[from as usize])
+            });
+            let falls = !is_entry && statements[at as usize - 1].op.form().falls_through();
+            for before in jumps.chain(falls.then(|| at - 1)).take(PATIENCE + 1) {
+                let statement = &statements[before as usize];
+                let is_call = matches!(statement.op.form(), Form::Call { .. });
+                let mut sets = is_call && word < PARAMETERS;
+                for_each_access(statement, |access| {
+                    sets |= matches!(access, Access::Write(first, width) if (first..first + u32::from(width)).contains(&word));
+                });
+                if is_call && !sets {
+                    return false;
+                }
+                if !sets && !reached.contains(&before) {
+                    reached.push(before);
+                }
+            }
+        }
+        true
+    }
+
+    /// The parameter globals of the functions whose values are passed around.
+    fn reachable_parameters(&self) -> u32 {
+        let dat = &self.progs.dat;
+        let holders =
+            dat.globals.iter().zip(&self.progs.uses).enumerate().filter(|(word, (_, flags))| {
+                let may_be_function =
+                    flags.contains(Use::FUNCTION) || !flags.contains(Use::DEFINED);
+                let is_element = self.classes[*word].contains(Class::ADDRESSED);
+                may_be_function && (flags.intersects(Use::READ | Use::WRITTEN) || is_element)
+            });
+        let functions = holders.filter_map(|(_, (&index, _))| dat.functions.get(index as usize));
+        let with_code = functions.filter(|function| matches!(function.body(), Body::Code(_)));
+        with_code.fold(0, |mask, function| mask | parameter_mask(function.parameters()))
+    }
+}
