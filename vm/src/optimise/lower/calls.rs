@@ -113,7 +113,7 @@ impl Lowering<'_> {
                     match self.vm.direct(Func(func), self.progs)? {
                         Direct::Code(callee) => self.fits(&callee, room, depth + 1)?,
                         Direct::Builtin(_, builtin) => {
-                            drop(self.inlinable(builtin.intrinsic, count)?)
+                            self.inlinable(builtin.intrinsic, count)?;
                         }
                     }
                 }
