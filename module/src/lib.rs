@@ -5,6 +5,8 @@
 
 #![allow(unsafe_code, reason = "this crate is the boundary with C")]
 
+mod capi;
 mod exports;
+mod ioq3;
 mod mvdsv;
 mod panics;

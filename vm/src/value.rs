@@ -44,6 +44,7 @@ impl Func {
 
 /// Three words of any type: an argument, or what a function returned.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(transparent)]
 pub struct Variant(pub Words);
 
 impl Variant {

@@ -8,6 +8,7 @@
 mod map;
 mod mvdsv;
 mod network;
+pub mod quake3;
 pub mod quakeworld;
 mod server;
 mod trials;

@@ -55,7 +55,7 @@ impl Room {
             lumps.put(LEAVES, [i32::from(contents), -1].map(i32::to_le_bytes));
             lumps.put(LEAVES, [[0; 20]]);
         }
-        lumps.to_file()
+        bsp_file(&29u32.to_le_bytes(), &lumps.0)
     }
 }
 
@@ -124,15 +124,16 @@ impl Lumps {
         self.put(PLANES, [(axis as i32).to_le_bytes()]);
         index as i32
     }
+}
 
-    fn to_file(&self) -> Vec<u8> {
-        let mut header = vec![29];
-        let mut body = Vec::new();
-        for lump in &self.0 {
-            header.extend([4 + 8 * self.0.len() + body.len(), lump.len()].map(|n| n as u32));
-            body.extend(lump);
-            body.resize(body.len().next_multiple_of(4), 0);
-        }
-        header.into_iter().flat_map(u32::to_le_bytes).chain(body).collect()
+/// The magic, an offset and a length for each lump, then the lumps. Quake 3 kept this form.
+pub(crate) fn bsp_file(magic: &[u8], lumps: &[Vec<u8>]) -> Vec<u8> {
+    let (mut header, mut body) = (magic.to_vec(), Vec::new());
+    for lump in lumps {
+        let place = [magic.len() + 8 * lumps.len() + body.len(), lump.len()];
+        header.extend(place.into_iter().flat_map(|number| (number as u32).to_le_bytes()));
+        body.extend(lump);
+        body.resize(body.len().next_multiple_of(4), 0);
     }
+    [header, body].concat()
 }

@@ -6,7 +6,7 @@ use crate::{Arguments, Call, Fault, Func, IntoBuiltin, Variant, Vm};
 /// Whatever lies under one of the host's hooks: the hook before it, or the original function.
 ///
 /// It is found at each call, because the addons underneath come and go.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Wrapped {
     hook: Func,
 }
