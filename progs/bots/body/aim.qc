@@ -1,7 +1,6 @@
 // Where a bot looks, and when it pulls the trigger.
 
-const float IDLE_TURN_SPEED = 540;  // degrees a second
-const float GLANCE_TIME = 0.8;
+const float GLANCE_TIME = 1.2;  // how long it watches the place where an opponent was
 
 .vector bot_wobble;  // its aim's error, in degrees
 .float bot_wobble_until;
@@ -12,10 +11,10 @@ vector muzzle()
 }
 
 // Turns towards some view angles, and returns how many degrees are still to go.
-float turn_to(vector wanted, float degrees_a_second)
+float turn_to(vector wanted)
 {
     vector turn = [short_turn(wanted_x - self.v_angle_x), short_turn(wanted_y - self.v_angle_y), 0];
-    float distance = vlen(turn), step = min(distance, degrees_a_second * frametime);
+    float distance = vlen(turn), step = min(distance, by_skill(300, 1400) * frametime);
     vector view = self.v_angle + normalize(turn) * step;
     self.v_angle = [bound(-70, view_x, 80), short_turn(view_y), 0];  // as far as a player can look
     return distance - step;
@@ -58,7 +57,7 @@ vector aim_point(entity foe)
         return point + UP * (seconds * (gravity_now * seconds / 2 - 200));
 
     // A rocket at the feet hurts even when it misses.
-    vector feet = point - UP * 20;
+    vector feet = point - UP * 23;
     if (self.weapon == IT_ROCKET_LAUNCHER && is_grounded(foe) && is_clear(muzzle(), feet))
         return feet;
     return is_clear(muzzle(), point) ? point + UP * 4 : eyes_of(foe);
@@ -79,14 +78,14 @@ float is_safe_to_fire()
 void shoot_at(vector point)
 {
     float range = vlen(point - muzzle());
-    float miss = turn_to(view_along(point - muzzle()) + wobble(), by_skill(250, 1200));
+    float miss = turn_to(view_along(point - muzzle()) + wobble());
     if (miss * RADIANS * range < 24 && range < reach_of(self.weapon))
         self.button0 = is_safe_to_fire();
 }
 
 void look_along(vector direction)
 {
-    turn_to(view_along(direction), IDLE_TURN_SPEED);
+    turn_to(view_along(direction));
 }
 
 void use_eyes_and_trigger()

@@ -33,20 +33,13 @@ void wait_to_play()
         self.button0 = self.button2 = floor(time * 5) & 1;
 }
 
-// Gives up on a goal that turns out to be gone.
+// Gives up on a goal that has been had, or turns out to be gone.
 void check_goal()
 {
-    int goal = self.bot_goal;
-    if (goal < FIRST_THING || is_there(goal))
-        return;
-    if (vlen(goals[goal].position - self.origin) < CELL * 1.5)
-        note_visited(goal);
-    else if (can_see(goals[goal].position))
-        note_gone(goal);
-    else
-        return;
-    self.bot_goal = NO_GOAL;
-    self.bot_plan_at = 0;
+    if (self.bot_goal >= FIRST_THING && memories[memory_of(self.bot_goal)].due > time) {
+        self.bot_goal = NO_GOAL;
+        self.bot_plan_at = 0;
+    }
 }
 
 void check_headway()
@@ -110,7 +103,7 @@ vector sidestep(vector direction)
     vector side = right_of(direction);
     if (time > self.bot_strafe_until || !is_way_free(side * self.bot_strafe)) {
         self.bot_strafe = (self.bot_strafe > 0) ? -1 : 1;
-        self.bot_strafe_until = time + random_between(0.4, 1.1);
+        self.bot_strafe_until = time + random_between(0.25, 0.7);
     }
     return side * self.bot_strafe;
 }
@@ -126,7 +119,7 @@ float duel()
         return FALSE;
 
     float advance = bound(-1, (vlen(offset) - best_range) / 100, 1);
-    vector direction = normalize(sidestep(towards) + towards * advance);
+    vector direction = normalize(self.bot_swerve + towards * advance);
     if (!is_way_free(direction))
         return FALSE;
     abandon_route();
@@ -155,12 +148,15 @@ void use_legs()
             jump();
         return;
     }
+    self.bot_swerve = '0 0 0';
     if (can_change_route() && !is_swimming(self)) {
         if (dodge())
             return;
-        if (self.bot_foe)
+        if (self.bot_foe) {
+            self.bot_swerve = sidestep(bearing(self.origin, self.bot_foe.origin));
             if (duel())
                 return;
+        }
     }
     if (!travel())
         wander();

@@ -9,6 +9,7 @@ const float LEG_PATIENCE = 0.9, WAITING_PATIENCE = 6;
 .float bot_leg_deadline;
 .float bot_has_flown;   // it has left the ground on this leg
 .vector bot_course;     // the way it is going, for where to look
+.vector bot_swerve;     // a sidestep to spoil an opponent's aim, where there is room for one
 .entity bot_mark;       // a door to shoot open
 
 int leg_move()
@@ -130,7 +131,8 @@ void walk_leg(vector end)
     } else if (links[next_link()].move != WALK || is_trigger(self.bot_to)) {
         run(self.bot_course);
     } else {
-        run_with_care(self.bot_course);
+        float room = nodes[self.bot_to].is_open ? by_skill(0, 0.9) : 0;
+        run_with_care(normalize(self.bot_course + self.bot_swerve * room));
     }
 }
 

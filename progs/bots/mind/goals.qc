@@ -67,7 +67,9 @@ float is_switch(entity e)
 float is_there(int goal)
 {
     entity thing = goals[goal].thing;
-    return thing.bot_listing == goal && (is_item(thing) || is_switch(thing));
+    if (thing.bot_listing != goal || !thing.solid)
+        return FALSE;
+    return is_item(thing) ? TRUE : is_switch(thing);
 }
 
 float belongs_to_map(entity e)
@@ -148,20 +150,25 @@ float want_goal(int goal)
     return want_item(thing) + CURIOSITY * neglect * neglect;
 }
 
-void note_gone(int goal)
-{
-    memories[memory_of(goal)].due = goals[goal].is_fixture ? time + RESPAWN_GUESS : FOREVER;
-}
-
+// Self is at the goal, and has taken whatever it could.
 void note_visited(int goal)
 {
-    note_gone(goal);
+    memories[memory_of(goal)].due = goals[goal].is_fixture ? time + RESPAWN_GUESS : FOREVER;
     memories[memory_of(goal)].visited = time;
 }
 
-// One that self has just been to, and left lying, is not tried again at once.
-void note_dropped(int goal)
+// Whether a look at the goal would tell self something new. A thing that it has just been to, and
+// left lying, is not news.
+float is_misremembered(int goal)
 {
-    if (time > memories[memory_of(goal)].visited + RESPAWN_GUESS)
-        memories[memory_of(goal)].due = 0;
+    int m = memory_of(goal);
+    if (time < memories[m].visited + RESPAWN_GUESS)
+        return FALSE;
+    return is_there(goal) != (memories[m].due <= time);
+}
+
+void note_seen(int goal)
+{
+    float absence = goals[goal].is_fixture ? RESPAWN_GUESS / 2 : FOREVER;
+    memories[memory_of(goal)].due = is_there(goal) ? 0 : time + absence;
 }

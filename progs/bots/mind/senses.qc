@@ -1,6 +1,7 @@
 // All that a bot learns of other players, it learns here: by sight, by ear, or by being hit.
 
-const float SIGHT_RANGE = 2500;
+const float SIGHT_RANGE = 2500, ITEM_SIGHT_RANGE = 1000;
+const float ARM_LENGTH = 36;       // an item this near has been touched
 const float FIELD_OF_VIEW = 0.35;  // the cosine of half of it: 140 degrees in all
 const float GUNFIRE_RANGE = 1200, JUMP_SOUND_RANGE = 400, TOUCH_RANGE = 80;
 const float SHIMMER_RANGE = 200;   // how near an invisible player's eyes give them away
@@ -67,14 +68,17 @@ void watch_missile(entity missile)
     self.bot_dodge_until = time + DODGE_TIME;
 }
 
-void watch_thing(entity e)
+void look_over_goals()
 {
-    if (e.movetype == MOVETYPE_FLYMISSILE || e.movetype == MOVETYPE_BOUNCE)
-        watch_missile(e);
-    int goal = goal_of(e);
-    if (goal && !goals[goal].is_fixture)
-        if (can_see(goals[goal].position))
-            note_dropped(goal);
+    for (int g = FIRST_THING; g < goal_count; g++) {
+        float range = vlen(goals[g].position - self.origin);
+        if (range < ARM_LENGTH)
+            note_visited(g);
+        else if (range < ITEM_SIGHT_RANGE)
+            if (is_misremembered(g))
+                if (can_see(goals[g].position))
+                    note_seen(g);
+    }
 }
 
 void set_foe(entity foe)
@@ -82,7 +86,7 @@ void set_foe(entity foe)
     // Someone who only ducked out of sight for a moment comes as less of a surprise.
     float is_expected = (time < self.bot_lead_at + 1 && vlen(foe.origin - self.bot_lead) < 200);
     if (foe != self.bot_foe)
-        self.bot_ready_at = time + by_skill(0.8, 0.1) * (is_expected ? 0.5 : 1);
+        self.bot_ready_at = time + by_skill(0.8, 0.08) * (is_expected ? 0.5 : 1);
     self.bot_foe = foe;
     if (foe)
         note_lead(foe.origin);
@@ -94,14 +98,15 @@ void look_and_listen()
     makevectors(self.v_angle);
     gaze = v_forward;
     feel_blows();
+    look_over_goals();
 
     entity seen = world, heard = world;
     float seen_range = FOREVER, heard_range = FOREVER;
     for (entity e = findradius(self.origin, SIGHT_RANGE); e; e = e.chain) {
-        if (!e.takedamage) {
-            watch_thing(e);
+        if (e.movetype == MOVETYPE_FLYMISSILE || e.movetype == MOVETYPE_BOUNCE)
+            watch_missile(e);
+        if (!e.takedamage)
             continue;
-        }
         if (!is_opponent(e))
             continue;
         float range = vlen(e.origin - self.origin);

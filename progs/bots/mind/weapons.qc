@@ -38,21 +38,26 @@ float reach_of(float gun)
     return 2000;
 }
 
-// How good a weapon is at a given range, out of 100.
+// A weapon's damage in a second, of which less lands beyond the range where it is sure to.
+float landed(float damage, float sure_range, float range)
+{
+    return damage * min(1, sure_range / max(range, 1));
+}
+
 float merit_of(float gun, float range)
 {
     if (range > reach_of(gun) || ((gun & EXPLOSIVES) && range < BLAST_RANGE))
-        return 2;
+        return 1;
     switch (gun) {
-    case IT_LIGHTNING:        return is_swimming(self) ? 0 : 100;
-    case IT_ROCKET_LAUNCHER:  return 100 - range / 14;
-    case IT_SUPER_NAILGUN:    return 90 - range / 12;
-    case IT_SUPER_SHOTGUN:    return 80 - range / 9;
-    case IT_GRENADE_LAUNCHER: return 70 - range / 9;
-    case IT_NAILGUN:          return 55 - range / 18;
-    case IT_SHOTGUN:          return 32 - range / 100;
+    case IT_LIGHTNING:        return is_swimming(self) ? 0 : 300;
+    case IT_ROCKET_LAUNCHER:  return landed(150, 350, range);
+    case IT_SUPER_NAILGUN:    return landed(160, 250, range);
+    case IT_GRENADE_LAUNCHER: return landed(100, 200, range);
+    case IT_NAILGUN:          return landed(80, 250, range);
+    case IT_SUPER_SHOTGUN:    return landed(80, 170, range);
+    case IT_SHOTGUN:          return landed(48, 450, range);
     }
-    return 5;
+    return 30;
 }
 
 // The impulses 1 to 8 select the axe, and then the guns in the order of their bits.
@@ -68,7 +73,7 @@ void choose_weapon(float range)
         float gun = weapon_of_impulse(number);
         if (!can_fire(gun))
             continue;
-        float merit = merit_of(gun, range) + ((gun == self.weapon) ? 2 : 0);
+        float merit = merit_of(gun, range) * ((gun == self.weapon) ? 1.1 : 1);
         if (merit > best) {
             best = merit;
             choice = (gun == self.weapon) ? 0 : number;
