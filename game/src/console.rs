@@ -79,7 +79,7 @@ impl Game {
             let _ = writeln!(list, "{:>2} {}{state}", progs.id(), progs.name());
         }
         for name in self.addon_list().iter().filter(|name| self.vm.progs_named(name).is_none()) {
-            let _ = writeln!(list, " - {name} (waits for the next map)");
+            let _ = writeln!(list, " - {name} (not loaded; listed for the next map)");
         }
         list
     }

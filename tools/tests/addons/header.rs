@@ -1,0 +1,88 @@
+//! `multiprogs header`.
+
+use std::fs;
+
+use multiprogs_dat::Progs;
+
+use crate::support::Folder;
+
+const MOD: &str = r#"
+    float(float f) floor = #37;
+    void(string text, ...) dprint = #25;
+    string(float f) ftos = #26;
+    float LIMIT = 3;
+    float score, table[4];
+    .float charge;
+    .float movement;
+    float max(float a, float b) { return 100; }
+    float bonus(entity who, vector at) { return who.charge + at_z; }
+    void count() { score += 1; table[score] = 8; }
+    void main() { dprint(ftos(score)); }
+"#;
+
+fn folder_with_header(strip: impl Fn(&mut Progs)) -> Folder {
+    let folder = Folder::new();
+    folder.write("mod.qc", MOD);
+    folder.run("build mod.qc").ok();
+    let mut progs = Progs::read("mod.dat", &fs::read(folder.path("mod.dat")).unwrap()).unwrap();
+    strip(&mut progs);
+    folder.write("mod.dat", progs.to_bytes("mod.dat").unwrap());
+    folder.write("mod.qh", folder.run("header mod.dat").ok());
+    folder
+}
+
+fn build_against_header(folder: &Folder, source: &str) {
+    folder.write("a.qc", format!("#include \"mod.qh\"\n{source}"));
+    assert_eq!(folder.run("build a.qc -Werror").status, 0, "{:#?}", folder.run("build a.qc"));
+}
+
+#[test]
+fn globals_are_live_and_calls_see_later_hooks() {
+    let folder = folder_with_header(|_| {});
+    build_against_header(
+        &folder,
+        r#"void use_mod() {
+            count();
+            self = spawn();
+            self.charge = table[1];
+            self.movement = 1;
+            score += LIMIT + bonus(self, '0 0 20') + max(1, 2);
+        }"#,
+    );
+    folder.build(
+        "later",
+        r#"float thousand(entity who, vector at) { return 1000; }
+        void init() { hookfunction("bonus", thousand); }"#,
+    );
+    assert_eq!(folder.run("call mod.dat --addon a.dat use_mod main").ok(), "132");
+    assert_eq!(
+        folder.run("call mod.dat --addon a.dat --addon later.dat use_mod main").ok(),
+        "1104"
+    );
+}
+
+#[test]
+fn a_name_that_an_addon_never_uses_binds_nothing_in_others() {
+    let folder = folder_with_header(|_| {});
+    build_against_header(&folder, "void init() {}");
+    folder.build("other", "float score; void init() { score = 50; }");
+    assert_eq!(folder.run("call mod.dat --addon a.dat --addon other.dat").ok(), "0");
+}
+
+#[test]
+fn functions_whose_globals_lost_their_names_can_be_called() {
+    let folder = folder_with_header(|progs| progs.global_defs.truncate(1));
+    build_against_header(&folder, "void use_mod() { count(); count(); }");
+    assert_eq!(folder.run("call mod.dat --addon a.dat use_mod main").ok(), "2");
+}
+
+#[test]
+fn the_headers_of_both_games_compile_and_fit() {
+    let folder = Folder::with_mod();
+    for (progs, level) in [("progs.dat", ""), ("qwprogs.dat", "PRINT_HIGH,")] {
+        folder.run(&format!("header {progs} -o mod.qh")).ok();
+        let source = format!(r#"void f() {{ ClientKill(); bprint({level} "text"); }}"#);
+        build_against_header(&folder, &source);
+        folder.run(&format!("check {progs} --addon a.dat")).ok();
+    }
+}
