@@ -107,6 +107,25 @@ impl Held {
         }
     }
 
+    /// Puts the accumulator first and a plain slot second where the order is free, so that fewer
+    /// shapes are common.
+    fn orient(&self, mut instr: Instr) -> Instr {
+        let (Kind::Calc(calc) | Kind::Branch(calc, ..)) = &mut instr.kind else { return instr };
+        let held = if calc.widths()[0] == 3 { self.vector } else { self.scalar };
+        let rank = |operand| match operand {
+            Operand::Slot(slot) if held == Some(slot) => 0,
+            Operand::Field(_) => 1,
+            _ => 2,
+        };
+        if let Some(mirrored) =
+            calc.mirrored().filter(|_| rank(instr.args[1]) < rank(instr.args[0]))
+        {
+            *calc = mirrored;
+            instr.args.swap(0, 1);
+        }
+        instr
+    }
+
     /// The best mode for each operand, leaving the entity as the instruction will.
     fn modes(&mut self, instr: &Instr, plain: [Mode; 4]) -> [Mode; 4] {
         let (operands, widths) = (instr.operands(), instr.widths());
@@ -141,14 +160,17 @@ impl Held {
     }
 }
 
-fn use_registers(catalogue: &Catalogue, body: &Body) -> Option<Vec<Option<Shape>>> {
+fn use_registers(catalogue: &Catalogue, body: &mut Body) -> Option<Vec<Option<Shape>>> {
     let loop_heads = body.loop_heads();
     let mut at_labels: Vec<Option<Held>> = vec![None; body.labels as usize];
     // It is `None` where no instruction runs on.
     let mut now = Some(Held::default());
     let meet = |a: Option<Held>, b: Option<Held>| a.into_iter().chain(b).reduce(Held::meet);
     let mut shapes = Vec::with_capacity(body.instrs.len());
-    for instr in &body.instrs {
+    for index in 0..body.instrs.len() {
+        let instr = now.unwrap_or_default().orient(body.instrs[index]);
+        body.instrs[index] = instr;
+        let instr = &instr;
         if let Kind::Label(label) = instr.kind {
             let is_head = loop_heads[label.0 as usize];
             now = if is_head {

@@ -135,6 +135,20 @@ pub(crate) enum Calc {
 }
 
 impl Calc {
+    /// The computation that gives the same result with the arguments swapped.
+    pub fn mirrored(self) -> Option<Calc> {
+        use Op::*;
+        match self {
+            Calc::Op(LtF) => Some(Calc::Op(GtF)),
+            Calc::Op(GtF) => Some(Calc::Op(LtF)),
+            Calc::Op(LeF) => Some(Calc::Op(GeF)),
+            Calc::Op(GeF) => Some(Calc::Op(LeF)),
+            Calc::Op(AddF | MulF | BitAndF | BitOrF | EqF | AddV | Dot | EqW | AddI | MulI)
+            | Calc::Text(EqW) => Some(self),
+            _ => None,
+        }
+    }
+
     /// Whether its scalar arguments are used as floats, rather than as bits.
     pub const fn takes_floats(self) -> bool {
         use Op::*;

@@ -45,25 +45,19 @@ impl Survey {
     }
 
     fn is_temporary(&self, progs: &Loaded, word: u32) -> bool {
-        let visible = Class::LOCAL | Class::NAMED | Class::ADDRESSED | Class::LASTING;
-        word >= RESERVED_GLOBALS
-            && progs.uses[word as usize].contains(Use::WRITTEN)
-            && !self.classes[word as usize].intersects(visible)
+        let class = self.classes[word as usize];
+        class.contains(Class::FOREIGN) && self.is_transient(progs, word)
     }
 
     /// Whether a global holds nothing of interest outside the function that last wrote it.
     pub(super) fn is_transient(&self, progs: &Loaded, word: u32) -> bool {
-        let is_local = self.classes[word as usize].contains(Class::LOCAL)
-            && progs.uses[word as usize].contains(Use::WRITTEN);
-        self.is_temporary(progs, word) || is_local && self.is_private(progs, word)
+        word >= RESERVED_GLOBALS
+            && progs.uses[word as usize].contains(Use::WRITTEN)
+            && self.is_unseen(word)
     }
 
-    /// Whether no other function and no pointer can see what a function stores in this local.
-    fn is_private(&self, progs: &Loaded, word: u32) -> bool {
-        let class = self.classes[word as usize];
-        let is_shared =
-            class.contains(Class::FOREIGN) && progs.uses[word as usize].contains(Use::WRITTEN);
-        !is_shared && !class.intersects(Class::ADDRESSED | Class::NAMED)
+    fn is_unseen(&self, word: u32) -> bool {
+        !self.classes[word as usize].intersects(Class::NAMED | Class::ADDRESSED | Class::LASTING)
     }
 }
 
@@ -94,7 +88,7 @@ impl Layout {
         layout.loops = crate::link::union(layout.loops.into_iter());
         let mut locals = function.locals();
         if (1..=Locals::BITS).contains(&function.local_words)
-            && locals.all(|word| survey.is_private(progs, word))
+            && locals.all(|word| survey.is_unseen(word))
         {
             layout.privatise(function, statements);
         }
@@ -105,7 +99,9 @@ impl Layout {
     fn privatise(&mut self, function: &Function, statements: &[Statement]) {
         let locals = function.locals();
         let mask = |first: u32, width: u8| -> Locals {
-            let words = (first..first + u32::from(width)).filter(|word| locals.contains(word));
+            let is_local =
+                |word: &u32| locals.contains(word) && self.temporaries.binary_search(word).is_err();
+            let words = (first..first + u32::from(width)).filter(is_local);
             words.map(|word| 1 << (word - locals.start)).sum()
         };
         let mut effects = vec![Effect::default(); statements.len()];

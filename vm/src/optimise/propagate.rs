@@ -1,7 +1,7 @@
 //! Carries what is known forwards: copies, constants, which field a pointer leads to, and which
-//! values have already passed as entities. Knowledge ends at loop heads and calls.
+//! values have already passed as entities. Knowledge ends at calls.
 
-use multiprogs_dat::{Op, PARAMETERS, RESERVED_GLOBALS, Words};
+use multiprogs_dat::{Op, PARAMETERS, RESERVED_GLOBALS, RETURN, Words};
 use smallvec::SmallVec;
 
 use super::{Body, Calc, FieldOf, Instr, Kind, Operand, Origin, Slot, Span};
@@ -42,6 +42,26 @@ impl Facts {
             !is_lost(slot)
                 && !matches!(fact, Fact::Equals(other) | Fact::PointsTo(other, _) if is_lost(other))
         });
+    }
+
+    /// Keeps what is true however many times a loop has run; nothing if the loop is not known.
+    fn keep_through(&mut self, body: Option<&[Instr]>) {
+        match body {
+            Some(body) => body.iter().for_each(|instr| self.forget_after(instr)),
+            None => self.0.clear(),
+        }
+    }
+
+    fn forget_after(&mut self, instr: &Instr) {
+        match instr.kind {
+            Kind::Call(_) => self.0.clear(),
+            Kind::Forget => self.forget(is_parameter),
+            Kind::StorePointer(_) => self.forget(Slot::is_global),
+            _ => {}
+        }
+        if let Some(written) = instr.writes() {
+            self.forget(|slot| written.contains(slot));
+        }
     }
 
     fn value(&self, slot: Slot) -> Fact {
@@ -87,11 +107,16 @@ pub(super) fn run(vm: &Vm, body: &mut Body) {
     let mut at_labels: Vec<Option<Box<Facts>>> = vec![None; body.labels as usize];
     let mut pass = Propagation { vm, body, facts: Facts::default(), producer: None };
     let mut is_reached = true;
-    for instr in instrs {
+    let mut jumps = vec![0; loop_heads.len()];
+    instrs.iter().filter_map(Instr::target).for_each(|label| jumps[label.0 as usize] += 1);
+    for (index, &instr) in instrs.iter().enumerate() {
         if let Kind::Label(label) = instr.kind {
             let jumped = at_labels[label.0 as usize].take();
             match jumped {
-                _ if loop_heads[label.0 as usize] => pass.facts.0.clear(),
+                _ if loop_heads[label.0 as usize] => {
+                    pass.facts
+                        .keep_through(sealed_loop(&instrs[index..], &jumps).filter(|_| is_reached));
+                }
                 Some(jumped) if is_reached => pass.facts.0.retain(|known| jumped.0.contains(known)),
                 Some(jumped) => pass.facts = *jumped,
                 None => continue,
@@ -111,6 +136,26 @@ pub(super) fn run(vm: &Vm, body: &mut Body) {
             }
         }
     }
+}
+
+/// The loop that `rest` starts with, if it is short and only running into its head enters it.
+/// `jumps` counts the jumps to each label.
+fn sealed_loop<'a>(rest: &'a [Instr], jumps: &[i32]) -> Option<&'a [Instr]> {
+    const LONGEST: usize = 64;
+    let mut unseen = 0;
+    for (index, instr) in rest.iter().enumerate().take(LONGEST) {
+        let seen = &rest[..index];
+        if let Kind::Label(label) = instr.kind {
+            let earlier = seen.iter().filter(|other| other.target() == Some(label)).count();
+            unseen += jumps[label.0 as usize] - earlier as i32;
+        } else if let Some(label) = instr.target() {
+            unseen -= i32::from(seen.iter().any(|other| other.kind == Kind::Label(label)));
+        }
+        if unseen == 0 {
+            return Some(seen);
+        }
+    }
+    None
 }
 
 struct Propagation<'a> {
@@ -194,6 +239,20 @@ impl Propagation<'_> {
 
     fn push(&mut self, instr: Instr) {
         match (instr.kind, instr.writes(), instr.args[0]) {
+            // A scalar is returned with its neighbours, which should not hide what is known of it.
+            (Kind::Move(3), Some(to), Operand::Slot(from))
+                if to.first == Slot::register(RETURN) && self.is_stale_scalar(from) =>
+            {
+                for (to, from) in to.slots().zip(from.span(3).slots()) {
+                    let from = self.facts.resolve(from.span(1));
+                    self.append(Instr::new(
+                        Kind::Move(1),
+                        Operand::Slot(to),
+                        &[from],
+                        instr.origin,
+                    ));
+                }
+            }
             (Kind::Move(_), Some(to), Operand::Slot(from)) if self.redirect(to, from) => {}
             (Kind::Move(_), Some(_), Operand::Slot(_) | Operand::Constant(_)) => self.append(instr),
             // Compilers reuse a few temporaries. With registers of its own, a value can be used later.
@@ -204,6 +263,10 @@ impl Propagation<'_> {
             }
             _ => self.append(instr),
         }
+    }
+
+    fn is_stale_scalar(&self, slot: Slot) -> bool {
+        self.is_local(slot) && self.facts.value(slot) != Fact::Equals(slot)
     }
 
     fn is_temporary(&self, slot: Slot) -> bool {
@@ -265,14 +328,8 @@ impl Propagation<'_> {
             _ => instr.writes().map(|_| self.body.instrs.len()),
         };
         self.body.instrs.push(instr);
-        match instr.kind {
-            Kind::Call(_) => self.facts.0.clear(),
-            Kind::Forget => self.facts.forget(is_parameter),
-            Kind::StorePointer(_) => self.facts.forget(Slot::is_global),
-            _ => {}
-        }
+        self.facts.forget_after(&instr);
         let Some(to) = instr.writes() else { return };
-        self.facts.forget(|slot| to.contains(slot));
         match (instr.kind, instr.args) {
             (Kind::Move(_), [Operand::Constant(words), ..]) => {
                 to.slots()

@@ -20,13 +20,13 @@ bitflags::bitflags! {
     pub(super) struct Class: u8 {
         /// Some function saves and restores it.
         const LOCAL = 1;
-        /// A function that does not save it uses it.
+        /// A function that does not save it writes it. fteqcc lets locals overlap temporaries.
         const FOREIGN = 2;
         /// It has a name, by which the host or an addon can look at it.
         const NAMED = 4;
         /// A pointer or an index may lead to it.
         const ADDRESSED = 8;
-        /// A value in it outlives a call or a return.
+        /// A value in it outlives a call or a return, other than by being saved and restored.
         const LASTING = 16;
         /// Some function leaves a value in it unread.
         const ABANDONED = 32;
@@ -99,9 +99,9 @@ impl Vm {
             surveyor.classes[word as usize] |= Class::ADDRESSED;
             self.make_variable(progs.address(word)..progs.address(word) + 1);
         }
-        for (function, extent) in dat.functions.iter().zip(&extents) {
-            surveyor.visit(function, extent.clone());
-        }
+        let code = || dat.functions.iter().zip(extents.iter().cloned()).filter(|f| !f.1.is_empty());
+        code().for_each(|(function, extent)| surveyor.find_foreign_writes(function, extent));
+        code().for_each(|(function, extent)| surveyor.visit(function, extent));
         surveyor.settle_copies();
         let lasting = |word: &u32| surveyor.classes[*word as usize].contains(Class::LASTING);
         let read = (RETURN..RESERVED_GLOBALS).filter(lasting).map(|word| 1 << word).sum();
@@ -236,14 +236,27 @@ impl<'a> Surveyor<'a> {
         }
     }
 
-    fn visit(&mut self, function: &Function, extent: Range<u32>) {
-        if extent.is_empty() {
-            return;
+    fn find_foreign_writes(&mut self, function: &Function, extent: Range<u32>) {
+        let mut note = |words: Range<u32>| {
+            for word in words.filter(|word| !function.locals().contains(word)) {
+                self.classes[word as usize] |= Class::FOREIGN;
+            }
+        };
+        note(function.locals().end..function.frame().end);
+        for statement in &self.progs.dat.statements[extent.start as usize..extent.end as usize] {
+            for (role, first) in statement.roles() {
+                if let Role::Write(width) | Role::Update(width) = role {
+                    note(first..first + u32::from(width));
+                }
+            }
         }
+    }
+
+    fn visit(&mut self, function: &Function, extent: Range<u32>) {
         let mut written = Vec::new();
         self.run += 1;
         for (first, size) in parameter_homes(function) {
-            (first..first + u32::from(size)).for_each(|word| self.write(function, word));
+            self.written_in[first as usize..][..size.into()].fill(self.run);
         }
         for at in extent {
             let statement = &self.progs.dat.statements[at as usize];
@@ -256,7 +269,7 @@ impl<'a> Surveyor<'a> {
                 Access::Copy(first) => self.copy(function, at, first),
                 Access::Write(first, width) => {
                     for word in first..first + u32::from(width) {
-                        self.write(function, word);
+                        self.written_in[word as usize] = self.run;
                         if !std::mem::replace(&mut self.unread[word as usize], true) {
                             written.push(word);
                         }
@@ -275,22 +288,11 @@ impl<'a> Surveyor<'a> {
     }
 
     #[inline]
-    fn write(&mut self, function: &Function, word: u32) {
-        self.written_in[word as usize] = self.run;
-        if !function.locals().contains(&word) {
-            self.classes[word as usize] |= Class::FOREIGN;
-        }
-    }
-
-    #[inline]
     fn read(&mut self, function: &Function, at: u32, word: u32) {
         self.unread[word as usize] = false;
-        if function.locals().contains(&word) {
-            return;
-        }
-        let class = &mut self.classes[word as usize];
-        *class |= Class::FOREIGN;
-        let is_settled = class.intersects(Class::LOCAL | Class::NAMED | Class::LASTING);
+        let class = self.classes[word as usize];
+        let is_own = function.locals().contains(&word) && !class.contains(Class::FOREIGN);
+        let is_settled = is_own || class.intersects(Class::NAMED | Class::LASTING);
         if !is_settled
             && self.changes(word)
             && !self.is_fresh(word)
@@ -331,12 +333,11 @@ impl<'a> Surveyor<'a> {
     fn settle_copies(&mut self) {
         for &first in &self.copies {
             let class = self.classes[first as usize];
-            let is_variable =
-                class.intersects(Class::LASTING | Class::LOCAL) && self.changes(first);
+            let is_variable = class.contains(Class::LASTING);
             for later in &mut self.classes[first as usize + 1..first as usize + 3] {
-                if is_variable || later.contains(Class::ABANDONED) && !class.contains(Class::NAMED)
-                {
-                    *later |= Class::LASTING | Class::FOREIGN;
+                let is_stray = later.contains(Class::ABANDONED) && !later.contains(Class::LOCAL);
+                if is_variable || is_stray && !class.contains(Class::NAMED) {
+                    *later |= Class::LASTING;
                 }
             }
         }

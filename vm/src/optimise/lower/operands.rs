@@ -25,10 +25,11 @@ impl Scope {
     fn register(&self, word: u32) -> Option<Slot> {
         if (RETURN..RESERVED_GLOBALS).contains(&word) {
             Some(Slot::register(word))
-        } else if self.layout.private.contains(&word) {
-            Some(self.first_local.plus(word - self.layout.private.start))
+        } else if let Some(index) = self.temporary(word) {
+            Some(self.first_temporary.plus(index as u32))
         } else {
-            self.temporary(word).map(|index| self.first_temporary.plus(index as u32))
+            let private = &self.layout.private;
+            private.contains(&word).then(|| self.first_local.plus(word - private.start))
         }
     }
 
