@@ -54,7 +54,7 @@ impl Fusion<'_> {
         (self.pending.iter().filter(|other| other.overlaps(span)).count() == 1).then_some(())?;
         let instrs = &mut self.body.instrs;
         let writes = |instr: &Instr| instr.writes().is_some_and(|written| written.overlaps(span));
-        let index = instrs.len() - 1 - instrs.iter().rev().take(WINDOW).position(writes)?;
+        let (index, _) = instrs.iter().enumerate().rev().take(WINDOW).find(|(_, i)| writes(i))?;
         let producer = instrs[index];
         let is_movable = producer.writes() == Some(span)
             && is_wanted(&producer)
