@@ -44,7 +44,7 @@ impl EntryPoints {
             start_frame: find("StartFrame")?,
             end_frame: find("EndFrame")?,
             paused_tic: find("GE_PausedTic")?,
-            should_pause: find("GE_ShouldPause")?,
+            should_pause: vm.entry_point("GE_ShouldPause", vm.native("nothing", |_: &Vm| true))?,
             set_new_parms: find("SetNewParms")?,
             set_change_parms: find("SetChangeParms")?,
             client_connect: find("ClientConnect")?,
