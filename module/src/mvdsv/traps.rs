@@ -341,7 +341,8 @@ impl Traps {
 /// Messages. A client must be connected, and a text must fit in a packet.
 impl Traps {
     pub fn print_to_all(&self, level: i32, message: &[u8]) {
-        trap!(self, PrintToAll, level, &text(message), 0);
+        const NOT_TO_CONSOLE: i32 = 8;
+        trap!(self, PrintToAll, level, &text(message), NOT_TO_CONSOLE);
     }
 
     pub fn print_to_one(&self, client: u32, level: i32, message: &[u8]) {

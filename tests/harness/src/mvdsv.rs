@@ -142,7 +142,7 @@ impl Mvdsv {
         let first = ask(&socket, format!("rcon {RCON_PASSWORD} {command}").as_bytes())?;
         // Once the server has answered something else, it has sent the rest too.
         self.status()?;
-        let rest = std::iter::from_fn(|| receive(&socket)).map(|packet| packet[4..].to_vec());
+        let rest = std::iter::from_fn(|| receive(&socket).ok()?).map(|packet| packet[4..].to_vec());
         let texts = std::iter::once(first).chain(rest).map(|packet| latin1(&packet[1..]));
         Ok(texts.collect::<String>().replace('\0', ""))
     }

@@ -1,11 +1,12 @@
 //! The loopback network that a test shares with its servers.
 
 use std::cell::Cell;
+use std::io::ErrorKind;
 use std::net::{Ipv4Addr, UdpSocket};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use crate::{eventually, find_program};
 
@@ -55,14 +56,16 @@ pub fn connectionless(port: u16, request: &[u8]) -> Result<Vec<u8>> {
 pub(crate) fn ask(socket: &UdpSocket, request: &[u8]) -> Result<Vec<u8>> {
     socket.send(&[CONNECTIONLESS, request].concat())?;
     eventually("the server's reply", || {
-        Ok(receive(socket).and_then(|packet| Some(packet.strip_prefix(CONNECTIONLESS)?.to_vec())))
+        Ok(receive(socket)?.and_then(|packet| Some(packet.strip_prefix(CONNECTIONLESS)?.to_vec())))
     })
 }
 
-/// The next packet, unless none comes in time.
-pub(crate) fn receive(socket: &UdpSocket) -> Option<Vec<u8>> {
+/// The next packet, unless none comes in time. It fails if the server has gone.
+pub(crate) fn receive(socket: &UdpSocket) -> Result<Option<Vec<u8>>> {
     let mut packet = vec![0; 1 << 14];
-    let length = socket.recv(&mut packet).ok()?;
-    packet.truncate(length);
-    Some(packet)
+    match socket.recv(&mut packet) {
+        Ok(length) => Ok(Some(packet[..length].to_vec())),
+        Err(error) if error.kind() == ErrorKind::ConnectionRefused => bail!("the server has gone"),
+        Err(_) => Ok(None),
+    }
 }

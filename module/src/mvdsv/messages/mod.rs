@@ -80,7 +80,10 @@ impl Server {
     pub(super) fn send_message(&self, game: &Game, message: Message) -> Result<(), Fault> {
         let (traps, index) = (&self.traps, |entity| index(game, entity));
         match message {
-            Message::Broadcast { level, text } => traps.print_to_all(level, text),
+            Message::Broadcast { level, text } => {
+                traps.print_to_all(level, text);
+                self.console.print(traps, text);
+            }
             Message::Print { client, level, text } => {
                 traps.print_to_one(index(client), level, text)
             }

@@ -54,7 +54,7 @@ impl Channel {
 
     /// The messages in the next packet, if one comes in time.
     pub fn receive(&mut self) -> Result<Option<Vec<u8>>> {
-        let Some(packet) = receive(&self.socket) else { return Ok(None) };
+        let Some(packet) = receive(&self.socket)? else { return Ok(None) };
         let mut rest = &packet[..];
         let (sequence, _acknowledged) = (rest.read_u32::<LE>()?, rest.read_u32::<LE>()?);
         ensure!(sequence != u32::MAX, "the server says {}", latin1(&packet[4..]));

@@ -1,0 +1,23 @@
+//! The game module inside a real mvdsv, as its owner and a client see it.
+
+mod addons;
+mod guards;
+mod hostile;
+mod netquake;
+mod quakeworld;
+mod starting;
+mod support;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let tests = [
+        starting::TESTS,
+        quakeworld::TESTS,
+        netquake::TESTS,
+        addons::TESTS,
+        guards::TESTS,
+        hostile::TESTS,
+    ];
+    multiprogs_harness::run_tests(multiprogs_harness::MVDSV, &tests.concat())
+}
