@@ -3,8 +3,10 @@
 //! mvdsv and ioquake3 load the same symbols but number their commands and traps differently, and
 //! no trap is harmless on both. So the name that the library is installed under decides.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, OsStr, c_void};
 use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::{ioq3, mvdsv};
@@ -49,14 +51,19 @@ pub extern "C" fn vmMain(
 
 /// Whether the library was opened as `qagame<architecture>.so`, even if that is a link.
 fn is_named_for_ioquake3() -> bool {
+    library_path().file_name().is_some_and(|name| name.as_bytes().starts_with(b"qagame"))
+}
+
+/// The path by which the engine opened this library; empty if the system cannot tell.
+pub fn library_path() -> PathBuf {
     let mut info = MaybeUninit::<libc::Dl_info>::uninit();
     // SAFETY: when dladdr succeeds it has filled `info`, whose file name is a C string that lasts
     // while the library is loaded.
     let path = unsafe {
         if libc::dladdr(IS_IOQUAKE3.as_ptr().cast::<c_void>(), info.as_mut_ptr()) == 0 {
-            return false;
+            return PathBuf::new();
         }
         CStr::from_ptr(info.assume_init().dli_fname).to_bytes()
     };
-    path.rsplit(|&byte| byte == b'/').next().is_some_and(|name| name.starts_with(b"qagame"))
+    OsStr::from_bytes(path).into()
 }

@@ -12,6 +12,7 @@ mod export;
 mod files;
 mod header;
 mod headless;
+mod install;
 mod options;
 mod output;
 mod run;
@@ -39,6 +40,7 @@ enum Command {
     Check(check::Args),
     Header(header::Args),
     Export(export::Args),
+    Install(install::Args),
 }
 
 impl Command {
@@ -51,6 +53,7 @@ impl Command {
             Command::Check(args) => check::run(args),
             Command::Header(args) => header::run(args),
             Command::Export(args) => export::run(args),
+            Command::Install(args) => install::run(args),
         }
     }
 }

@@ -68,9 +68,6 @@ pub fn print_lines(traps: &Traps, audience: Audience, text: &[u8]) {
         lines.for_each(|line| traps.terminal_print(line));
     } else if !text.is_empty() {
         // The only trap that reaches the log and rcon is silent unless this cvar is set.
-        let developer = traps.cvar_string(b"developer");
-        traps.set_cvar(b"developer", b"1");
-        lines.for_each(|line| traps.developer_print(line));
-        traps.set_cvar(b"developer", &developer);
+        traps.with_cvar(b"developer", b"1", || lines.for_each(|line| traps.developer_print(line)));
     }
 }

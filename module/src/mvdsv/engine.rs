@@ -4,14 +4,12 @@ use std::io;
 use std::ptr;
 use std::time::SystemTime;
 
-use multiprogs_dat::MAX_FILE_SIZE;
 use multiprogs_game::{Asset, Engine, Game, Message, Report, Sweep, WriteMode};
 use multiprogs_vm::{Entity, Fault, Vector};
 
 use super::checks::Link;
-use super::netquake;
 use super::server::{CLIENT_SLOTS, Server, index};
-use super::traps::{Access, File};
+use super::{files, netquake};
 
 /// What the engine does for a module as it does for its own interpreter.
 const EXTENSIONS: &[&str] = &[
@@ -84,18 +82,11 @@ impl Engine for Server {
     }
 
     fn read_file(&self, name: &[u8]) -> io::Result<Option<Vec<u8>>> {
-        let Some(file) = File::open(&self.traps, name, Access::Read) else { return Ok(None) };
-        if file.length > MAX_FILE_SIZE {
-            return Err(io::ErrorKind::FileTooLarge.into());
-        }
-        Ok(Some(file.read(file.length)))
+        files::read(&self.traps, name)
     }
 
     fn write_file(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {
-        let access = if mode == WriteMode::Append { Access::Append } else { Access::Replace };
-        let is_written =
-            File::open(&self.traps, name, access).is_some_and(|file| file.write(bytes));
-        if is_written { Ok(()) } else { Err(io::Error::other("mvdsv cannot write it")) }
+        files::write(&self.traps, name, bytes, mode)
     }
 
     fn spawn(&self, game: &Game) -> Result<u32, Fault> {

@@ -15,6 +15,7 @@ mod command;
 mod console;
 mod cvars;
 mod engine;
+mod files;
 mod memory;
 mod messages;
 mod netquake;

@@ -4,9 +4,10 @@ use bstr::ByteSlice;
 use multiprogs_game::Settings;
 use multiprogs_vm::{Config, EngineKind, Family, Fault};
 
+use super::files;
 use super::memory::HIDDEN_FIELDS;
 use super::server::{CLIENT_SLOTS, MAX_ENTITIES};
-use super::traps::{Access, File, Traps};
+use super::traps::Traps;
 
 pub fn read(traps: &Traps, seed: u32) -> Result<Settings, Fault> {
     let defaults = Config::default();
@@ -65,15 +66,11 @@ fn main_progs(traps: &Traps) -> Result<String, Fault> {
         return Ok(chosen);
     }
     let named = format!("{}.dat", text(traps, "sv_progsname"));
-    let mut usual = [&*named, "qwprogs.dat", "spprogs.dat", "progs.dat"];
-    if traps.cvar(b"sv_forcenqprogs") != 0.0 {
-        usual.rotate_right(1);
-    }
+    let usual = [&*named, "qwprogs.dat", "spprogs.dat", "progs.dat"];
     // The search path goes on to `qw`, whose mod must not hide the one in a NetQuake folder.
-    let in_game_folder = traps.progs_in_game_folder();
-    let own = usual.iter().find(|name| in_game_folder.iter().any(|file| file == name.as_bytes()));
-    let exists = |name: &&&str| File::open(traps, name.as_bytes(), Access::Read).is_some();
-    let found = own.or_else(|| usual.iter().find(exists)).map(|&name| name.to_owned());
+    let own = usual.iter().find(|name| files::in_game_folder(traps, name.as_bytes()).is_some());
+    let any = || usual.iter().find(|name| files::open(traps, name.as_bytes()).is_some());
+    let found = own.or_else(any).map(|&name| name.to_owned());
     found.ok_or_else(|| {
         Fault::host("the game folder has no qwprogs.dat or progs.dat; set multiprogs_main to the mod's file")
     })

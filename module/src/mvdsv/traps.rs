@@ -59,7 +59,6 @@ enum Trap {
     CloseFile = 60,
     ReadFile = 61,
     WriteFile = 62,
-    ListFiles = 65,
     CvarString = 67,
     TerminalPrint = 75,
     AddBot = 78,
@@ -194,6 +193,15 @@ impl Traps {
         trap!(self, SetCvar, &text(name), &text(value));
     }
 
+    /// Gives a cvar another value for as long as `work` takes.
+    pub fn with_cvar<T>(&self, name: &[u8], value: &[u8], work: impl FnOnce() -> T) -> T {
+        let usual = self.cvar_string(name);
+        self.set_cvar(name, value);
+        let result = work();
+        self.set_cvar(name, &usual);
+        result
+    }
+
     /// A word of the current command.
     pub fn argument(&self, index: u32) -> Vec<u8> {
         reply(|reply| trap!(self, Argument, index, reply, REPLY_SIZE)).1
@@ -216,15 +224,6 @@ impl Traps {
     /// A key of the server's info for entity 0, or of a client's.
     pub fn info(&self, entity: u32, key: &[u8]) -> Vec<u8> {
         reply(|reply| trap!(self, InfoKey, entity, &text(key), reply, REPLY_SIZE)).1
-    }
-
-    /// The loose `.dat` files in the game folder itself.
-    pub fn progs_in_game_folder(&self) -> Vec<Vec<u8>> {
-        const THIS_FOLDER_WITH_EXTENSIONS: i32 = 1 | 4;
-        let (folder, pattern, mut names) = (text(b""), text(br"\.dat$"), [0; 1 << 14]);
-        let (size, flags) = (names.len(), THIS_FOLDER_WITH_EXTENSIONS);
-        let count = trap!(self, ListFiles, &folder, &pattern, &mut names[..], size, flags);
-        names.split(|&byte| byte == 0).take(count as usize).map(<[u8]>::to_vec).collect()
     }
 
     /// The next token of the map's entities. Only for `GAME_LOADENTS`.

@@ -51,7 +51,10 @@ fn the_list_carries_over_a_map_change_in_the_same_frame() -> Result<()> {
     let server = folder.serve(Runner::Module, "room", "set addon0 old.dat\nset addon1 bots.dat")?;
     server.console("mod addon unload old.dat\nmod addon load new.dat\nmap other")?;
     server.change_map("room")?;
-    assert_eq!(server.rcon("mod addon list")?, " 0 qwprogs.dat (the mod)\n 1 bots.dat\n 2 new.dat\n");
+    assert_eq!(
+        server.rcon("mod addon list")?,
+        " 0 qwprogs.dat (the mod)\n 1 bots.dat\n 2 new.dat\n"
+    );
     Ok(())
 }
 

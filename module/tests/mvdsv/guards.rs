@@ -19,7 +19,10 @@ pub const TESTS: &[Test] = tests![
 const FAULTS: &[(&str, &str)] = &[
     ("e.movetype = MOVETYPE_WALK", ".movetype 3"),
     ("e.movetype = 99", ".movetype 99"),
-    ("e.solid = SOLID_BSP; setorigin(e, '0 0 9'); traceline('0 0 0', '0 0 99', 0, world)", "SOLID_BSP"),
+    (
+        "e.solid = SOLID_BSP; setorigin(e, '0 0 9'); traceline('0 0 0', '0 0 99', 0, player)",
+        "SOLID_BSP",
+    ),
     ("e.solid = SOLID_BSP; e.movetype = MOVETYPE_PUSH; e.modelindex = 9999", "SOLID_BSP"),
     ("player.weaponmodel = \"progs/none.mdl\"", "progs/none.mdl"),
     ("union { entity e; int i; } u; u.i = 1 << 30; player.dmg_inflictor = u.e", ".dmg_inflictor"),
@@ -66,8 +69,8 @@ const HARMLESS: &[&str] = &[
     "for (float i = 0; i < 2000; i++) WriteByte(MSG_ALL, 1)",
     "for (float i = 0; i <= 500; i++) cvar_set(\"hostname\", ftos(i))",
     "msg_entity = nextent(player); WriteByte(MSG_ONE, 1); centerprint(msg_entity, \"nobody\")",
-    "e.solid = SOLID_BBOX; setorigin(e, '0 0 9'); e.solid = SOLID_TRIGGER; traceline('0 0 1', '0 0 99', 0, world)",
-    "e.movetype = MOVETYPE_WALK; traceline('0 0 1', '0 0 99', 0, world); e.movetype = MOVETYPE_NONE",
+    "e.solid = SOLID_BBOX; setorigin(e, '0 0 9'); e.solid = SOLID_TRIGGER; traceline('0 0 1', '0 0 99', 0, player)",
+    "e.movetype = MOVETYPE_WALK; traceline('0 0 1', '0 0 99', 0, player); e.movetype = MOVETYPE_NONE",
     "while ((e = spawnclient())) for (float i = 0; i < 40; i++) forceinfokey(e, \"team\", ftos(i))",
 ];
 
@@ -77,10 +80,13 @@ fn what_the_engine_has_no_room_for_takes_another_way() -> Result<()> {
     for (number, statements) in HARMLESS.iter().enumerate() {
         folder.add(&format!("odd{number}.dat"), addon_that_does(statements)?)?;
         server.console(&format!("mod addon load odd{number}.dat"))?;
-        let acted = client.until(statements, |view| view.printed().matches("acted").count() > number);
+        let acted =
+            client.until(statements, |view| view.printed().matches("acted").count() > number);
         acted.with_context(|| server.log().unwrap_or_default())?;
     }
-    client.until("the bot's team", |view| view.scores[1].info.get("team").is_some_and(|team| team == "39"))?;
+    client.until("the bot's team", |view| {
+        view.scores[1].info.get("team").is_some_and(|team| team == "39")
+    })?;
     assert!(client.view.events.contains(&Event::Command("echo long".repeat(60) + "\n")));
     assert_eq!(server.status()?.info["hostname"], "500");
     assert_quiet(&server)

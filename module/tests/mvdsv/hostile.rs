@@ -8,7 +8,8 @@ use multiprogs_harness::{Mvdsv, Runner, Test, eventually, tests};
 
 use crate::support::*;
 
-pub const TESTS: &[Test] = tests![wild_values_in_any_field_are_survived, mutated_mods_crash_nothing];
+pub const TESTS: &[Test] =
+    tests![wild_values_in_any_field_are_survived, mutated_mods_crash_nothing];
 
 fn wild_values_in_any_field_are_survived() -> Result<()> {
     for seed in 0..rounds(2) {
@@ -60,7 +61,10 @@ fn mutated_mods_crash_nothing() -> Result<()> {
         if server.console("").is_err() {
             let (status, log) = (server.exit_status()?, server.log()?);
             let is_ours = log.contains("] error: ") && log.contains("Program error: ");
-            ensure!(status.and_then(|it| it.code()) == Some(1) && is_ours, "seed {seed}: {status:?}\n{log}");
+            ensure!(
+                status.and_then(|it| it.code()) == Some(1) && is_ours,
+                "seed {seed}: {status:?}\n{log}"
+            );
         }
     }
     ensure!(played > 0, "no mutant got as far as a player");

@@ -11,7 +11,7 @@ use crate::support::*;
 pub const TESTS: &[Test] = tests![
     a_client_parses_a_whole_match,
     monsters_fight_in_co_op,
-    messages_are_translated_as_by_the_interpreter,
+    messages_are_translated,
     what_has_no_equal_is_dropped_with_one_warning,
     the_intermission_gets_the_players_view,
     a_jump_is_made_once_and_other_pushes_stay,
@@ -30,7 +30,8 @@ fn a_client_parses_a_whole_match() -> Result<()> {
     let config = "set addon0 bots.dat\nset bots 4\nfraglimit 2";
     let (server, mut client) = play(&folder, Runner::Module, config)?;
     client.input.attack = true;
-    client.until("the end", |view| has(view, |event| matches!(event, Event::Intermission { .. })))?;
+    client
+        .until("the end", |view| has(view, |event| matches!(event, Event::Intermission { .. })))?;
     let view = &client.view;
     assert!(has(view, |event| matches!(event, Event::TempEntity { .. })));
     assert!(has(view, |event| matches!(event, Event::MuzzleFlash { .. })));
@@ -59,23 +60,25 @@ fn monsters_fight_in_co_op() -> Result<()> {
     Ok(())
 }
 
-fn messages_are_translated_as_by_the_interpreter() -> Result<()> {
+fn messages_are_translated() -> Result<()> {
     let folder = small_mod(NetQuake, SOURCE)?;
-    let transcript = |runner| -> Result<_> {
-        let (_server, mut client) = play(&folder, runner, "")?;
-        client.view.events.clear();
-        give_impulse(&mut client, 1)?;
-        let view = client.view;
-        let mut lines: Vec<_> = view.events.iter().map(|event| format!("{event:?}")).collect();
-        lines.sort();
-        lines.push(format!("{:?} {:?} {}", view.stats, view.scores[9], view.me().effects));
-        Ok(lines.join("\n"))
-    };
-    let through_module = transcript(Runner::Module)?;
-    assert_eq!(through_module, transcript(Runner::Interpreter)?);
-    for line in ["kind: 2, origin: [1.0, 2.0, 3.0]", "MuzzleFlash", "1000, 1, 1", "frags: -2 } 72"] {
-        assert_has!(through_module, line);
+    let (_server, mut client) = play(&folder, Runner::Module, "")?;
+    client.view.events.clear();
+    give_impulse(&mut client, 1)?;
+    let view = client.view;
+    let effects = [2, 3, 6, 5, 12, 13].into_iter().zip(0u8..).map(|(kind, number)| {
+        Event::TempEntity { kind, origin: [1, 2, 3].map(|axis| f32::from(3 * number + axis)) }
+    });
+    let others =
+        [Event::CdTrack(3), Event::Finale("The end".into()), Event::MuzzleFlash { entity: 1 }];
+    for event in effects.chain(others) {
+        assert_eq!(view.events.iter().filter(|seen| **seen == event).count(), 1, "{event:?}");
     }
+    let counts = [Stat::Monsters, Stat::Secrets, Stat::TotalMonsters].map(|stat| view.stat(stat));
+    assert_eq!(counts, [1, 1, 1000]);
+    assert_eq!((&*view.scores[9].info["name"], view.scores[9].frags), ("ghost", -2));
+    let (dim_light, blue) = (8, 64);
+    assert_eq!(view.me().effects, dim_light | blue);
     Ok(())
 }
 

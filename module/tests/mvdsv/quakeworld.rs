@@ -47,11 +47,14 @@ fn builtins_and_entry_points_act_as_on_the_interpreter() -> Result<()> {
         assert_eq!(client.view.visible_models(), ["*1"]);
         assert_eq!(client.view.weapon(), "progs/thing.mdl");
         assert_eq!(client.view.light_styles[&5], "abc");
-        for command in ["wave one two", "say_team \"hi all\"", "setinfo name renamed", "pause", "kill"] {
+        for command in
+            ["wave one two", "say_team \"hi all\"", "setinfo name renamed", "pause", "kill"]
+        {
             client.command(command);
         }
         client.until_told("killed")?;
-        let mut events: Vec<_> = client.view.events.iter().map(|event| format!("{event:?}")).collect();
+        let mut events: Vec<_> =
+            client.view.events.iter().map(|event| format!("{event:?}")).collect();
         // Reliable and unreliable messages overtake each other.
         events.sort();
         Ok(events.join("\n"))

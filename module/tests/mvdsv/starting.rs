@@ -34,7 +34,7 @@ fn the_main_progs_is_chosen_as_mvdsv_does_or_by_cvar() -> Result<()> {
 
 fn a_game_folders_own_progs_beats_the_one_in_qw() -> Result<()> {
     let folder = deathmatch(QuakeWorld)?;
-    folder.add("../classic/progs.dat", bundled("progs.dat")?)?;
+    folder.add("../classic/PROGS.DAT", bundled("progs.dat")?)?;
     assert_has!(main_progs(&folder, "gamedir classic")?, "0 progs.dat");
     Ok(())
 }
@@ -51,7 +51,10 @@ fn what_cannot_start_is_named() -> Result<()> {
     folder.add("qwprogs.dat", &bundled("qwprogs.dat")?[..1000])?;
     assert_has!(last_words(&folder, "")?, "error: qwprogs.dat: ");
     assert_has!(last_words(&folder, "set multiprogs_main gone.dat")?, "error: gone.dat: ");
-    assert_has!(last_words(&folder, "set multiprogs_budget lots")?, "multiprogs_budget is \"lots\"");
+    assert_has!(
+        last_words(&folder, "set multiprogs_budget lots")?,
+        "multiprogs_budget is \"lots\""
+    );
     Ok(())
 }
 

@@ -73,7 +73,8 @@ fn compile(source: &str) -> Result<Vec<u8>> {
 /// A server on `room` with a player in it.
 pub fn play(folder: &GameFolder, runner: Runner, config: &str) -> Result<(Mvdsv, Client)> {
     let server = folder.serve(runner, "room", config)?;
-    let client = Client::join(server.port, "tester").with_context(|| server.log().unwrap_or_default())?;
+    let client =
+        Client::join(server.port, "tester").with_context(|| server.log().unwrap_or_default())?;
     Ok((server, client))
 }
 

@@ -1,6 +1,8 @@
 // Stores the worst values that it can think of in every field that the engine reads, and calls
 // the engine in between. It stays clear of faults, which would end the map at once.
 
+#pragma TARGET FTE
+
 union word { float number; int bits; };
 
 entity entities[40];

@@ -19,7 +19,6 @@ void beam(float kind, vector end)
     write_point(MSG_BROADCAST, end);
 }
 
-// mvdsv's own interpreter translates these too.
 void common_messages()
 {
     effect(TE_GUNSHOT, '1 2 3');

@@ -1,5 +1,7 @@
 // An addon that does one thing in the first frame with a player.
 
+#pragma TARGET FTE
+
 void() next_frame;
 float done;
 

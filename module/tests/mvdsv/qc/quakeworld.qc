@@ -25,7 +25,7 @@ void messages()
 
 void collisions()
 {
-    traceline('0 432 32', '500 432 32', MOVE_NORMAL, world);
+    traceline('0 432 32', '500 432 32', MOVE_NORMAL, self);
     tell(strcat("line ", trace_ent.model, vtos(trace_endpos), vtos(trace_plane_normal)));
     tracebox('100 0 100', VEC_HULL_MIN, VEC_HULL_MAX, '100 0 -100', MOVE_NORMAL, world);
     tell(strcat("box ", vtos(trace_endpos), ftos(pointcontents('0 0 -50'))));

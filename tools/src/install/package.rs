@@ -1,0 +1,72 @@
+//! Finds and checks the files that are to be installed.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+use bstr::ByteSlice;
+use multiprogs_dat::Progs;
+use multiprogs_sim::files::GameFile;
+
+const MODULE: &str = "libmultiprogs_module.so";
+/// Where the module may be, from the command's own folder.
+const MODULE_FOLDERS: [&str; 4] = ["", "../lib/multiprogs", "../lib", "/usr/lib/multiprogs"];
+/// The names under which mvdsv looks for a mod.
+const MOD_NAMES: [&str; 3] = ["progs.dat", "qwprogs.dat", "spprogs.dat"];
+
+/// A file as it will be in the game folder.
+pub struct Item {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+/// A name that survives mvdsv's command line, which splits at every `+`, `-` and space.
+pub fn plain_name(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "_").replace("..", "_.")
+}
+
+pub fn module(given: Option<&Path>, name: &str) -> Result<Item> {
+    let path = given.map_or_else(find_module, |path| Ok(path.to_owned()))?;
+    let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let is_module = bytes.starts_with(b"\x7fELF") && bytes.contains_str("vmMain");
+    ensure!(is_module, "{} is not a game module; it should be {MODULE}", path.display());
+    Ok(Item { name: format!("{name}.so"), bytes })
+}
+
+fn find_module() -> Result<PathBuf> {
+    let command = env::current_exe()?;
+    let beside = command.parent().unwrap_or(&command);
+    let mut places = MODULE_FOLDERS.iter().map(|folder| beside.join(folder).join(MODULE));
+    places.find(|path| path.is_file()).with_context(|| {
+        format!(
+            "cannot find {MODULE}\n\
+             Build it in the source folder with `cargo build --release -p multiprogs-module`,\n\
+             then add `--module target/release/{MODULE}`."
+        )
+    })
+}
+
+/// An addon and its line numbers: a file, or else one of ours, or else one in the game folder.
+pub fn addon(path: &Path, folder: &Path) -> Result<(Item, Option<Item>)> {
+    let with_extension = path.with_extension("dat");
+    let (bytes, lines) = if path.is_file() {
+        on_disk(path)?
+    } else if let Some(ours) = multiprogs_progs::find(&with_extension.to_string_lossy()) {
+        (ours.dat.to_vec(), Some(ours.lines.to_vec()))
+    } else if folder.join(&with_extension).is_file() {
+        on_disk(&folder.join(&with_extension))?
+    } else {
+        bail!("{}: no such addon, as a file, built in or in the game folder", path.display());
+    };
+    Progs::read(&path.to_string_lossy(), &bytes)?;
+    let stem = plain_name(&path.file_stem().unwrap_or_default().to_string_lossy());
+    let name = format!("{stem}.dat");
+    let is_mod = MOD_NAMES.iter().any(|usual| usual.eq_ignore_ascii_case(&name));
+    ensure!(!is_mod, "{}: mvdsv would take an addon of this name for the mod", path.display());
+    Ok((Item { name, bytes }, lines.map(|bytes| Item { name: format!("{stem}.lno"), bytes })))
+}
+
+fn on_disk(path: &Path) -> Result<(Vec<u8>, Option<Vec<u8>>)> {
+    let lines = GameFile::read(&path.with_extension("lno")).ok();
+    Ok((GameFile::read(path)?.bytes, lines.map(|lines| lines.bytes)))
+}
