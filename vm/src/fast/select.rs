@@ -9,7 +9,7 @@ use crate::optimise::{Body, Calc, Instr, Kind, Liveness, Operand, Slot, Span, Ta
 
 /// The shape of each instruction; none for a label.
 pub(super) fn select(catalogue: &Catalogue, body: &mut Body) -> Option<Vec<Option<Shape>>> {
-    for instr in std::mem::take(&mut body.instrs) {
+    for instr in body.take_instrs() {
         legalise(catalogue, body, instr);
     }
     let mut shapes = use_registers(catalogue, body)?;
@@ -55,9 +55,12 @@ fn legalise(catalogue: &Catalogue, body: &mut Body, mut instr: Instr) {
     let fits = |body: &Body, instr: &Instr| {
         plain_shape(body, instr).is_none_or(|shape| catalogue.has(shape))
     };
+    if fits(body, &instr) {
+        return body.instrs.push(instr);
+    }
     let (widths, origin, destination) = (instr.widths(), instr.origin, instr.to);
     let mut last = None;
-    if !fits(body, &instr) && destination.field().is_some() {
+    if destination.field().is_some() {
         instr.to = Operand::Slot(body.new_registers(widths[3].into()));
         last = Some(Instr::new(Kind::Move(widths[3]), destination, &[instr.to], origin));
     }

@@ -12,7 +12,7 @@ use super::{Body, Calc, Instr, Kind, Label, Operand, Slot, Span};
 const WINDOW: usize = 16;
 
 pub(super) fn run(body: &mut Body) {
-    let instrs = std::mem::take(&mut body.instrs);
+    let instrs = body.take_instrs();
     for (index, &instr) in instrs.iter().enumerate() {
         let mut fusion = Fusion { body, pending: instr.reads().collect() };
         match instr.kind {

@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use multiprogs_dat::{Op, RESERVED_GLOBALS, Words};
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::builtin::Builtin;
 use crate::{Func, Intrinsic, Site, Vm};
 
@@ -264,9 +266,17 @@ impl Instr {
     /// The slots that it reads, apart from those that a call or a return takes.
     #[inline]
     pub fn reads(&self) -> impl Iterator<Item = Span> + use<> {
-        let ([a, b, c], widths) = (self.args, self.widths());
-        let entity = self.to.field().map(|field| field.entity.span(1));
-        [a.reads(widths[0]), b.reads(widths[1]), c.reads(widths[2]), entity].into_iter().flatten()
+        let (mut spans, mut count) = ([Slot::register(0).span(0); 4], 0);
+        let entity = self.to.field().map_or(Operand::None, Operand::Field);
+        for (operand, width) in
+            [self.args[0], self.args[1], self.args[2], entity].iter().zip(self.widths())
+        {
+            if let Some(span) = operand.reads(width) {
+                spans[count] = span;
+                count += 1;
+            }
+        }
+        spans.into_iter().take(count)
     }
 
     #[inline]
@@ -289,7 +299,9 @@ impl Instr {
 
     /// Whether it can be dropped if its result is not needed.
     pub fn is_pure(&self) -> bool {
-        self.is_local() && !self.fields().any(|field| field.is_first)
+        let is_first =
+            |arg: &Operand| matches!(arg, Operand::Field(FieldOf { is_first: true, .. }));
+        self.is_local() && !self.args.iter().any(is_first)
     }
 
     /// Whether it may write globals or fields that it does not name.
@@ -373,15 +385,21 @@ impl Body {
         Slot::register(self.registers - count)
     }
 
+    /// Takes the instructions, for a pass to put back as it rewrites them.
+    pub fn take_instrs(&mut self) -> Vec<Instr> {
+        let room = Vec::with_capacity(self.instrs.len() + 8);
+        std::mem::replace(&mut self.instrs, room)
+    }
+
     pub fn new_label(&mut self) -> Label {
         self.labels += 1;
         Label(self.labels - 1)
     }
 
     /// For each label, whether a later instruction jumps back to it.
-    pub fn loop_heads(&self) -> Vec<bool> {
-        let (mut seen, mut heads) =
-            (vec![false; self.labels as usize], vec![false; self.labels as usize]);
+    pub fn loop_heads(&self) -> SmallVec<[bool; 64]> {
+        let mut heads: SmallVec<[bool; 64]> = smallvec![false; self.labels as usize];
+        let mut seen = heads.clone();
         for instr in &self.instrs {
             match (instr.kind, instr.target()) {
                 (Kind::Label(label), _) => seen[label.0 as usize] = true,

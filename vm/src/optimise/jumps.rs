@@ -36,7 +36,7 @@ fn retarget(instr: Instr, label: Label, invert: bool) -> Instr {
 /// Skips jumps to jumps and branches over jumps, and drops what is never reached or jumped to.
 pub(super) fn tidy(body: &mut Body) {
     const MAX_HOPS: usize = 4;
-    let (positions, old) = (positions(body), std::mem::take(&mut body.instrs));
+    let (positions, old) = (positions(body), body.take_instrs());
     let first_at = |label: Label| {
         old[positions[label.0 as usize]..].iter().take(8).find(|instr| !is_label(instr))
     };
@@ -85,7 +85,10 @@ pub(super) fn tidy(body: &mut Body) {
 /// Replaces the jump back to a loop's test by a copy of that test.
 pub(super) fn invert_loops(body: &mut Body) {
     const MAX_TEST: usize = 8;
-    let (positions, old) = (positions(body), std::mem::take(&mut body.instrs));
+    if !body.loop_heads().contains(&true) {
+        return;
+    }
+    let (positions, old) = (positions(body), body.take_instrs());
     let mut label_after = vec![None; old.len()];
     let mut tests = vec![None; old.len()];
     for (index, instr) in old.iter().enumerate() {

@@ -17,6 +17,8 @@ pub(super) struct Layout {
     pub extent: Range<u32>,
     /// Sorted, so that those of a vector get registers in a row.
     pub temporaries: Vec<u32>,
+    /// For each, whether a value in it is read beyond a label.
+    pub is_crossing: Vec<bool>,
     /// Temporaries that stay globals, because they make a vector with something that must.
     pub in_place: Vec<u32>,
     /// The locals that are registers: all or none.
@@ -65,7 +67,16 @@ impl Layout {
     fn new(progs: &Loaded, survey: &Survey, function: &Function, extent: Range<u32>) -> Layout {
         let statements = &progs.dat.statements[extent.start as usize..extent.end as usize];
         let (temporaries, in_place) = temporaries(progs, survey, function, statements);
+        let mut is_crossing = vec![false; temporaries.len()];
+        let crossings =
+            &survey.crossings[survey.crossings.partition_point(|read| read.0 < extent.start)..];
+        for (_, word) in crossings.iter().take_while(|read| read.0 < extent.end) {
+            if let Ok(index) = temporaries.binary_search(word) {
+                is_crossing[index] = true;
+            }
+        }
         let mut layout = Layout {
+            is_crossing,
             temporaries,
             in_place,
             private: 0..0,

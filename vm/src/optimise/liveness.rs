@@ -115,36 +115,54 @@ impl Liveness {
 
 /// Marks last uses and, if `prune`, drops what is not needed.
 pub(super) fn remove_dead_code(body: &mut Body, prune: bool) {
-    let mut kept: Vec<Option<Instr>> = vec![None; body.instrs.len()];
+    let mut verdicts = vec![Verdict::default(); body.instrs.len()];
     Liveness::solve(body, |index, live| {
-        let instr = body.instrs[index];
-        let needed = instr.writes().map_or(0, |written| live.of(written));
-        kept[index] = match instr.kind {
-            Kind::Forget => None,
-            _ if prune => essence(instr, needed),
-            _ => Some(instr),
-        };
-        if let Some(instr) = &mut kept[index] {
-            instr.writes().inspect(|&written| live.write(written));
-            let widths = instr.widths();
-            for (index, arg) in instr.args.iter().enumerate() {
-                instr.is_last_use[index] =
-                    arg.slot().is_some_and(|slot| live.of(slot.span(widths[index])) == 0);
-            }
-            instr.reads().for_each(|span| live.read(span));
+        let (instr, verdict) = (&body.instrs[index], &mut verdicts[index]);
+        let written = instr.writes();
+        verdict.needed = written.filter(|_| prune).map_or(u8::MAX, |written| live.of(written));
+        verdict.is_dead = is_dead(instr, verdict.needed);
+        if verdict.is_dead {
+            return;
         }
+        let reduced = reduce(instr, verdict.needed);
+        let instr = reduced.as_ref().unwrap_or(instr);
+        written.inspect(|&written| live.write(written));
+        for ((arg, width), is_last) in
+            instr.args.iter().zip(instr.widths()).zip(&mut verdict.is_last_use)
+        {
+            *is_last = arg.slot().is_some_and(|slot| live.of(slot.span(width)) == 0);
+        }
+        instr.reads().for_each(|span| live.read(span));
     });
-    body.instrs.clear();
-    body.instrs.extend(kept.into_iter().flatten());
+    let mut verdicts = verdicts.into_iter();
+    body.instrs.retain_mut(|instr| {
+        let Verdict { needed, is_dead, is_last_use } = verdicts.next().unwrap_or_default();
+        reduce(instr, needed).inspect(|&reduced| *instr = reduced);
+        instr.is_last_use = is_last_use;
+        !is_dead
+    });
 }
 
-/// What is left of an instruction of whose result only the words in `needed` are.
-fn essence(instr: Instr, needed: u8) -> Option<Instr> {
-    let Instr { kind, to, args: [a, b, _], origin, .. } = instr;
-    match (kind, to, a, b) {
-        _ if needed == 0 && instr.is_pure() => None,
-        (Kind::Move(_), ..) if to == a && to.slot().is_some() => None,
-        (Kind::Move(2..), Operand::Slot(to), ..) if needed.count_ones() == 1 => {
+#[derive(Clone, Copy, Default)]
+struct Verdict {
+    /// A bit for each word of the result that is live.
+    needed: u8,
+    is_dead: bool,
+    is_last_use: [bool; 3],
+}
+
+fn is_dead(instr: &Instr, needed: u8) -> bool {
+    let is_idle_copy = matches!(instr.kind, Kind::Move(_))
+        && instr.to.slot().is_some_and(|to| instr.args[0].slot() == Some(to));
+    instr.kind == Kind::Forget || is_idle_copy || needed == 0 && instr.is_pure()
+}
+
+/// A lesser instruction that gives the words of the result that are `needed`, if there is one.
+#[inline]
+fn reduce(instr: &Instr, needed: u8) -> Option<Instr> {
+    let &Instr { kind, to, args: [a, b, _], origin, .. } = instr;
+    match (kind, to) {
+        (Kind::Move(2..), Operand::Slot(to)) if needed.count_ones() == 1 => {
             let word = needed.trailing_zeros();
             let from = match a {
                 Operand::Slot(slot) => Operand::Slot(slot.plus(word)),
@@ -161,6 +179,6 @@ fn essence(instr: Instr, needed: u8) -> Option<Instr> {
             Some(Instr::new(Kind::CheckWritable, Operand::None, &[instr.args[2]], origin))
         }
         (Kind::FieldAddress, ..) => Some(Instr::new(kind, to, &[a, b], origin)),
-        _ => Some(instr),
+        _ => None,
     }
 }

@@ -57,7 +57,6 @@ impl Vm {
         let techniques = self.config.techniques;
         let mut body = lower::lower(self, routine)?;
         if techniques.contains(Techniques::PROPAGATION) {
-            jumps::tidy(&mut body);
             propagate::run(self, &mut body);
         }
         if !Liveness::is_affordable(&body) {

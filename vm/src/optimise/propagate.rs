@@ -19,47 +19,76 @@ enum Fact {
     IsEntity(Origin),
 }
 
+impl Fact {
+    /// The slot that it also depends on.
+    fn other(self) -> Option<Slot> {
+        match self {
+            Fact::Equals(slot) | Fact::PointsTo(slot, _) => Some(slot),
+            Fact::Is(_) | Fact::IsEntity(_) => None,
+        }
+    }
+}
+
 #[derive(Clone, Default)]
-struct Facts(SmallVec<[(Slot, Fact); Facts::LIMIT]>);
+struct Facts {
+    known: SmallVec<[(Slot, Fact); Facts::LIMIT]>,
+    /// Has the bit of each slot that a fact may mention, so that most searches end at once.
+    filter: u64,
+}
+
+fn bit(slot: Slot) -> u64 {
+    1 << (slot.index() % 64)
+}
 
 impl Facts {
     /// Searching is linear, so the oldest facts make way.
     const LIMIT: usize = 32;
 
     fn learn(&mut self, slot: Slot, fact: Fact) {
-        if self.0.len() == Facts::LIMIT {
-            self.0.drain(..Facts::LIMIT / 4);
+        if self.known.len() == Facts::LIMIT {
+            self.known.drain(..Facts::LIMIT / 4);
         }
-        self.0.push((slot, fact));
+        self.known.push((slot, fact));
+        self.filter |= bit(slot) | fact.other().map_or(0, bit);
+    }
+
+    fn clear(&mut self) {
+        self.known.clear();
+        self.filter = 0;
+    }
+
+    fn meet(&mut self, other: &Facts) {
+        self.known.retain(|fact| other.known.contains(fact));
     }
 
     fn about(&self, slot: Slot) -> impl Iterator<Item = Fact> {
-        self.0.iter().filter(move |known| known.0 == slot).map(|known| known.1)
+        let known = if self.filter & bit(slot) == 0 { &[] } else { self.known.as_slice() };
+        known.iter().filter(move |known| known.0 == slot).map(|known| known.1)
     }
 
     fn forget(&mut self, is_lost: impl Fn(Slot) -> bool) {
-        self.0.retain(|&mut (slot, fact)| {
-            !is_lost(slot)
-                && !matches!(fact, Fact::Equals(other) | Fact::PointsTo(other, _) if is_lost(other))
-        });
+        self.known
+            .retain(|&mut (slot, fact)| !is_lost(slot) && !fact.other().is_some_and(&is_lost));
     }
 
     /// Keeps what is true however many times a loop has run; nothing if the loop is not known.
     fn keep_through(&mut self, body: Option<&[Instr]>) {
         match body {
             Some(body) => body.iter().for_each(|instr| self.forget_after(instr)),
-            None => self.0.clear(),
+            None => self.clear(),
         }
     }
 
     fn forget_after(&mut self, instr: &Instr) {
         match instr.kind {
-            Kind::Call(_) => self.0.clear(),
+            Kind::Call(_) => self.clear(),
             Kind::Forget => self.forget(is_parameter),
             Kind::StorePointer(_) => self.forget(Slot::is_global),
             _ => {}
         }
-        if let Some(written) = instr.writes() {
+        if let Some(written) = instr.writes()
+            && written.slots().any(|slot| self.filter & bit(slot) != 0)
+        {
             self.forget(|slot| written.contains(slot));
         }
     }
@@ -102,8 +131,7 @@ impl Facts {
 
 pub(super) fn run(vm: &Vm, body: &mut Body) {
     let loop_heads = body.loop_heads();
-    let instrs = std::mem::take(&mut body.instrs);
-    body.instrs.reserve(2 * instrs.len());
+    let instrs = body.take_instrs();
     let mut at_labels: Vec<Option<Box<Facts>>> = vec![None; body.labels as usize];
     let mut pass = Propagation { vm, body, facts: Facts::default(), producer: None };
     let mut is_reached = true;
@@ -117,7 +145,7 @@ pub(super) fn run(vm: &Vm, body: &mut Body) {
                     pass.facts
                         .keep_through(sealed_loop(&instrs[index..], &jumps).filter(|_| is_reached));
                 }
-                Some(jumped) if is_reached => pass.facts.0.retain(|known| jumped.0.contains(known)),
+                Some(jumped) if is_reached => pass.facts.meet(&jumped),
                 Some(jumped) => pass.facts = *jumped,
                 None => continue,
             }
@@ -131,7 +159,7 @@ pub(super) fn run(vm: &Vm, body: &mut Body) {
         is_reached = instr.falls_through();
         if let Some(label) = instr.target().filter(|label| !loop_heads[label.0 as usize]) {
             match &mut at_labels[label.0 as usize] {
-                Some(earlier) => earlier.0.retain(|known| pass.facts.0.contains(known)),
+                Some(earlier) => earlier.meet(&pass.facts),
                 none => *none = Some(Box::new(pass.facts.clone())),
             }
         }
@@ -254,13 +282,6 @@ impl Propagation<'_> {
                 }
             }
             (Kind::Move(_), Some(to), Operand::Slot(from)) if self.redirect(to, from) => {}
-            (Kind::Move(_), Some(_), Operand::Slot(_) | Operand::Constant(_)) => self.append(instr),
-            // Compilers reuse a few temporaries. With registers of its own, a value can be used later.
-            (_, Some(to), _) if self.is_temporary(to.first) => {
-                let own = Operand::Slot(self.body.new_registers(to.width.into()));
-                self.append(Instr { to: own, ..instr });
-                self.append(Instr::new(Kind::Move(to.width), instr.to, &[own], instr.origin));
-            }
             _ => self.append(instr),
         }
     }
@@ -299,7 +320,7 @@ impl Propagation<'_> {
             .instrs
             .insert(index + 1, Instr::new(Kind::Move(to.width), old, &[new], producer.origin));
         self.facts.forget(|slot| to.contains(slot));
-        for (_, fact) in &mut self.facts.0 {
+        for (_, fact) in &mut self.facts.known {
             if let Fact::Equals(other) = fact {
                 *other = from.position(*other).map_or(*other, |word| to.first.plus(word));
             }

@@ -37,6 +37,8 @@ pub(crate) struct Survey {
     pub(super) classes: Vec<Class>,
     /// The statements of each function; none if control may leave one other than by returning.
     pub(super) extents: Vec<Range<u32>>,
+    /// The statements that read a temporary written before the last label, with that temporary.
+    pub(super) crossings: Vec<(u32, u32)>,
     pub(super) layouts: Vec<OnceCell<Option<Rc<Layout>>>>,
 }
 
@@ -108,11 +110,12 @@ impl Vm {
         let read = if extents.is_empty() { (1 << RESERVED_GLOBALS) - 2 } else { read };
         self.note_leftovers(read, surveyor.unset, surveyor.reachable_parameters());
 
-        let classes = surveyor.classes;
+        let Surveyor { classes, mut crossings, .. } = surveyor;
+        crossings.sort_unstable();
         if progs.uses[0].contains(Use::WRITTEN) {
             self.make_variable(0..1);
         }
-        Survey { classes, layouts: vec![OnceCell::new(); extents.len()], extents }
+        Survey { classes, crossings, layouts: vec![OnceCell::new(); extents.len()], extents }
     }
 }
 
@@ -200,6 +203,7 @@ struct Surveyor<'a> {
     unread: Vec<bool>,
     /// The start of each three-word copy whose later words may be old.
     copies: Vec<u32>,
+    crossings: Vec<(u32, u32)>,
     /// Parameter globals that some call through a variable leaves unset.
     unset: u32,
 }
@@ -232,6 +236,7 @@ impl<'a> Surveyor<'a> {
             run: 0,
             unread: vec![false; words],
             copies: Vec::new(),
+            crossings: Vec::new(),
             unset: 0,
         }
     }
@@ -293,12 +298,12 @@ impl<'a> Surveyor<'a> {
         let class = self.classes[word as usize];
         let is_own = function.locals().contains(&word) && !class.contains(Class::FOREIGN);
         let is_settled = is_own || class.intersects(Class::NAMED | Class::LASTING);
-        if !is_settled
-            && self.changes(word)
-            && !self.is_fresh(word)
-            && !self.is_set_before(function, at, word)
-        {
-            self.classes[word as usize] |= Class::LASTING;
+        if is_settled || self.is_fresh(word) || !self.changes(word) {
+            return;
+        }
+        match self.is_set_before(function, at, word) {
+            true => self.crossings.push((at, word)),
+            false => self.classes[word as usize] |= Class::LASTING,
         }
     }
 
@@ -313,10 +318,14 @@ impl<'a> Surveyor<'a> {
 
     fn copy(&mut self, function: &Function, at: u32, first: u32) {
         self.read(function, at, first);
+        let is_crossing = self.crossings.last() == Some(&(at, first));
         let is_vector = function.frame().contains(&first)
             && parameter_homes(function).any(|parameter| parameter == (first, 3));
         for word in [first + 1, first + 2] {
-            self.unread[word as usize] = false;
+            let is_pending = std::mem::take(&mut self.unread[word as usize]);
+            if (is_pending || is_crossing) && !self.is_fresh(word) {
+                self.crossings.push((at, word));
+            }
             if is_vector {
                 self.read(function, at, word);
             }

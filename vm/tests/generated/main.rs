@@ -20,7 +20,10 @@ fn in_ids_style(progs: &mut Progs) {
     for statement in &mut progs.statements {
         let is_store = (Opcode::STORE_F..=Opcode::STORE_FNC).contains(&statement.op);
         let to = statement.operands[1];
-        if is_store && (PARAMETERS..RESERVED_GLOBALS).contains(&to) && (to - PARAMETERS).is_multiple_of(3) {
+        if is_store
+            && (PARAMETERS..RESERVED_GLOBALS).contains(&to)
+            && (to - PARAMETERS).is_multiple_of(3)
+        {
             statement.op = Opcode::STORE_V;
         }
     }
@@ -36,7 +39,8 @@ fn program(seed: u64) -> (String, Vec<u8>) {
     let optimisation = Optimisation::from_level(seed as u32 / 2 % 3);
     let is_plain = optimisation == Optimisation::None;
     let text = Source::program(seed, target == Target::Fte, is_plain);
-    let options = Options { target, optimisation, short_circuit: seed % 5 == 0, ..Options::default() };
+    let options =
+        Options { target, optimisation, short_circuit: seed % 5 == 0, ..Options::default() };
     let built = compile_text("generated.qc", &text, &options).into_progs();
     let mut progs = built.unwrap_or_else(|errors| panic!("seed {seed}: {errors}"));
     if is_plain && target == Target::Standard {
@@ -49,7 +53,9 @@ fn program(seed: u64) -> (String, Vec<u8>) {
 fn show(vm: &Vm, ty: Type, words: [u32; 3]) -> String {
     match ty {
         Type::String => format!("{:?}", vm.text(Str(words[0]))),
-        Type::Float | Type::Vector => format!("{:?}", &words.map(f32::from_bits)[..ty.width() as usize]),
+        Type::Float | Type::Vector => {
+            format!("{:?}", &words.map(f32::from_bits)[..ty.width() as usize])
+        }
         _ => words[0].to_string(),
     }
 }
@@ -59,10 +65,17 @@ fn state(vm: &Vm) -> Vec<String> {
     let globals = main.variables().flat_map(|variable| {
         let step = variable.ty.width() as usize;
         variable.addresses.clone().step_by(step).map(move |address| {
-            format!("{} = {}", variable.name, show(vm, variable.ty, vm.get::<Variant>(Global::at(address)).0))
+            format!(
+                "{} = {}",
+                variable.name,
+                show(vm, variable.ty, vm.get::<Variant>(Global::at(address)).0)
+            )
         })
     });
-    let fields = vm.fields().into_iter().filter(|field| field.origin.is_some() || field.name.ends_with(b"think"));
+    let fields = vm
+        .fields()
+        .into_iter()
+        .filter(|field| field.origin.is_some() || field.name.ends_with(b"think"));
     let fields = fields.filter(|field| !field.is_alias).flat_map(|field| {
         (0..ENTITIES).map(move |index| {
             let value: Variant = vm.load(vm.entity(index), Field::at(field.offset));
@@ -75,9 +88,16 @@ fn state(vm: &Vm) -> Vec<String> {
 fn machine(bytes: &[u8], config: Config, log: Rc<RefCell<Vec<String>>>) -> Vm {
     let bytes = bytes.to_vec();
     let config = Config { global_words: 1 << 16, entity_words: 0, ..config };
-    let vm = Vm::new(config, move |name: &str| Ok((name == "main.dat").then(|| bytes.clone())), "main.dat").unwrap();
+    let vm = Vm::new(
+        config,
+        move |name: &str| Ok((name == "main.dat").then(|| bytes.clone())),
+        "main.dat",
+    )
+    .unwrap();
     use Intrinsic::*;
-    for (number, intrinsic) in [(7, Random), (9, Normalize), (12, Length), (37, Floor), (43, Abs), (47, NextEntity)] {
+    for (number, intrinsic) in
+        [(7, Random), (9, Normalize), (12, Length), (37, Floor), (43, Abs), (47, NextEntity)]
+    {
         vm.define_intrinsic(number, "intrinsic", intrinsic);
     }
     vm.define(26, "ftos", |_: &Vm, value: f32| value.to_string());

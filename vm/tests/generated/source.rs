@@ -11,7 +11,8 @@ enum Ty {
 }
 
 impl Ty {
-    const WEIGHTED: [Ty; 7] = [Ty::Float, Ty::Float, Ty::Float, Ty::Vector, Ty::Entity, Ty::Entity, Ty::Text];
+    const WEIGHTED: [Ty; 7] =
+        [Ty::Float, Ty::Float, Ty::Float, Ty::Vector, Ty::Entity, Ty::Entity, Ty::Text];
 
     /// The type's name, and the letter that its variables and fields start with.
     fn names(self) -> (&'static str, char) {
@@ -78,27 +79,36 @@ impl Source {
             .collect();
         let signatures = (0..FUNCTIONS).map(|_| kinds[random.usize(..4)].clone()).collect();
         let locals = Vec::new();
-        Source { random, pointers, sloppy, signatures, current: 0, simple: false, locals, loops: 0 }.text()
+        Source { random, pointers, sloppy, signatures, current: 0, simple: false, locals, loops: 0 }
+            .text()
     }
 
     fn text(mut self) -> String {
         let mut text = PRELUDE.to_owned();
         for (index, signature) in self.signatures.iter().enumerate() {
             let (function, pointer) = (format!("fn{index}"), format!("via{index}"));
-            text += &format!("{}; var {} = {function};\n", signature.declare(&function), signature.declare(&pointer));
+            text += &format!(
+                "{}; var {} = {function};\n",
+                signature.declare(&function),
+                signature.declare(&pointer)
+            );
         }
         for index in 0..FUNCTIONS {
             text += &self.function(index);
         }
         self.locals.clear();
         let calls: String = (0..FUNCTIONS).map(|index| self.call(index, 1) + ";\n").collect();
-        text + &format!("void() pose = [3, pose] {{ {} }};\nvoid() main = {{ {calls} }};\n", self.assignment())
+        text + &format!(
+            "void() pose = [3, pose] {{ {} }};\nvoid() main = {{ {calls} }};\n",
+            self.assignment()
+        )
     }
 
     fn function(&mut self, index: usize) -> String {
         let signature = self.signatures[index].clone();
         (self.current, self.simple) = (index, index < FUNCTIONS / 2);
-        self.locals = signature.parameters.iter().enumerate().map(|(n, &ty)| (ty, format!("p{n}"))).collect();
+        self.locals =
+            signature.parameters.iter().enumerate().map(|(n, &ty)| (ty, format!("p{n}"))).collect();
         let mut body = String::new();
         for local in 0..self.random.usize(..4) {
             let ty = self.ty();
@@ -110,7 +120,10 @@ impl Source {
             self.locals.push((ty, name));
         }
         if !self.simple {
-            body += &format!("patience = patience - 1; if (patience < 0) return {};\n", self.value(signature.result, 0));
+            body += &format!(
+                "patience = patience - 1; if (patience < 0) return {};\n",
+                self.value(signature.result, 0)
+            );
         }
         body += &self.block(if self.simple { 1 } else { 2 });
         let result = self.value(signature.result, 2);
@@ -135,25 +148,37 @@ impl Source {
         match self.random.u8(..24) {
             0..3 if nested => format!("if ({}) {{ {} }}", self.condition(2), self.block(depth - 1)),
             3..5 if nested => {
-                let (test, yes, no) = (self.condition(2), self.block(depth - 1), self.block(depth - 1));
+                let (test, yes, no) =
+                    (self.condition(2), self.block(depth - 1), self.block(depth - 1));
                 format!("if ({test}) {{ {yes} }} else {{ {no} }}")
             }
             5..7 if nested => {
                 self.loops += 1;
-                let (i, test, body) = (format!("i{}", self.loops), self.condition(1), self.block(depth - 1));
+                let (i, test, body) =
+                    (format!("i{}", self.loops), self.condition(1), self.block(depth - 1));
                 let also = self.pick(&[String::new(), format!("&& ({test})")]);
-                format!("local float {i}; for ({i} = 0; ({i} < 3) {also}; {i} += 1) {{ {body} if ({test}) continue; }}")
+                format!(
+                    "local float {i}; for ({i} = 0; ({i} < 3) {also}; {i} += 1) {{ {body} if ({test}) continue; }}"
+                )
             }
             7 if nested => {
-                let (value, first, second) = (self.value(Ty::Float, 1), self.block(0), self.block(0));
-                format!("switch ({value}) {{ case 0: {first} case 1 .. 2: {second} break; default: note(7); }}")
+                let (value, first, second) =
+                    (self.value(Ty::Float, 1), self.block(0), self.block(0));
+                format!(
+                    "switch ({value}) {{ case 0: {first} case 1 .. 2: {second} break; default: note(7); }}"
+                )
             }
             8 => {
                 let (test, result) = (self.condition(1), self.signatures[self.current].result);
                 format!("if ({test}) return {};", self.value(result, 1))
             }
             9..12 if !self.simple => self.effect(),
-            12 => format!("{} {} {};", self.place(Ty::Float), self.pick(&["+=", "-=", "*=", "|="]), self.value(Ty::Float, 1)),
+            12 => format!(
+                "{} {} {};",
+                self.place(Ty::Float),
+                self.pick(&["+=", "-=", "*=", "|="]),
+                self.value(Ty::Float, 1)
+            ),
             _ => self.assignment(),
         }
     }
@@ -165,14 +190,20 @@ impl Source {
 
     fn effect(&mut self) -> String {
         let target = self.random.usize(..FUNCTIONS);
-        let alike: Vec<_> = (0..FUNCTIONS).filter(|&other| self.signatures[other] == self.signatures[target]).collect();
+        let alike: Vec<_> = (0..FUNCTIONS)
+            .filter(|&other| self.signatures[other] == self.signatures[target])
+            .collect();
         let other = self.pick(&alike);
         match self.random.u8(..9) {
             // Only a patient function may replace a simple one, or the two could recurse for ever.
-            0..2 if other >= FUNCTIONS / 2 || other <= target => format!("externset(0, via{other}, \"fn{target}\");"),
+            0..2 if other >= FUNCTIONS / 2 || other <= target => {
+                format!("externset(0, via{other}, \"fn{target}\");")
+            }
             2 => format!("externset(0, {}, \"TUNABLE\");", self.value(Ty::Float, 1)),
             3 => format!("via{target} = fn{other};"),
-            4 => self.pick(&["pose();", "reenter(pose);", "if (self.think) self.think();"]).to_owned(),
+            4 => self
+                .pick(&["pose();", "reenter(pose);", "if (self.think) self.think();"])
+                .to_owned(),
             5 if self.pointers => {
                 let target = self.pick(&["f_g0", "self.f_m0", "table[2]", "e_g0.f_m1"]);
                 format!("{{ local float *p = &{target}; *p = *p + {}; }}", self.value(Ty::Float, 1))
@@ -186,25 +217,42 @@ impl Source {
         let inner = depth.saturating_sub(1);
         match self.random.u8(..10) {
             0..3 if depth > 0 => {
-                format!("({}) {} ({})", self.condition(inner), self.pick(&["&&", "||"]), self.condition(inner))
+                format!(
+                    "({}) {} ({})",
+                    self.condition(inner),
+                    self.pick(&["&&", "||"]),
+                    self.condition(inner)
+                )
             }
             3 if depth > 0 => format!("!({})", self.condition(inner)),
             4 => format!("!({})", self.value(ty, inner)),
             5 => self.value(Ty::Float, depth),
-            6..8 => format!("{} {} {}", self.value(ty, inner), self.pick(&["==", "!="]), self.value(ty, inner)),
+            6..8 => format!(
+                "{} {} {}",
+                self.value(ty, inner),
+                self.pick(&["==", "!="]),
+                self.value(ty, inner)
+            ),
             _ => {
                 let comparison = self.pick(&["<", "<=", ">", ">=", "&"]);
-                format!("{} {comparison} {}", self.value(Ty::Float, depth), self.value(Ty::Float, inner))
+                format!(
+                    "{} {comparison} {}",
+                    self.value(Ty::Float, depth),
+                    self.value(Ty::Float, inner)
+                )
             }
         }
     }
 
     fn place(&mut self, ty: Ty) -> String {
         let (letter, number) = (ty.names().1, self.random.u8(..2));
-        let locals: Vec<_> = self.locals.iter().filter(|local| local.0 == ty).map(|local| local.1.clone()).collect();
+        let locals: Vec<_> =
+            self.locals.iter().filter(|local| local.0 == ty).map(|local| local.1.clone()).collect();
         match self.random.u8(..12) {
             0..5 if !locals.is_empty() => self.pick(&locals),
-            5 if ty == Ty::Float => format!("{}_{}", self.place(Ty::Vector), self.pick(&['x', 'y', 'z'])),
+            5 if ty == Ty::Float => {
+                format!("{}_{}", self.place(Ty::Vector), self.pick(&['x', 'y', 'z']))
+            }
             6 if ty == Ty::Entity => "self".to_owned(),
             7 if ty == Ty::Float && self.random.u8(..4) == 0 => "table[f_g0 & 3]".to_owned(),
             6..8 => format!("{letter}_g{number}"),
@@ -217,25 +265,37 @@ impl Source {
     fn value(&mut self, ty: Ty, depth: usize) -> String {
         if depth == 0 || self.random.u8(..4) == 0 {
             return match (ty, self.random.u8(..3)) {
-                (Ty::Float, 0) => self.pick(&["0", "1", "2", "3", "0.5", "-1", "8", "TUNABLE", "time"]).to_owned(),
+                (Ty::Float, 0) => {
+                    self.pick(&["0", "1", "2", "3", "0.5", "-1", "8", "TUNABLE", "time"]).to_owned()
+                }
                 (Ty::Vector, 0) => self.pick(&["'0 0 0'", "'1 2 3'", "'0 -4 0.5'"]).to_owned(),
                 (Ty::Text, 0) => self.pick(&["\"\"", "\"1\"", "\"text\""]).to_owned(),
                 _ => self.place(ty),
             };
         }
         let callable = if self.simple { self.current } else { FUNCTIONS };
-        let callees: Vec<_> = (0..callable).filter(|&index| self.signatures[index].result == ty).collect();
+        let callees: Vec<_> =
+            (0..callable).filter(|&index| self.signatures[index].result == ty).collect();
         let next = depth - 1;
         match (ty, self.random.u8(..10)) {
             (_, 0..3) if !callees.is_empty() => {
                 let callee = self.pick(&callees);
                 self.call(callee, next)
             }
-            (_, 3) => format!("(({}) ? {} : {})", self.condition(next), self.value(ty, next), self.value(ty, next)),
-            (Ty::Float, 4) => format!("{}({})", self.pick(&["floor", "fabs"]), self.value(ty, next)),
+            (_, 3) => format!(
+                "(({}) ? {} : {})",
+                self.condition(next),
+                self.value(ty, next),
+                self.value(ty, next)
+            ),
+            (Ty::Float, 4) => {
+                format!("{}({})", self.pick(&["floor", "fabs"]), self.value(ty, next))
+            }
             (Ty::Float, 5) => match self.random.u8(..4) {
                 0 => format!("vlen({})", self.value(Ty::Vector, next)),
-                1 => format!("({} * {})", self.value(Ty::Vector, next), self.value(Ty::Vector, next)),
+                1 => {
+                    format!("({} * {})", self.value(Ty::Vector, next), self.value(Ty::Vector, next))
+                }
                 2 => format!("({})", self.condition(next)),
                 _ => "random()".to_owned(),
             },
@@ -244,10 +304,21 @@ impl Source {
                 format!("({} {op} {})", self.value(ty, next), self.value(ty, next))
             }
             (Ty::Vector, 4) => format!("normalize({})", self.value(ty, next)),
-            (Ty::Vector, 5) => format!("({} * {})", self.value(ty, next), self.value(Ty::Float, next)),
-            (Ty::Vector, 6) => format!("({} * {})", self.value(Ty::Float, next), self.value(ty, next)),
-            (Ty::Vector, _) => format!("({} {} {})", self.value(ty, next), self.pick(&['+', '-']), self.value(ty, next)),
-            (Ty::Entity, 4) if self.random.u8(..4) == 0 => format!("nextent({})", self.value(ty, next)),
+            (Ty::Vector, 5) => {
+                format!("({} * {})", self.value(ty, next), self.value(Ty::Float, next))
+            }
+            (Ty::Vector, 6) => {
+                format!("({} * {})", self.value(Ty::Float, next), self.value(ty, next))
+            }
+            (Ty::Vector, _) => format!(
+                "({} {} {})",
+                self.value(ty, next),
+                self.pick(&['+', '-']),
+                self.value(ty, next)
+            ),
+            (Ty::Entity, 4) if self.random.u8(..4) == 0 => {
+                format!("nextent({})", self.value(ty, next))
+            }
             (Ty::Text, 4) => format!("ftos({})", self.value(Ty::Float, next)),
             _ => self.place(ty),
         }

@@ -12,7 +12,7 @@ use crate::{Func, Intrinsic, Techniques};
 pub(crate) const MAX_INLINE_DEPTH: u32 = 4;
 /// The most statements that one call may grow into, in a loop and elsewhere.
 const INLINE_IN_A_LOOP: u32 = 200;
-const INLINE_ELSEWHERE: u32 = 40;
+const INLINE_ELSEWHERE: u32 = 10;
 /// A body of this many instructions inlines no more.
 const FULL: usize = 3000;
 
@@ -143,6 +143,7 @@ impl Lowering<'_> {
         let takes_result = matches!(next.op.form(), Form::Move(_) | Form::Branch(..))
             && matches!(next.roles().next(), Some((Role::Read(_), RETURN..RESERVED_GLOBALS)))
             && !caller.is_target(at + 1);
+        caller.is_joining = true;
         let end = self.body.new_label();
         self.function(&mut callee, &mut |lowering| {
             lowering.emit(Kind::Forget, Operand::None, &[]);
@@ -153,6 +154,8 @@ impl Lowering<'_> {
             lowering.emit(Kind::Jump(end), Operand::None, &[]);
             Some(())
         })?;
+        caller.is_joining = false;
+        self.body.instrs.pop_if(|last| last.kind == Kind::Jump(end));
         self.emit(Kind::Label(end), Operand::None, &[]);
         Some(1 + u32::from(takes_result))
     }

@@ -79,6 +79,8 @@ struct Scope {
     temporaries: Vec<Temporary>,
     /// Made when first needed.
     labels: Vec<Option<Label>>,
+    /// Whether a statement is being emitted on several paths, which must agree on its result.
+    is_joining: bool,
     /// The call that was inlined.
     call: Option<Origin>,
 }
@@ -107,6 +109,7 @@ impl Lowering<'_> {
             first_temporary: self.body.new_registers(layout.temporaries.len() as u32),
             temporaries: vec![Temporary::default(); layout.temporaries.len()],
             labels: vec![None; layout.extent.len()],
+            is_joining: false,
             routine,
             layout,
             call,

@@ -10,6 +10,8 @@ use crate::{Loaded, Techniques};
 /// What the statements so far, in file order, have done with a temporary.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Temporary {
+    /// Where its value is, if not in its usual register.
+    renamed: Option<Slot>,
     /// Its last write was of that word alone.
     is_scalar: bool,
     is_unread: bool,
@@ -26,7 +28,7 @@ impl Scope {
         if (RETURN..RESERVED_GLOBALS).contains(&word) {
             Some(Slot::register(word))
         } else if let Some(index) = self.temporary(word) {
-            Some(self.first_temporary.plus(index as u32))
+            Some(self.temporaries[index].renamed.unwrap_or(self.first_temporary.plus(index as u32)))
         } else {
             let private = &self.layout.private;
             private.contains(&word).then(|| self.first_local.plus(word - private.start))
@@ -93,18 +95,40 @@ impl Lowering<'_> {
             return Some(Operand::None);
         }
         scope.update(first, width, |temporary| temporary.is_unread = false);
-        self.constant(scope, first, width).or_else(|| scope.slot(first, width).map(Operand::Slot))
+        let whole = self
+            .constant(scope, first, width)
+            .or_else(|| scope.slot(first, width).map(Operand::Slot));
+        whole.or_else(|| self.gather(scope, first, width))
     }
 
+    /// Puts a vector together from temporaries that were written one by one.
+    fn gather(&mut self, scope: &Scope, first: u32, width: u8) -> Option<Operand> {
+        let gathered = self.body.new_registers(width.into());
+        for (word, to) in (first..).zip(gathered.span(width).slots()) {
+            let from = scope.temporary(word).and(scope.register(word))?;
+            self.emit(Kind::Move(1), Operand::Slot(to), &[Operand::Slot(from)]);
+        }
+        Some(Operand::Slot(gathered))
+    }
+
+    /// Compilers reuse a few temporaries. Each value gets registers of its own where it can, so
+    /// that it may be used later than it was.
     pub(super) fn destination(
         &mut self,
         scope: &mut Scope,
         first: u32,
         width: u8,
     ) -> Option<Operand> {
-        scope.update(first, width, |temporary| {
-            (temporary.is_scalar, temporary.is_unread) = (width == 1, true);
-        });
+        if let Some(index) = scope.temporary(first) {
+            let span = index..index + usize::from(width);
+            let is_pinned =
+                scope.is_joining || scope.layout.is_crossing.get(span.clone())?.contains(&true);
+            let own = (!is_pinned).then(|| self.body.new_registers(width.into()));
+            for (word, temporary) in (0..).zip(&mut scope.temporaries[span]) {
+                temporary.renamed = own.map(|own| own.plus(word));
+                (temporary.is_scalar, temporary.is_unread) = (width == 1, true);
+            }
+        }
         scope.slot(first, width).map(Operand::Slot)
     }
 
