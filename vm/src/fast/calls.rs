@@ -192,9 +192,9 @@ unsafe fn arrive(r: &mut Registers, vm: &Vm, result: Result<(), Fault>) -> Resul
         if r.operand::<u32>() != 0 {
             return Err(Exit::Outdated);
         }
-        r.word = r.base.cast::<u32>().add(RETURN as usize).read();
+        let result = r.base.cast::<u32>().add(RETURN as usize);
+        (r.word, r.float) = (result.read(), result.cast::<f32>().read_volatile());
     }
-    r.float = f32::from_bits(r.word);
     Ok(())
 }
 

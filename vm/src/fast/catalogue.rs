@@ -1,15 +1,12 @@
-//! Which handlers there are. Each step is listed with the places that are worth a handler of their
-//! own; an instruction that has none is first taken apart into ones that do.
+//! Finds the handler for an instruction, or for several in a row, by their shapes.
 
 use hashbrown::HashMap;
-use multiprogs_dat::Op;
 
-use super::calls::{Call, CallBuiltin};
-use super::machine::{Handler, handler, uses_tail_calls};
-use super::operands::{Absent, Acc, Chain, Field, Mode, Plain, Same, Slot};
-use super::steps::*;
+use super::handlers::{Handlers, Tree};
+use super::machine::{Handler, uses_tail_calls};
+use super::operands::Mode;
+use crate::Techniques;
 use crate::optimise::Calc;
-use crate::{Intrinsic, Techniques};
 
 /// An instruction's kind, without what the code holds as operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,8 +93,10 @@ impl Catalogue {
         if techniques.contains(Techniques::OPERAND_MODES) {
             catalogue.add(&Handlers::<NATIVE>::SPECIALISED);
         }
+        // These take long to compile, and an unoptimised build is not wanted for its speed.
+        #[cfg(tail_calls)]
         if techniques.contains(Techniques::SUPERINSTRUCTIONS) {
-            catalogue.add(&Handlers::<NATIVE>::SEQUENCES);
+            catalogue.add(&super::handlers::SEQUENCES);
         }
         catalogue
     }
@@ -127,121 +126,4 @@ impl Catalogue {
     pub fn has(&self, shape: Shape) -> bool {
         self.0.contains_key(&Shapes::one(shape))
     }
-}
-
-/// Nested, because that is what macros can make of a product of lists.
-enum Tree {
-    One(Shapes, Handler),
-    Many(&'static [Tree]),
-}
-
-/// The handlers of steps, for every choice of one type from each list.
-macro_rules! every {
-    ($($step:ident $([$($choice:ty),*])*;)*) => {
-        Tree::Many(&[$(every!(@choose $step () ($([$($choice),*])*))),*])
-    };
-    (@choose $step:ident ($($chosen:ty,)*) ()) => {
-        Tree::One(<$step<$($chosen),*>>::SHAPES, handler::<$step<$($chosen),*>, TAIL>)
-    };
-    (@choose $step:ident $chosen:tt ($first:tt $($rest:tt)*)) => {
-        every!(@each $step $chosen $first ($($rest)*))
-    };
-    (@each $step:ident $chosen:tt [$($choice:ty),*] $rest:tt) => {
-        Tree::Many(&[$(every!(@with $step $chosen, $choice, $rest)),*])
-    };
-    (@with $step:ident ($($chosen:ty,)*), $choice:ty, $rest:tt) => {
-        every!(@choose $step ($($chosen,)* $choice,) $rest)
-    };
-}
-
-macro_rules! known {
-    ($($name:ident: $ty:ty = $value:expr;)*) => {$(
-        struct $name;
-
-        impl Known<$ty> for $name {
-            const VALUE: $ty = $value;
-        }
-    )*};
-    ($kind:ident: $($name:ident)*) => {
-        known!($($name: Calc = Calc::$kind($kind::$name);)*);
-    };
-}
-
-known!(Op: AddF SubF MulF DivF BitAndF BitOrF BitClearF EqF NeF LtF LeF GtF GeF AndF OrF NotF);
-known!(Op: AddV SubV MulVF MulFV DivVF Dot EqV NeV NotV EqW NeW NotW IntToFloat FloatToInt Offset);
-known!(Op: AddI SubI MulI DivI BitAndI BitOrI BitXorI ShiftLeftI ShiftRightI);
-known!(Op: EqI NeI LtI LeI GtI GeI AndI OrI NotI);
-known!(Intrinsic: Length Normalize Floor Ceil Round Abs Sqrt Random NextEntity);
-known! {
-    EqText: Calc = Calc::Text(Op::EqW);
-    NeText: Calc = Calc::Text(Op::NeW);
-    NotText: Calc = Calc::Text(Op::NotW);
-    If: bool = true;
-    Unless: bool = false;
-    Word: u8 = 1;
-    Pair: u8 = 2;
-    Vector: u8 = 3;
-}
-
-struct Handlers<const TAIL: bool>;
-
-impl<const TAIL: bool> Handlers<TAIL> {
-    /// Enough for every instruction, once its operands are in slots.
-    const BASIC: Tree = every! {
-        Move [Word, Pair, Vector] [Slot] [Plain, Field];
-        Move [Word, Pair, Vector] [Field] [Slot];
-        Compute [
-            AddF, SubF, MulF, DivF, BitAndF, BitOrF, BitClearF, EqF, NeF, LtF, LeF, GtF, GeF, AndF, OrF,
-            AddV, SubV, MulVF, MulFV, DivVF, Dot, EqV, NeV, EqW, NeW, EqText, NeText, Offset,
-            AddI, SubI, MulI, DivI, BitAndI, BitOrI, BitXorI, ShiftLeftI, ShiftRightI,
-            EqI, NeI, LtI, LeI, GtI, GeI, AndI, OrI
-        ] [Slot] [Slot] [Slot];
-        Compute [
-            NotF, NotV, NotW, NotI, NotText, IntToFloat, FloatToInt,
-            Length, Normalize, Floor, Ceil, Round, Abs, Sqrt, NextEntity
-        ] [Slot] [Absent] [Slot];
-        Compute [Random] [Absent] [Absent] [Slot];
-        Branch [NotW, NotF] [If, Unless] [Slot] [Absent];
-        Jump;
-        Return;
-        Call [Absent, Slot];
-        CallBuiltin;
-        State [Field];
-        CheckWritable [Field];
-        FieldAddress;
-        LoadField [Word, Pair, Vector];
-        StoreField [Word, Pair, Vector];
-        LoadPointer [Word, Pair, Vector] [Slot] [Slot] [Slot];
-        StorePointer [Word, Pair, Vector] [Slot];
-        BoundCheck [Slot];
-    };
-
-    /// The instructions that real programs spend their time in, with operands where they are.
-    const SPECIALISED: Tree = every! {
-        Move [Word, Vector] [Slot, Acc] [Plain, Field, Same, Chain];
-        Move [Word, Vector] [Field, Same, Chain] [Slot, Acc, Field, Same];
-        Compute [AddF, SubF, MulF, BitAndF, AddV, SubV, MulVF]
-            [Slot, Acc, Field, Same, Chain] [Slot, Acc, Field, Same] [Slot, Acc, Field, Same];
-        Compute [DivF, BitOrF, Dot] [Slot, Acc, Field, Same] [Slot, Acc, Field, Same] [Slot, Acc, Same];
-        Compute [AddI, SubI, MulI, BitAndI, BitOrI, ShiftLeftI, ShiftRightI, Offset]
-            [Slot, Acc] [Slot, Acc] [Slot, Acc];
-        Compute [Length, Normalize, Floor, Abs] [Slot, Acc, Field, Same] [Absent] [Slot, Acc];
-        Compute [IntToFloat, FloatToInt, Ceil, Round, Sqrt] [Slot, Acc] [Absent] [Slot, Acc];
-        Compute [Random] [Absent] [Absent] [Acc];
-        Branch [EqF, LtF, LeF, GtF, GeF, EqW, EqText] [If, Unless]
-            [Slot, Acc, Field, Same, Chain] [Slot, Acc, Field, Same];
-        Branch [BitAndF] [If, Unless] [Slot, Acc, Field, Same, Chain] [Slot];
-        Branch [LtI, LeI, GtI, GeI, EqV] [If, Unless] [Slot, Acc] [Slot, Acc];
-        Branch [NotW, NotF, NotText, NotV] [If, Unless] [Slot, Acc, Field, Same, Chain] [Absent];
-        Call [Acc, Field, Same];
-        State [Same];
-        CheckWritable [Same];
-        LoadPointer [Word, Vector] [Slot, Acc] [Slot, Acc] [Slot, Acc];
-        StorePointer [Word, Vector] [Acc];
-        BoundCheck [Acc];
-    };
-
-    const SEQUENCES: Tree = every! {
-        Then [Move<Word, Slot, Plain>, Move<Vector, Slot, Plain>] [Return, Call<Absent>, CallBuiltin];
-    };
 }

@@ -5,6 +5,7 @@
 
 use std::cell::Cell;
 
+use super::operands::Denial;
 use super::steps::Step;
 use crate::{Cause, Fault, Techniques, Vm};
 
@@ -79,11 +80,17 @@ pub(super) enum Exit {
     /// By this many bytes from the end of the step.
     Jump(i32),
     Return,
-    BadEntity(u32),
-    WorldWrite,
+    Denied(Denial),
     Fault(Fault),
     /// The code was outdated during a call.
     Outdated,
+}
+
+impl From<Denial> for Exit {
+    #[inline(always)]
+    fn from(denial: Denial) -> Exit {
+        Exit::Denied(denial)
+    }
 }
 
 impl From<Fault> for Exit {
@@ -165,8 +172,8 @@ pub(super) unsafe fn handler<S: Step, const TAIL: bool>(
                 vm.running.fuel.set(r.fuel as u64);
                 Ok(())
             }
-            Err(Exit::BadEntity(value)) => bad_entity(r.ip, value, vm),
-            Err(Exit::WorldWrite) => world_write(r.ip, vm),
+            Err(Exit::Denied(Denial::BadEntity)) => bad_entity(r.ip, r.word, vm),
+            Err(Exit::Denied(Denial::WorldWrite)) => world_write(r.ip, vm),
             Err(Exit::Fault(fault)) => fail(r.ip, fault, vm),
             Err(Exit::Outdated) => resume(r.ip, vm),
         }

@@ -19,6 +19,7 @@
 mod calls;
 mod catalogue;
 mod emit;
+mod handlers;
 mod machine;
 mod operands;
 mod select;

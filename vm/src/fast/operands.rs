@@ -3,7 +3,7 @@
 
 use multiprogs_dat::Words;
 
-use super::machine::{Exit, Registers};
+use super::machine::Registers;
 use crate::Vm;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,7 +23,16 @@ pub(super) enum Mode {
     Chain,
 }
 
-/// How an operand is used: its width, and whether a scalar is wanted as a float.
+/// Why an operand is out of reach. It has no fields, which would share bytes with a vector in a
+/// `Result` and keep that out of registers.
+pub(super) enum Denial {
+    /// The value is left in the accumulator.
+    BadEntity,
+    WorldWrite,
+}
+
+/// How an operand is used: its width, and whether a scalar is a float. Moving a value between
+/// the two kinds of register takes longer than a multiplication, so a float stays where it is.
 #[derive(Clone, Copy)]
 pub(super) struct Usage {
     pub width: u8,
@@ -44,7 +53,7 @@ pub(super) trait Place {
     const MODE: Mode;
 
     #[inline(always)]
-    unsafe fn address(r: &mut Registers, vm: &Vm) -> Result<*mut u32, Exit> {
+    unsafe fn address(r: &mut Registers, vm: &Vm) -> Result<*mut u32, Denial> {
         // SAFETY: rule 1 for slots and field offsets, and rule 2 for entities.
         unsafe {
             let value = match Self::MODE {
@@ -57,7 +66,8 @@ pub(super) trait Place {
             if let Some(value) = value {
                 let entities = &vm.memory.entities;
                 if entities.quotient(value) >= entities.capacity.get() {
-                    return Err(Exit::BadEntity(value));
+                    r.word = value;
+                    return Err(Denial::BadEntity);
                 }
                 r.entity = r.base.add(value as usize);
             }
@@ -67,20 +77,20 @@ pub(super) trait Place {
 
     /// The address, once it is known that QuakeC may write there.
     #[inline(always)]
-    unsafe fn writable(r: &mut Registers, vm: &Vm) -> Result<*mut u32, Exit> {
+    unsafe fn writable(r: &mut Registers, vm: &Vm) -> Result<*mut u32, Denial> {
         // SAFETY: the caller's promise.
         let address = unsafe { Self::address(r, vm)? };
         if matches!(Self::MODE, Mode::Field | Mode::Same | Mode::Chain) && r.entity == r.base {
             std::hint::cold_path();
             if vm.memory.entities.first_writable.get() > 0 {
-                return Err(Exit::WorldWrite);
+                return Err(Denial::WorldWrite);
             }
         }
         Ok(address)
     }
 
     #[inline(always)]
-    unsafe fn read(r: &mut Registers, vm: &Vm, usage: Usage) -> Result<Words, Exit> {
+    unsafe fn read(r: &mut Registers, vm: &Vm, usage: Usage) -> Result<Words, Denial> {
         let [x, y, z] = r.vector;
         Ok(match Self::MODE {
             Mode::Absent => [0; 3],
@@ -92,12 +102,14 @@ pub(super) trait Place {
     }
 
     #[inline(always)]
-    unsafe fn write(r: &mut Registers, vm: &Vm, width: u8, value: Words) -> Result<(), Exit> {
+    unsafe fn write(r: &mut Registers, vm: &Vm, usage: Usage, value: Words) -> Result<(), Denial> {
+        let width = usage.width;
         if !matches!(Self::MODE, Mode::Acc) {
             // SAFETY: the caller's promise; `emit` checked the whole width.
             unsafe { store(Self::writable(r, vm)?, width, value) };
         }
         match (Self::MODE, width) {
+            (Mode::Acc | Mode::Slot, 1) if usage.as_float => r.float = f32::from_bits(value[0]),
             (Mode::Acc | Mode::Slot, 1) => (r.word, r.float) = (value[0], f32::from_bits(value[0])),
             (Mode::Acc | Mode::Slot, 3) => {
                 r.vector =

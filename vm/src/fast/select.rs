@@ -89,7 +89,9 @@ fn legalise(catalogue: &Catalogue, body: &mut Body, mut instr: Instr) {
 /// The slots whose values the machine's registers hold.
 #[derive(Clone, Copy, Default)]
 struct Held {
-    scalar: Option<Slot>,
+    /// As bits, and as a float.
+    word: Option<Slot>,
+    float: Option<Slot>,
     vector: Option<Slot>,
     entity: Option<Slot>,
 }
@@ -98,14 +100,20 @@ impl Held {
     fn meet(self, other: Held) -> Held {
         let both = |a: Option<Slot>, b| a.filter(|_| a == b);
         Held {
-            scalar: both(self.scalar, other.scalar),
+            word: both(self.word, other.word),
+            float: both(self.float, other.float),
             vector: both(self.vector, other.vector),
             entity: both(self.entity, other.entity),
         }
     }
 
     fn forget(&mut self, is_lost: impl Fn(Span) -> bool) {
-        for (slot, width) in [(&mut self.scalar, 1), (&mut self.vector, 3), (&mut self.entity, 1)] {
+        for (slot, width) in [
+            (&mut self.word, 1),
+            (&mut self.float, 1),
+            (&mut self.vector, 3),
+            (&mut self.entity, 1),
+        ] {
             slot.take_if(|slot| is_lost(slot.span(width)));
         }
     }
@@ -114,7 +122,7 @@ impl Held {
     /// shapes are common.
     fn orient(&self, mut instr: Instr) -> Instr {
         let (Kind::Calc(calc) | Kind::Branch(calc, ..)) = &mut instr.kind else { return instr };
-        let held = if calc.widths()[0] == 3 { self.vector } else { self.scalar };
+        let held = if calc.widths()[0] == 3 { self.vector } else { self.float.or(self.word) };
         let rank = |operand| match operand {
             Operand::Slot(slot) if held == Some(slot) => 0,
             Operand::Field(_) => 1,
@@ -132,31 +140,36 @@ impl Held {
     /// The best mode for each operand, leaving the entity as the instruction will.
     fn modes(&mut self, instr: &Instr, plain: [Mode; 4]) -> [Mode; 4] {
         let (operands, widths) = (instr.operands(), instr.widths());
+        let takes_floats =
+            matches!(instr.kind, Kind::Calc(calc) | Kind::Branch(calc, ..) if calc.takes_floats());
+        let scalar = if takes_floats { self.float } else { self.word };
         std::array::from_fn(|index| match (operands[index], widths[index]) {
-            (Operand::Slot(slot), 1) if index < 3 && self.scalar == Some(slot) => Mode::Acc,
+            (Operand::Slot(slot), 1) if index < 3 && scalar == Some(slot) => Mode::Acc,
             (Operand::Slot(slot), 3) if index < 3 && self.vector == Some(slot) => Mode::Acc,
             (Operand::Field(field), _)
                 if self.entity.replace(field.entity) == Some(field.entity) =>
             {
                 Mode::Same
             }
-            (Operand::Field(field), _) if self.scalar == Some(field.entity) => Mode::Chain,
+            (Operand::Field(field), _) if self.word == Some(field.entity) => Mode::Chain,
             _ => plain[index],
         })
     }
 
-    fn update(&mut self, instr: &Instr, result: Mode) {
+    fn update(&mut self, instr: &Instr, mode: Mode) {
+        let result = Some(Slot::register(RETURN));
         match instr.kind {
-            Kind::Call(_) => {
-                *self = Held { scalar: Some(Slot::register(RETURN)), ..Held::default() }
-            }
+            Kind::Call(_) => *self = Held { word: result, float: result, ..Held::default() },
             Kind::StorePointer(_) => self.forget(|span| span.first.is_global()),
             _ => {}
         }
         let Some(written) = instr.writes() else { return };
         self.forget(|span| span.overlaps(written));
-        match (result, written.width) {
-            (Mode::Slot, 1) => self.scalar = Some(written.first),
+        match (mode, written.width) {
+            (Mode::Slot, 1) if matches!(instr.kind, Kind::Calc(calc) if calc.gives_float()) => {
+                self.float = Some(written.first)
+            }
+            (Mode::Slot, 1) => (self.word, self.float) = (Some(written.first), Some(written.first)),
             (Mode::Slot, 3) => self.vector = Some(written.first),
             _ => {}
         }

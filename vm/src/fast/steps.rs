@@ -6,7 +6,7 @@ use multiprogs_dat::{Op, Words};
 
 use super::catalogue::{Action, Shape, Shapes};
 use super::machine::{Exit, Registers};
-use super::operands::{Absent, Mode, Place, Slot, Usage};
+use super::operands::{Absent, Denial, Mode, Place, Slot, Usage};
 use crate::execute::check_bounds;
 use crate::link::StateSlots;
 use crate::optimise::Calc;
@@ -70,8 +70,17 @@ impl<A: Step, B: Step> Step for Then<A, B> {
 step! {
     Move<W: Known<u8>, A: Place, To: Place>: Action::Move(W::VALUE), [A, Absent, Absent, To],
     |r, vm| {
-        let value = A::read(r, vm, Usage::bits(W::VALUE))?;
-        To::write(r, vm, W::VALUE, value)
+        let usage = Usage::bits(W::VALUE);
+        if const { W::VALUE == 1 && matches!(To::MODE, Mode::Acc | Mode::Slot) } {
+            // Its type is not known, and loading it twice is quicker than converting it.
+            let address = A::address(r, vm)?;
+            let float = address.cast::<f32>().read_volatile();
+            To::write(r, vm, usage, [address.read(), 0, 0])?;
+            r.float = float;
+            return Ok(());
+        }
+        let value = A::read(r, vm, usage)?;
+        Ok(To::write(r, vm, usage, value)?)
     }
 }
 
@@ -79,7 +88,7 @@ step! {
     Compute<C: Known<Calc>, A: Place, B: Place, To: Place>: Action::Calc(C::VALUE), [A, B, Absent, To],
     |r, vm| {
         let [a, b] = arguments::<C, A, B>(r, vm)?;
-        To::write(r, vm, const { C::VALUE.widths()[2] }, eval(C::VALUE, a, b, vm))
+        Ok(To::write(r, vm, const { Usage { width: C::VALUE.widths()[2], as_float: C::VALUE.gives_float() } }, eval(C::VALUE, a, b, vm))?)
     }
 }
 
@@ -119,7 +128,7 @@ step! {
 
 step! {
     CheckWritable<A: Place>: Action::CheckWritable, [A, Absent, Absent, Absent],
-    |r, vm| { A::writable(r, vm).map(drop) }
+    |r, vm| { Ok(A::writable(r, vm).map(drop)?) }
 }
 
 step! {
@@ -127,7 +136,7 @@ step! {
     |r, vm| {
         let [entity, field] = two_words::<Slot, Slot>(r, vm)?;
         let address = vm.memory.entities.locate_writable(entity, field, 1)?;
-        Slot::write(r, vm, 1, [address * 4, 0, 0])
+        Ok(Slot::write(r, vm, Usage::WORD, [address * 4, 0, 0])?)
     }
 }
 
@@ -136,7 +145,7 @@ step! {
     |r, vm| {
         let [entity, field] = two_words::<Slot, Slot>(r, vm)?;
         let address = vm.memory.entities.locate(entity, field, W::VALUE)?;
-        Slot::write(r, vm, W::VALUE, vm.memory.read(address, W::VALUE.into()))
+        Ok(Slot::write(r, vm, Usage::bits(W::VALUE), vm.memory.read(address, W::VALUE.into()))?)
     }
 }
 
@@ -154,7 +163,7 @@ step! {
     |r, vm| {
         let [pointer, index] = two_words::<A, B>(r, vm)?;
         let address = vm.memory.dereference(pointer, index, W::VALUE)?;
-        To::write(r, vm, W::VALUE, vm.memory.read(address, W::VALUE.into()))
+        Ok(To::write(r, vm, Usage::bits(W::VALUE), vm.memory.read(address, W::VALUE.into()))?)
     }
 }
 
@@ -177,7 +186,7 @@ step! {
 }
 
 #[inline(always)]
-unsafe fn two_words<A: Place, B: Place>(r: &mut Registers, vm: &Vm) -> Result<[u32; 2], Exit> {
+unsafe fn two_words<A: Place, B: Place>(r: &mut Registers, vm: &Vm) -> Result<[u32; 2], Denial> {
     // SAFETY: the caller's promise.
     unsafe { Ok([A::read(r, vm, Usage::WORD)?[0], B::read(r, vm, Usage::WORD)?[0]]) }
 }
@@ -195,7 +204,7 @@ unsafe fn store(r: &mut Registers, vm: &Vm, address: u32, width: u8) -> Result<(
 unsafe fn arguments<C: Known<Calc>, A: Place, B: Place>(
     r: &mut Registers,
     vm: &Vm,
-) -> Result<[Words; 2], Exit> {
+) -> Result<[Words; 2], Denial> {
     let ([a, b, _], as_float) = const { (C::VALUE.widths(), C::VALUE.takes_floats()) };
     const { assert!(matches!(B::MODE, Mode::Absent) == (C::VALUE.widths()[1] == 0)) };
     // SAFETY: the caller's promise.
@@ -210,6 +219,8 @@ unsafe fn arguments<C: Known<Calc>, A: Place, B: Place>(
 #[inline(always)]
 fn eval(calc: Calc, a: Words, b: Words, vm: &Vm) -> Words {
     match calc {
+        #[cfg(target_arch = "x86_64")]
+        Calc::Op(op @ (Op::BitAndF | Op::BitOrF)) => x86::bitwise(op, a, b),
         Calc::Op(op) => op.eval_with(a, b, truncate),
         Calc::Text(op) => {
             op.eval([vm.strings.identity(a[0]), 0, 0], [vm.strings.identity(b[0]), 0, 0])
@@ -228,14 +239,33 @@ fn holds(calc: Calc, a: Words, b: Words, vm: &Vm) -> bool {
     }
 }
 
-/// [`multiprogs_dat::truncate`] is defined as what this one instruction does.
-#[cfg(target_arch = "x86_64")]
-#[inline(always)]
-fn truncate(value: f32) -> i32 {
-    use std::arch::x86_64::{_mm_cvttss_si32, _mm_set_ss};
-    // SAFETY: every x86-64 has SSE.
-    unsafe { _mm_cvttss_si32(_mm_set_ss(value)) }
-}
-
 #[cfg(not(target_arch = "x86_64"))]
 use multiprogs_dat::truncate;
+#[cfg(target_arch = "x86_64")]
+use x86::truncate;
+
+/// [`multiprogs_dat::truncate`] is defined as what these instructions do.
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::*;
+
+    use super::{Op, Value, Words};
+
+    #[inline(always)]
+    pub fn truncate(value: f32) -> i32 {
+        // SAFETY: every x86-64 has SSE2.
+        unsafe { _mm_cvttss_si32(_mm_set_ss(value)) }
+    }
+
+    /// `&` or `|` of floats, without leaving the float registers.
+    #[inline(always)]
+    pub fn bitwise(op: Op, a: Words, b: Words) -> Words {
+        // SAFETY: every x86-64 has SSE2.
+        unsafe {
+            let a = _mm_cvttps_epi32(_mm_set_ss(f32::from_words(a)));
+            let b = _mm_cvttps_epi32(_mm_set_ss(f32::from_words(b)));
+            let bits = if op == Op::BitAndF { _mm_and_si128(a, b) } else { _mm_or_si128(a, b) };
+            _mm_cvtss_f32(_mm_cvtepi32_ps(bits)).to_words()
+        }
+    }
+}

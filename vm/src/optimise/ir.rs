@@ -151,6 +151,18 @@ impl Calc {
         }
     }
 
+    /// Whether its result comes out of float arithmetic.
+    pub const fn gives_float(self) -> bool {
+        use Op::*;
+        match self {
+            Calc::Op(op) => {
+                matches!(op, AddF | SubF | MulF | DivF | BitAndF | BitOrF | Dot | IntToFloat)
+            }
+            Calc::Text(_) => false,
+            Calc::Intrinsic(intrinsic) => !matches!(intrinsic, Intrinsic::NextEntity),
+        }
+    }
+
     /// Whether its scalar arguments are used as floats, rather than as bits.
     pub const fn takes_floats(self) -> bool {
         use Op::*;

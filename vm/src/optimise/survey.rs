@@ -28,8 +28,6 @@ bitflags::bitflags! {
         const ADDRESSED = 8;
         /// A value in it outlives a call or a return, other than by being saved and restored.
         const LASTING = 16;
-        /// Some function leaves a value in it unread.
-        const ABANDONED = 32;
     }
 }
 
@@ -201,6 +199,9 @@ struct Surveyor<'a> {
     run: u32,
     /// The globals that the current function has written and not yet read.
     unread: Vec<bool>,
+    /// Positive for the globals in which functions often leave a value unread. A compiler's
+    /// temporary is left so only by the odd statement that has no effect.
+    abandoned: Vec<i32>,
     /// The start of each three-word copy whose later words may be old.
     copies: Vec<u32>,
     crossings: Vec<(u32, u32)>,
@@ -235,6 +236,7 @@ impl<'a> Surveyor<'a> {
             written_in: vec![0; words],
             run: 0,
             unread: vec![false; words],
+            abandoned: vec![0; words],
             copies: Vec::new(),
             crossings: Vec::new(),
             unset: 0,
@@ -286,9 +288,8 @@ impl<'a> Surveyor<'a> {
             }
         }
         for word in written {
-            if std::mem::take(&mut self.unread[word as usize]) && word >= RESERVED_GLOBALS {
-                self.classes[word as usize] |= Class::ABANDONED;
-            }
+            let is_abandoned = std::mem::take(&mut self.unread[word as usize]);
+            self.abandoned[word as usize] += if is_abandoned { 8 } else { -1 };
         }
     }
 
@@ -342,11 +343,13 @@ impl<'a> Surveyor<'a> {
     fn settle_copies(&mut self) {
         for &first in &self.copies {
             let class = self.classes[first as usize];
-            let is_variable = class.contains(Class::LASTING);
-            for later in &mut self.classes[first as usize + 1..first as usize + 3] {
-                let is_stray = later.contains(Class::ABANDONED) && !later.contains(Class::LOCAL);
-                if is_variable || is_stray && !class.contains(Class::NAMED) {
-                    *later |= Class::LASTING;
+            for word in first as usize + 1..first as usize + 3 {
+                let is_stray = self.abandoned[word] > 0
+                    && word >= RESERVED_GLOBALS as usize
+                    && !self.classes[word].contains(Class::LOCAL)
+                    && !class.contains(Class::NAMED);
+                if is_stray || class.contains(Class::LASTING) {
+                    self.classes[word] |= Class::LASTING;
                 }
             }
         }
