@@ -5,11 +5,9 @@ mod multiprogs;
 mod typed;
 
 use std::cell::{Cell, RefCell};
-use std::ops::Range;
 use std::rc::Rc;
 
 use multiprogs_dat::{Body, RETURN, Words, parameter};
-use smallvec::SmallVec;
 
 pub use intrinsic::Intrinsic;
 pub use typed::{Argument, IntoBuiltin, Outcome};
@@ -54,12 +52,6 @@ impl<'a> Call<'a> {
         let mut joined = Vec::new();
         (first..self.count()).for_each(|index| joined.extend(&*self.vm.text(self.arg(index))));
         joined
-    }
-
-    /// Calls a function with some of this call's arguments.
-    pub fn forward(&self, function: Func, arguments: Range<usize>) -> Result<Variant, Fault> {
-        let arguments: SmallVec<[Variant; 8]> = arguments.map(|index| self.arg(index)).collect();
-        self.vm.call(function, arguments.as_slice())
     }
 
     /// The progs whose code made the call; the main one if the host did.

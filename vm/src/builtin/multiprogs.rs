@@ -1,5 +1,7 @@
 //! The builtins through which progs load and reach each other. FTE gave them their numbers.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 use multiprogs_dat::{Type, truncate};
 
@@ -12,7 +14,9 @@ impl Vm {
         self.define(202, "addprogs", addprogs);
         self.define(203, "externvalue", externvalue);
         self.define(204, "externset", externset);
-        self.define(205, "externrefcall", |call: &Call| call.forward(call.arg(1), 2..call.count()));
+        self.define(205, "externrefcall", |call: &Call| {
+            forward(call, call.arg(1), 2..call.count())
+        });
         self.define(605, "callfunction", callfunction);
         self.define(607, "isfunction", |vm: &Vm, name: Text| vm.function(name).is_some());
         self.define(0, "hookfunction", hookfunction);
@@ -47,6 +51,15 @@ fn report_unknown(call: &Call, kind: NoticeKind, builtin: &str, scope: Scope, na
     {
         vm.notify(kind, caller.name(), format!("{builtin}: {}", vm.no_such(scope, name)));
     }
+}
+
+/// Makes a call for the calling progs, as if its own code had made it.
+fn forward(call: &Call, function: Func, arguments: Range<usize>) -> Result<Variant, Fault> {
+    let values = std::array::from_fn(|index| match arguments.start + index {
+        index if index < arguments.end => call.arg(index),
+        _ => Variant::default(),
+    });
+    call.vm().call_for(call.caller(), function, values, arguments.len() as u8)
 }
 
 fn addprogs(vm: &Vm, name: Text) -> f32 {
@@ -93,8 +106,8 @@ fn externcall(call: &Call) -> Result<Variant, Fault> {
     let (scope, name) = scope(call, &name);
     let find = |name: &[u8]| vm.search(scope, |progs| vm.function_in(progs, name));
     match (find(name), find(b"MissingFunc")) {
-        (Some(function), _) => call.forward(function, 2..call.count()),
-        (None, Some(fallback)) => call.forward(fallback, 1..call.count()),
+        (Some(function), _) => forward(call, function, 2..call.count()),
+        (None, Some(fallback)) => forward(call, fallback, 1..call.count()),
         (None, None) => Err(Fault::host(format!("externcall: {}", vm.no_such(scope, name)))),
     }
 }
@@ -102,7 +115,7 @@ fn externcall(call: &Call) -> Result<Variant, Fault> {
 fn callfunction(call: &Call) -> Result<Variant, Fault> {
     let last = call.count().saturating_sub(1);
     match call.vm().function(call.get::<Text>(last)?) {
-        Some(function) => call.forward(function, 0..last),
+        Some(function) => forward(call, function, 0..last),
         None => Ok(Variant::default()),
     }
 }

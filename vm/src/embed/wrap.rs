@@ -1,5 +1,7 @@
 //! Hooks written in Rust, which take their place in a chain among those of addons.
 
+use multiprogs_dat::MAX_PARAMETERS;
+
 use crate::link::Callee;
 use crate::{Arguments, Call, Fault, Func, IntoBuiltin, Variant, Vm};
 
@@ -26,7 +28,8 @@ impl Wrapped {
 
     /// Calls it with the arguments of the hook's own call. No QuakeC may have run since that began.
     pub fn forward(self, call: &Call) -> Result<Variant, Fault> {
-        call.forward(self.value(call.vm()), 0..call.count())
+        let arguments: [Variant; MAX_PARAMETERS] = std::array::from_fn(|index| call.arg(index));
+        self.call(call.vm(), &arguments[..call.count()])
     }
 }
 

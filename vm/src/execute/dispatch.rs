@@ -71,7 +71,9 @@ impl Vm {
     pub(crate) fn dispatch(&self, func: Func, count: u8, caller: Caller) -> Result<(), Fault> {
         let entry = self.linker.functions.entry(func);
         if entry.is_wrapped {
-            return self.enter_wrapped(func, count, |count| self.enter(func, entry, count, caller));
+            return self.enter_wrapped(func, count, caller, |count| {
+                self.enter(func, entry, count, caller)
+            });
         }
         self.enter(func, entry, count, caller)
     }
@@ -129,7 +131,7 @@ impl Vm {
             }
         }
         if self.needs_guard(routine.progs.id, wraps, caller) {
-            return self.run_guarded(routine, wraps, count);
+            return self.run_guarded(routine, wraps, count, caller);
         }
         self.run(routine)
     }

@@ -12,6 +12,7 @@ const SAVED: std::ops::Range<u32> = PARAMETERS..StateSlots::OTHER + 1;
 
 pub(super) struct Guard {
     hook: Func,
+    progs: ProgsId,
     /// What the hook wrapped when it was entered.
     wraps: Func,
     /// Where [`SAVED`] starts among the saved words. The wrapped function's result follows it.
@@ -21,6 +22,8 @@ pub(super) struct Guard {
     /// For a hook on a builtin, the parameters it declares.
     declared: Option<u8>,
     entered_wrapped: bool,
+    /// Its addon has had a fault further in. What is left of the hook no longer counts.
+    has_failed: bool,
 }
 
 impl Vm {
@@ -50,6 +53,7 @@ impl Vm {
         routine: &Routine,
         wraps: Func,
         count: u8,
+        caller: Caller,
     ) -> Result<(), Fault> {
         let running = &self.running;
         let saved = running.saved.borrow().len();
@@ -57,25 +61,44 @@ impl Vm {
         running.saved.borrow_mut().extend(words.iter().map(|word| word.get()).chain([0; 3]));
         let declared =
             self.wraps_builtin(wraps).then(|| routine.function().parameters().len() as u8);
-        let hook = routine.func;
-        let guard = Guard { hook, wraps, saved, count, declared, entered_wrapped: false };
-        running.guards.borrow_mut().push(guard);
+        let progs = routine.progs.id;
+        running.guards.borrow_mut().push(Guard {
+            hook: routine.func,
+            progs,
+            wraps,
+            saved,
+            count,
+            declared,
+            entered_wrapped: false,
+            has_failed: false,
+        });
 
         let result = self.run(routine);
         let guard = running.guards.borrow_mut().pop().expect("pushed above");
+        // A call that the addon made of itself is not worth finishing: its caller goes too.
+        let isolates =
+            self.config.isolate && progs != ProgsId::MAIN && caller != Caller::Code(progs);
         let result = match result {
-            Err(fault) if self.config.isolate && routine.progs.id != ProgsId::MAIN => {
+            Err(fault) if isolates => {
                 self.blame(&routine.progs, fault);
-                self.finish_without(&guard)
+                self.finish_without(&guard, caller)
             }
+            Ok(()) if guard.has_failed => self.finish_without(&guard, caller),
             result => result,
         };
         running.saved.borrow_mut().truncate(saved);
         result
     }
 
+    /// Tells the guards around an addon's active calls that it has failed.
+    pub(crate) fn fail_guards(&self, progs: ProgsId) {
+        for guard in self.running.guards.borrow_mut().iter_mut() {
+            guard.has_failed |= guard.progs == progs;
+        }
+    }
+
     /// Ends a call whose addon has failed as if the addon had never been there.
-    fn finish_without(&self, guard: &Guard) -> Result<(), Fault> {
+    fn finish_without(&self, guard: &Guard, caller: Caller) -> Result<(), Fault> {
         self.fill_budget();
         self.restore(guard, SAVED);
         // The chain may have changed under the hook while it ran.
@@ -86,7 +109,7 @@ impl Vm {
             self.memory.write(RETURN, 3, result);
             return Ok(());
         }
-        self.forward(wraps, guard.count, Caller::Code(ProgsId::MAIN))
+        self.forward(wraps, guard.count, caller)
     }
 
     fn restore(&self, guard: &Guard, addresses: std::ops::Range<u32>) {
@@ -101,16 +124,23 @@ impl Vm {
         &self,
         func: Func,
         mut count: u8,
+        caller: Caller,
         enter: impl FnOnce(u8) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         let mut guards = self.running.guards.borrow_mut();
         let wraps_now =
             |guard: &Guard| self.linker.functions.table.borrow()[guard.hook.0 as usize].wraps;
-        let Some(guard) =
-            guards.last_mut().filter(|top| top.wraps == func || wraps_now(top) == func)
-        else {
-            drop(guards);
-            return enter(count);
+        let nearest = guards.iter_mut().rfind(|it| it.wraps == func || wraps_now(it) == func);
+        let guard = match nearest {
+            Some(guard) if !guard.has_failed => guard,
+            // This unwinds to the guard, which knows whether the call is still to be made.
+            Some(guard) if caller == Caller::Code(guard.progs) => {
+                return Err(Fault::host("the addon has been switched off"));
+            }
+            _ => {
+                drop(guards);
+                return enter(count);
+            }
         };
         guard.entered_wrapped = true;
         // A hook that passes on just what it declares passes on the rest of the call too.

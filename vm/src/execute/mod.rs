@@ -18,7 +18,7 @@ pub use observer::{Observer, Place};
 pub(crate) use reference::check_bounds;
 pub use stack::Site;
 
-use crate::{Cause, Fault, Func, Value, Variant, Vm};
+use crate::{Cause, Fault, Func, ProgsId, Value, Variant, Vm};
 
 /// How deeply calls may nest.
 pub const MAX_DEPTH: usize = 1024;
@@ -135,6 +135,23 @@ impl Vm {
         });
         self.enter_from_host(function, count as u8)?;
         Ok(Variant(self.memory.read(RETURN, 3)))
+    }
+
+    /// Calls a function for a builtin that passes a fault straight on to the code of `progs`.
+    pub(crate) fn call_for(
+        &self,
+        progs: ProgsId,
+        function: Func,
+        arguments: [Variant; MAX_PARAMETERS],
+        count: u8,
+    ) -> Result<Variant, Fault> {
+        for (index, argument) in arguments.into_iter().enumerate() {
+            self.memory.write(parameter(index), 3, argument.0);
+        }
+        self.running.entries.update(|entries| entries + 1);
+        let result = self.dispatch(function, count, Caller::Code(progs));
+        self.running.entries.update(|entries| entries - 1);
+        result.map(|()| Variant(self.memory.read(RETURN, 3)))
     }
 
     #[inline]

@@ -123,6 +123,7 @@ impl Vm {
     pub(crate) fn blame(&self, progs: &Loaded, fault: Fault) {
         if !progs.is_switched_off() {
             self.switch_off(progs);
+            self.fail_guards(progs.id);
             let message = format!("switched off: {fault}");
             self.notify(NoticeKind::SwitchedOff(progs.id, fault), &progs.name, message);
         }
@@ -148,6 +149,7 @@ impl Vm {
         self.switch_off(progs);
         self.seat(progs.id, None);
         self.linker.abandoned.borrow_mut().push(progs.block.clone());
+        self.reclaim_globals();
     }
 
     fn welcome(&self, progs: &Loaded) -> Result<(), Fault> {

@@ -90,12 +90,18 @@ impl Vm {
         Err(Fault::refused(name, reason))
     }
 
-    pub(super) fn find_globals(&self, name: &str, words: u32) -> Result<Range<u32>, Fault> {
-        let mut blocks = self.memory.blocks.borrow_mut();
+    /// Frees the globals of departed addons, unless their code may be on the stack.
+    pub(crate) fn reclaim_globals(&self) {
         if self.running.is_idle() {
-            self.linker.abandoned.take().iter().for_each(|block| blocks.release(block));
+            for block in self.linker.abandoned.take() {
+                self.memory.blocks.borrow_mut().release(&block);
+            }
         }
-        blocks.find(words).ok_or_else(|| {
+    }
+
+    pub(super) fn find_globals(&self, name: &str, words: u32) -> Result<Range<u32>, Fault> {
+        self.reclaim_globals();
+        self.memory.blocks.borrow().find(words).ok_or_else(|| {
             let room = self.config.global_words;
             let reason =
                 format!("no room for {words} more globals in {room}; raise the globals capacity");

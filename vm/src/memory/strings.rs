@@ -255,6 +255,7 @@ impl Vm {
 
     /// Frees built strings that nothing refers to, if there are enough. Call it between frames.
     pub fn collect_strings(&self) {
+        self.reclaim_globals();
         if self.running.is_idle() && self.strings.sweep_is_due(SWEEP_BETWEEN_FRAMES) {
             self.sweep_strings();
         }
