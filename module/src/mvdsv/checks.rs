@@ -11,7 +11,7 @@ use std::ptr;
 
 use multiprogs_dat::truncate;
 use multiprogs_game::Game;
-use multiprogs_vm::{Entity, EntityRef, Fault, Field, ProgsId, Touched};
+use multiprogs_vm::{Entity, EntityRef, Fault, Field, ProgsId, Str, Touched};
 
 use super::server::{CLIENT_SLOTS, MAX_ENTITIES, Server};
 
@@ -92,6 +92,17 @@ impl Server {
                 self.checks.unfinished.borrow_mut().push(inspection.entity);
             }
             inspection.check_for_collision();
+        }
+    }
+
+    /// Call this before returning into a trap, which may go on to link what it is moving.
+    pub(super) fn check_for_linking(&self, game: &Game) {
+        self.check_for_collision(game);
+        for &entity in self.checks.unfinished.borrow().iter() {
+            if let Some(inspection) = self.inspect(game, entity) {
+                inspection.expect_linking();
+                inspection.check_for_collision();
+            }
         }
     }
 
@@ -184,11 +195,14 @@ impl Inspection<'_> {
         (1..=self.game.vm().entity(CLIENT_SLOTS).0).contains(&self.entity.0)
     }
 
-    fn finish(&self) {
-        // From here on the engine links it whenever it likes.
+    fn expect_linking(&self) {
         if self.is_solid() && self.game.vm().is_live(self.entity) {
             self.change(|state| state.is_obstacle = true);
         }
+    }
+
+    fn finish(&self) {
+        self.expect_linking();
         self.check_movetype();
         self.check_for_collision();
         self.publish();
@@ -204,7 +218,7 @@ impl Inspection<'_> {
         }
         if self.entity == Entity::WORLD {
             self.check_world();
-        } else if self.state.get().is_obstacle {
+        } else if self.state.get().is_obstacle || self.is_client() {
             self.check_obstacle();
         }
     }
@@ -218,10 +232,15 @@ impl Inspection<'_> {
         }
     }
 
+    /// To make up for lag, the engine traces against clients whether they are linked or not.
     fn check_obstacle(&self) {
         let f = &self.game.fields;
         let solid = self.fields.get(f.solid);
-        if solid == SOLID_TRIGGER {
+        let makes_up_for_lag = || self.server.traps.cvar(b"sv_antilag") != 0.0;
+        if solid == SOLID_TRIGGER && self.is_client() && makes_up_for_lag() {
+            self.fields.set(f.solid, SOLID_NOT);
+            self.complain(format_args!(".solid SOLID_TRIGGER, which sv_antilag forbids a client"));
+        } else if solid == SOLID_TRIGGER && self.state.get().is_obstacle {
             // Mods often leave this to the next move, and get away with it unless a trace comes by.
             self.server.relink(self.game, self.entity);
         } else if solid == SOLID_BSP && !self.can_be_bsp() {
@@ -279,7 +298,7 @@ impl Inspection<'_> {
         let known = self.server.assets.model_name(&name);
         self.server.words().weaponmodel.publish(vm, self.entity, known.unwrap_or(ptr::null()));
         if known.is_none() && !name.is_empty() && self.game.client_kind(self.entity).is_some() {
-            self.fields.set(self.game.fields.weaponmodel, multiprogs_vm::Str::NULL);
+            self.fields.set(self.game.fields.weaponmodel, Str::NULL);
             self.complain(format_args!("the .weaponmodel {name:?}, which was not precached"));
         }
     }

@@ -126,7 +126,7 @@ impl Session {
         }
         let result = self.run(command);
         // The trap goes on, whatever became of the QuakeC.
-        server.check_for_collision(&self.game);
+        server.check_for_linking(&self.game);
         result.map(isize::from)
     }
 

@@ -106,7 +106,7 @@ void call_engine(entity e)
     case 9: checkbottom(e); checkclient(); pointcontents(nasty_vector()); break;
     case 10: remove(e); break;
     case 11: sound(e, below(16), "beep.wav", 1, ATTN_NORM); break;
-    case 12: forceinfokey(e, below(2) ? "name" : "team", ftos(nasty())); break;
+    case 12: forceinfokey(e, below(20) ? "team" : "name", ftos(nasty())); break;
     case 13: cvar_set("hostname", ftos(nasty())); centerprint(e, "hello"); break;
     case 14: if (clienttype(e) == CLIENTTYPE_BOT) dropclient(e); break;
 #ifdef QUAKEWORLD

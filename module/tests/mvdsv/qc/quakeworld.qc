@@ -1,7 +1,7 @@
 // The builtins and optional entry points of mvdsv's own interpreter, each telling what it saw.
 
-float(string line) tokenize = #84;
-string(float index) argv = #86;
+float(string line) split = #84;
+string(float index) word = #86;
 
 entity thing;
 
@@ -53,8 +53,8 @@ float GE_ClientCommand(string command, string rest)
 {
     if (command != "wave")
         return FALSE;
-    tokenize(rest);
-    tell(strcat("waved at ", argv(1)));
+    split(rest);
+    tell(strcat("waved at ", word(1)));
     return TRUE;
 }
 
