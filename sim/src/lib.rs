@@ -16,7 +16,7 @@ mod physics;
 mod server;
 
 pub use bounds::Bounds;
-pub use server::{
+pub use server::{StateHash, 
     Channel, Effect, EffectKind, Error, Event, Events, Figure, Happening, Library, MAX_CLIENTS,
     Options, Player, Prepare, Server, Sight,
 };

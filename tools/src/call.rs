@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use anyhow::{Result, bail, ensure};
 use multiprogs_game::{Game, Report, Settings};
-use multiprogs_vm::Entity;
+use multiprogs_vm::{Config, Entity};
 
 use crate::files::NamedFiles;
 use crate::headless::{Headless, Output};
@@ -55,8 +55,13 @@ impl Args {
     pub fn load(&self, output: impl Fn(Output) + 'static) -> Result<Program> {
         let mut files = NamedFiles::around(&self.progs)?;
         let addons = self.addon.iter().map(|path| files.addon(path)).collect::<Result<_>>()?;
-        let settings =
-            Settings { config: self.vm.config(), main: files.main, addons, client_slots: 0 };
+        Program::load(files, addons, self.vm.config(), output)
+    }
+}
+
+impl Program {
+    pub fn load(files: NamedFiles, addons: Vec<String>, config: Config, output: impl Fn(Output) + 'static) -> Result<Program> {
+        let settings = Settings { config, main: files.main, addons, client_slots: 0 };
         let refusals = Rc::<RefCell<Vec<String>>>::default();
         let noted = refusals.clone();
         let engine = Headless::new(files.library, move |shown| {
@@ -67,9 +72,7 @@ impl Args {
         });
         Ok(Program { game: Game::load(engine, &settings)?, refusals })
     }
-}
 
-impl Program {
     /// Starts the progs and its addons, and calls the functions. The first fault ends it.
     pub fn run(&self, functions: &[String]) -> Result<()> {
         let (game, vm) = (&*self.game, self.game.vm());

@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bench;
 mod build;
 mod call;
 mod check;
@@ -39,6 +40,7 @@ enum Command {
     Test(test::Args),
     Check(check::Args),
     Header(header::Args),
+    Bench(bench::Args),
     Export(export::Args),
     Install(install::Args),
 }
@@ -52,6 +54,7 @@ impl Command {
             Command::Test(args) => test::run(args),
             Command::Check(args) => check::run(args),
             Command::Header(args) => header::run(args),
+            Command::Bench(args) => bench::run(args),
             Command::Export(args) => export::run(args),
             Command::Install(args) => install::run(args),
         }

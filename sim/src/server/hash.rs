@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 /// Words to look at, each with the type of what it holds.
 type Words = Vec<(u32, Type)>;
 
+/// A digest of a machine's state over time.
 #[derive(Clone, Default)]
 pub struct StateHash {
     value: u64,
@@ -22,6 +23,7 @@ pub struct StateHash {
 }
 
 impl StateHash {
+    /// The digest so far.
     pub fn value(&self) -> u64 {
         self.value
     }

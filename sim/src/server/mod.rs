@@ -22,7 +22,7 @@ use multiprogs_vm::{Config, Fault};
 
 pub use effects::{Effect, EffectKind};
 pub use events::{Channel, Event, Events, Happening};
-use hash::StateHash;
+pub use hash::StateHash;
 use host::{Carry, Host, MapChange, Seat};
 use level::Level;
 pub use library::Library;

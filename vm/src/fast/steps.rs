@@ -1,7 +1,5 @@
 //! What each kind of instruction does, generic over where its operands are.
 
-use std::marker::PhantomData;
-
 use multiprogs_dat::{Op, Words};
 
 use super::catalogue::{Action, Shape, Shapes};
@@ -49,22 +47,6 @@ pub(super) use step;
 /// A value that is known when the handler is compiled.
 pub(super) trait Known<T> {
     const VALUE: T;
-}
-
-/// One step and then another, with no dispatch between them.
-pub(super) struct Then<A, B>(PhantomData<(A, B)>);
-
-impl<A: Step, B: Step> Step for Then<A, B> {
-    const SHAPES: Shapes = A::SHAPES.then(B::SHAPES);
-
-    #[inline(always)]
-    unsafe fn run<const TAIL: bool>(r: &mut Registers, vm: &Vm) -> Result<(), Exit> {
-        // SAFETY: the operands of the second follow those of the first.
-        unsafe {
-            A::run::<TAIL>(r, vm)?;
-            B::run::<TAIL>(r, vm)
-        }
-    }
 }
 
 step! {

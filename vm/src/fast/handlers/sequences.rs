@@ -3,9 +3,29 @@
 //!
 //! A run is found only if all but its last instruction make a run too.
 
+use std::marker::PhantomData;
+
 use super::*;
+use crate::Vm;
+use crate::fast::machine::{Exit, Registers};
 
 const TAIL: bool = true;
+
+/// One step and then another, with no dispatch between them.
+struct Then<A, B>(PhantomData<(A, B)>);
+
+impl<A: Step, B: Step> Step for Then<A, B> {
+    const SHAPES: Shapes = A::SHAPES.then(B::SHAPES);
+
+    #[inline(always)]
+    unsafe fn run<const TAIL: bool>(r: &mut Registers, vm: &Vm) -> Result<(), Exit> {
+        // SAFETY: the operands of the second follow those of the first.
+        unsafe {
+            A::run::<TAIL>(r, vm)?;
+            B::run::<TAIL>(r, vm)
+        }
+    }
+}
 
 type Set = Move<Word, Slot, Plain>;
 type SetVector = Move<Vector, Slot, Plain>;

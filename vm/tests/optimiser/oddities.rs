@@ -1,0 +1,125 @@
+//! What real files do that an optimiser could get wrong. Every engine must give id's result.
+
+use multiprogs_dat::{Function, Opcode, Progs, Statement};
+use multiprogs_vm::{Cause, Config, EngineKind, MAX_DEPTH, Value, Vm};
+
+use super::{compile, machine};
+
+fn each_engine(progs: &Progs, check: impl Fn(&Vm)) {
+    for &engine in EngineKind::ALL {
+        check(&machine(progs, Config { engine, ..Config::default() }).unwrap());
+    }
+}
+
+#[track_caller]
+fn main_gives<T: Value + PartialEq + std::fmt::Debug>(progs: &Progs, expected: T) {
+    each_engine(progs, |vm| {
+        for _ in 0..2 {
+            assert_eq!(vm.call(vm.function("main").unwrap(), ()).unwrap().get::<T>(), expected);
+        }
+    });
+}
+
+fn function<'a>(progs: &'a mut Progs, name: &str) -> &'a mut Function {
+    let index = progs.functions.iter().position(|function| progs.string(function.name) == name);
+    &mut progs.functions[index.unwrap()]
+}
+
+fn global(progs: &Progs, name: &str) -> u32 {
+    progs.global_defs.iter().find(|def| progs.string(def.name) == name).unwrap().offset
+}
+
+#[test]
+fn a_hook_reaches_a_caller_that_has_inlined_the_old_function() {
+    let progs = compile(
+        r#"float() one = { return 1; }; float() ten = { return 10; };
+        float() main = {
+            local float() was = one; local float sum = 0;
+            for (float i = 0; i < 4; i++) { sum += one(); if (i == 1) externset(0, ten, "one"); }
+            externset(0, was, "one");
+            return sum;
+        };"#,
+    );
+    main_gives(&progs, 22.0);
+}
+
+#[test]
+fn a_missing_argument_is_what_an_inlined_call_left() {
+    let progs = compile(
+        "float(float a, float b) second = { return b; };
+        float() main = { second(1, 7); return second(2); };",
+    );
+    main_gives(&progs, 7.0);
+}
+
+#[test]
+fn parameters_outside_the_locals_are_not_restored() {
+    let mut progs = compile(
+        "float(float n) f = { if (n <= 1) return 1; return f(n - 1) * n; };
+        float() main = { return f(5); };",
+    );
+    main_gives(&progs, 120.0);
+    function(&mut progs, "f").local_words = 0;
+    main_gives(&progs, 1.0);
+}
+
+#[test]
+fn return_copies_the_two_words_after_a_float() {
+    let progs = compile("float() main = { local vector v = '4 5 6'; v_y = v_x * 2; return v_x; };");
+    main_gives(&progs, [4.0, 8.0, 6.0]);
+}
+
+#[test]
+fn a_vector_without_defs_keeps_what_another_function_put_in_it() {
+    let mut progs = compile(
+        "vector kept; void() fill = { kept_y = 5; kept_z = 6; };
+        vector() take = { kept_x = 4; return kept; };
+        vector() main = { fill(); note(0); return take(); };",
+    );
+    let kept = global(&progs, "kept");
+    progs.global_defs.retain(|def| !(kept..kept + 3).contains(&def.offset));
+    main_gives(&progs, [4.0, 5.0, 6.0]);
+}
+
+#[test]
+fn a_variable_among_the_locals_is_seen_by_other_functions() {
+    let mut progs = compile(
+        "float seen; float() peek = { return seen; };
+        float() main = { local float x; x = 3; return peek() + x; };",
+    );
+    let (seen, local) = (global(&progs, "seen"), function(&mut progs, "main").first_local);
+    let peek = function(&mut progs, "peek").first_statement as usize;
+    assert_eq!(progs.statements[peek].operands[0], seen);
+    progs.statements[peek].operands[0] = local;
+    main_gives(&progs, 6.0);
+}
+
+#[test]
+fn a_jump_may_leave_its_function() {
+    let mut progs = compile("float() nine = { return 9; }; float() main = { return 1; };");
+    let [from, to] = ["main", "nine"].map(|name| function(&mut progs, name).first_statement);
+    progs.statements[from as usize] = Statement::new(Opcode::GOTO, (to - from) as u32, 0, 0);
+    main_gives(&progs, 9.0);
+}
+
+#[test]
+fn the_stack_overflows_in_a_function_that_was_inlined() {
+    let progs = compile("void() leaf = { time = time + 1; }; void() main = { leaf(); main(); };");
+    each_engine(&progs, |vm| {
+        let fault = vm.call(vm.function("main").unwrap(), ()).unwrap_err();
+        assert_eq!((fault.cause(), fault.stack().len()), (&Cause::StackOverflow, MAX_DEPTH));
+        assert_eq!(vm.get(vm.global::<f32>("time").unwrap()), MAX_DEPTH as f32 - 1.0);
+    });
+}
+
+#[test]
+fn a_long_loop_takes_no_native_stack() {
+    let progs = compile(
+        "float() main = {
+            for (float i = 0; i < 500000; i++) { self.health = i & 7; if (self.health == 9) note(i); }
+            return i;
+        };",
+    );
+    let run = move || main_gives(&progs, 500_000.0);
+    std::thread::Builder::new().stack_size(256 << 10).spawn(run).unwrap().join().unwrap();
+}
