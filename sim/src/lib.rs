@@ -16,7 +16,7 @@ mod physics;
 mod server;
 
 pub use bounds::Bounds;
-pub use server::{StateHash, 
+pub use server::{
     Channel, Effect, EffectKind, Error, Event, Events, Figure, Happening, Library, MAX_CLIENTS,
-    Options, Player, Prepare, Server, Sight,
+    Options, Player, Prepare, Server, Sight, StateHash,
 };

@@ -60,7 +60,12 @@ impl Args {
 }
 
 impl Program {
-    pub fn load(files: NamedFiles, addons: Vec<String>, config: Config, output: impl Fn(Output) + 'static) -> Result<Program> {
+    pub fn load(
+        files: NamedFiles,
+        addons: Vec<String>,
+        config: Config,
+        output: impl Fn(Output) + 'static,
+    ) -> Result<Program> {
         let settings = Settings { config, main: files.main, addons, client_slots: 0 };
         let refusals = Rc::<RefCell<Vec<String>>>::default();
         let noted = refusals.clone();

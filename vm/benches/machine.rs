@@ -3,8 +3,6 @@
 //! Each `calls/` iteration makes a thousand, so a time in microseconds is one call's in
 //! nanoseconds, its turn of the loop included. `MULTIPROGS_MOD=FILE` also times loading that progs.
 
-#![expect(missing_docs, reason = "criterion's macros make public functions")]
-
 use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
@@ -40,7 +38,10 @@ const ADDON: &str = r#"
 fn machine(isolate: bool) -> Vm {
     let files = Files::new();
     for (name, source) in [("main.dat", MAIN), ("addon.dat", ADDON)] {
-        files.insert(name, compile_source(format!("{COMMON}{source}")).unwrap().to_bytes(name).unwrap());
+        files.insert(
+            name,
+            compile_source(format!("{COMMON}{source}")).unwrap().to_bytes(name).unwrap(),
+        );
     }
     let vm = Vm::new(Config { isolate, ..Config::default() }, files, "main.dat").unwrap();
     vm.define(1, "nothing", |_: &Vm| ());
@@ -53,7 +54,8 @@ fn calls(criterion: &mut Criterion) {
     let mut measure = |vm: &Vm, label: &str, name: &str, times| {
         let function = vm.function(name).unwrap();
         let call = |_| _ = vm.call(black_box(function), ()).unwrap();
-        criterion.bench_function(&format!("calls/{label}"), |b| b.iter(|| (0..times).for_each(call)));
+        criterion
+            .bench_function(&format!("calls/{label}"), |b| b.iter(|| (0..times).for_each(call)));
     };
     let vm = machine(false);
     for name in ["none", "builtin", "inside", "across", "variable", "recursive", "hook"] {

@@ -68,13 +68,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
         false => report.write_table(&mut out)?,
     }
     if let Some(path) = &args.svg {
-        write_whole(path, chart::draw(&report).as_bytes()).with_context(|| path.display().to_string())?;
+        write_whole(path, chart::draw(&report).as_bytes())
+            .with_context(|| path.display().to_string())?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
 /// The statements that a workload executes, and its best time on each strategy.
-fn measure(workload: &Workload, strategies: &[Strategy], args: &Args) -> Result<(u64, Vec<Duration>)> {
+fn measure(
+    workload: &Workload,
+    strategies: &[Strategy],
+    args: &Args,
+) -> Result<(u64, Vec<Duration>)> {
     let base = Config { budget: args.budget, ..Config::default() };
     let counter = Rc::new(StatementCounter::default());
     let (expected, _) = run_once(workload, base.clone(), Some(counter.clone()))?;
@@ -83,7 +88,11 @@ fn measure(workload: &Workload, strategies: &[Strategy], args: &Args) -> Result<
     for _ in 0..args.runs {
         for (strategy, best) in strategies.iter().zip(&mut best) {
             let (outcome, time) = run_once(workload, strategy.apply(base.clone()), None)?;
-            ensure!(outcome == expected, "{} gives another result than the reference", strategy.name);
+            ensure!(
+                outcome == expected,
+                "{} gives another result than the reference",
+                strategy.name
+            );
             *best = time.min(*best);
         }
     }
@@ -93,7 +102,11 @@ fn measure(workload: &Workload, strategies: &[Strategy], args: &Args) -> Result<
 /// What a run printed, and the digest of the state it ended in.
 type Outcome = (Vec<u8>, u64);
 
-fn run_once(workload: &Workload, config: Config, observer: Option<Rc<dyn Observer>>) -> Result<(Outcome, Duration)> {
+fn run_once(
+    workload: &Workload,
+    config: Config,
+    observer: Option<Rc<dyn Observer>>,
+) -> Result<(Outcome, Duration)> {
     let printed = Rc::new(RefCell::new(Vec::new()));
     let kept = printed.clone();
     let program = workload.load(config, move |output| {

@@ -31,7 +31,8 @@ pub struct Figures {
 
 impl Report {
     pub fn new(strategies: &[Strategy]) -> Report {
-        let blank = |it: &Strategy| Figures { name: it.name.clone(), ns_per_statement: 0.0, speedup: 0.0 };
+        let blank =
+            |it: &Strategy| Figures { name: it.name.clone(), ns_per_statement: 0.0, speedup: 0.0 };
         Report { workloads: Vec::new(), strategies: strategies.iter().map(blank).collect() }
     }
 
@@ -43,13 +44,19 @@ impl Report {
             ns_per_statement: nanoseconds(time) / statements.max(1) as f64,
             speedup: nanoseconds(&times[0]) / nanoseconds(time),
         });
-        self.workloads.push(Measured { name: name.to_owned(), statements, strategies: figures.collect() });
+        self.workloads.push(Measured {
+            name: name.to_owned(),
+            statements,
+            strategies: figures.collect(),
+        });
         for (index, means) in self.strategies.iter_mut().enumerate() {
             let mean = |figure: fn(&Figures) -> f64| {
-                let logs = self.workloads.iter().map(|workload| figure(&workload.strategies[index]).ln());
+                let logs =
+                    self.workloads.iter().map(|workload| figure(&workload.strategies[index]).ln());
                 (logs.sum::<f64>() / self.workloads.len() as f64).exp()
             };
-            (means.ns_per_statement, means.speedup) = (mean(|it| it.ns_per_statement), mean(|it| it.speedup));
+            (means.ns_per_statement, means.speedup) =
+                (mean(|it| it.ns_per_statement), mean(|it| it.speedup));
         }
     }
 
@@ -64,10 +71,18 @@ impl Report {
         for (index, means) in self.strategies.iter().enumerate() {
             write!(out, "{:names$}", means.name)?;
             for workload in &self.workloads {
-                write!(out, "{:>1$.2}", workload.strategies[index].ns_per_statement, width(workload))?;
+                write!(
+                    out,
+                    "{:>1$.2}",
+                    workload.strategies[index].ns_per_statement,
+                    width(workload)
+                )?;
             }
             writeln!(out, "{:>8.2}{:>9.1}x", means.ns_per_statement, means.speedup)?;
         }
-        writeln!(out, "\nAll results agree. Means are geometric, and speed-ups are over the reference.")
+        writeln!(
+            out,
+            "\nAll results agree. Means are geometric, and speed-ups are over the reference."
+        )
     }
 }

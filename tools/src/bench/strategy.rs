@@ -29,7 +29,11 @@ impl Strategy {
         let mut all = Vec::new();
         for &engine in EngineKind::ALL {
             if engine != EngineKind::Fast {
-                all.push(Strategy { name: engine_name(engine), engine, techniques: Techniques::all() });
+                all.push(Strategy {
+                    name: engine_name(engine),
+                    engine,
+                    techniques: Techniques::all(),
+                });
                 continue;
             }
             let mut techniques = Techniques::empty();

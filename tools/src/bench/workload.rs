@@ -35,7 +35,15 @@ macro_rules! built_in {
 }
 
 const BUILT_IN: &[BuiltIn] = built_in![
-    "arith", "calls", "combat", "lists", "nbody", "path", "states", "strings", "hooks" + "hooks.addon1"
+    "arith",
+    "calls",
+    "combat",
+    "lists",
+    "nbody",
+    "path",
+    "states",
+    "strings",
+    "hooks" + "hooks.addon1"
 ];
 
 enum Source {
@@ -54,15 +62,16 @@ impl Workload {
         if args.progs.is_empty() {
             return BUILT_IN.iter().map(Workload::built_in).collect();
         }
-        let named = |path: &PathBuf| {
-            match BUILT_IN.iter().find(|known| path == Path::new(known.name) && !path.exists()) {
-                Some(known) => Workload::built_in(known),
-                None => Workload {
-                    name: path.display().to_string(),
-                    functions: args.function.clone(),
-                    source: Source::Files(path.clone(), args.addon.clone()),
-                },
-            }
+        let named = |path: &PathBuf| match BUILT_IN
+            .iter()
+            .find(|known| path == Path::new(known.name) && !path.exists())
+        {
+            Some(known) => Workload::built_in(known),
+            None => Workload {
+                name: path.display().to_string(),
+                functions: args.function.clone(),
+                source: Source::Files(path.clone(), args.addon.clone()),
+            },
         };
         args.progs.iter().map(named).collect()
     }
@@ -86,7 +95,12 @@ impl Workload {
                 let main = ProgsFile { name: file.origin.clone(), file, lines: None };
                 let mut files = NamedFiles::in_game(Some(main), None)?;
                 addon.inspect(|&bytes| files.library.add_bytes(ADDON, bytes));
-                Program::load(files, addon.iter().map(|_| ADDON.to_owned()).collect(), config, output)
+                Program::load(
+                    files,
+                    addon.iter().map(|_| ADDON.to_owned()).collect(),
+                    config,
+                    output,
+                )
             }
         }
     }

@@ -148,9 +148,6 @@ fn map_keys_fill_an_addons_fields_and_edict_shows_them() {
     folder.write("maps/arena.ent", text);
     let out = play(&folder, "--addon a.dat", &["1:edicts", "1:edictcount"]).ok();
     let fields = "angles          '0 90 0'\nclassname       \"item_rune\"\nlight_lev       200\n";
-    assert!(
-        out.contains(fields) && out.contains("rune            \"a\\nb\""),
-        "{out}"
-    );
+    assert!(out.contains(fields) && out.contains("rune            \"a\\nb\""), "{out}");
     assert!(out.contains("num_edicts:") && !out.contains("not in deathmatch"), "{out}");
 }

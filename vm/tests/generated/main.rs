@@ -39,8 +39,12 @@ fn program(seed: u64) -> (String, Vec<u8>) {
     let optimisation = Optimisation::from_level(seed as u32 / 2 % 3);
     let is_plain = optimisation == Optimisation::None;
     let text = Source::program(seed, target == Target::Fte, is_plain);
-    let options =
-        Options { target, optimisation, short_circuit: seed % 5 == 0, ..Options::default() };
+    let options = Options {
+        target,
+        optimisation,
+        short_circuit: seed.is_multiple_of(5),
+        ..Options::default()
+    };
     let built = compile_text("generated.qc", &text, &options).into_progs();
     let mut progs = built.unwrap_or_else(|errors| panic!("seed {seed}: {errors}"));
     if is_plain && target == Target::Standard {

@@ -4,7 +4,7 @@ mod listings;
 mod mutants;
 mod oddities;
 
-use multiprogs_compiler::compile_source;
+use multiprogs_compiler::{Optimisation, Options, compile_text};
 use multiprogs_dat::Progs;
 use multiprogs_vm::{Config, Files, Intrinsic, Vm};
 
@@ -14,8 +14,10 @@ const PRELUDE: &str = "
     entity self; float time; .float health, flags; .vector origin; .entity enemy;
 ";
 
+/// Compiles as id's compiler would, leaving all the work to the machine.
 fn compile(source: &str) -> Progs {
-    compile_source(format!("{PRELUDE}{source}")).unwrap()
+    let options = Options { optimisation: Optimisation::None, ..Options::default() };
+    compile_text("test.qc", format!("{PRELUDE}{source}"), &options).into_progs().unwrap()
 }
 
 /// A machine that translates every function at its first call.

@@ -14,7 +14,9 @@ fn mutate(progs: &mut Progs, random: &mut Rng) {
         0 | 1 => statement.op = Opcode(random.u32(..252)),
         2..5 => statement.operands[random.usize(..3)] = random.u32(..globals),
         5 => *random.choice(&mut progs.globals).unwrap() = random.u32(..) >> random.u32(..32),
-        6 => (function.first_local, function.local_words) = (random.u32(..globals), random.u32(..8)),
+        6 => {
+            (function.first_local, function.local_words) = (random.u32(..globals), random.u32(..8))
+        }
         _ => function.parameter_count = random.i32(-1..10),
     }
 }
@@ -39,7 +41,8 @@ fn mutants_never_reach_hidden_words() {
         let (mut progs, mut random) = (original.clone(), Rng::with_seed(seed));
         (0..random.u8(1..5)).for_each(|_| mutate(&mut progs, &mut random));
         for &engine in EngineKind::ALL {
-            let config = Config { engine, budget: 2000, hidden_fields: vec!["model"], ..Config::default() };
+            let config =
+                Config { engine, budget: 2000, hidden_fields: vec!["model"], ..Config::default() };
             let Some(vm) = super::machine(&progs, config) else { continue };
             let model = vm.family().fields().find(|def| def.name == "model").unwrap();
             let hidden = Field::at(model.offset);
