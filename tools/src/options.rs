@@ -1,7 +1,7 @@
 //! The options that every subcommand which runs QuakeC takes.
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use multiprogs_vm::{Config, EngineKind};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use multiprogs_vm::{Config, EngineKind, Tiering};
 
 /// How the machine runs.
 #[derive(clap::Args)]
@@ -9,6 +9,9 @@ pub struct VmOptions {
     /// How QuakeC is run; the results are the same on all
     #[arg(long, default_value = "fast", value_parser = engine_parser())]
     pub engine: EngineKind,
+    /// When the jit engine compiles a function; all but `hot` are for testing it
+    #[arg(long, default_value = "hot", value_parser = tiering_parser(), hide_short_help = true)]
+    pub tiering: Tiering,
     /// How many backward jumps and calls one entry from the host may make
     #[arg(long, value_name = "N", default_value_t = Config::default().budget)]
     pub budget: u64,
@@ -26,6 +29,7 @@ impl VmOptions {
     /// Puts the options into a machine's settings.
     pub fn apply(&self, config: &mut Config) {
         config.engine = self.engine;
+        config.tiering = self.tiering;
         config.budget = self.budget;
         config.global_words = self.globals_capacity;
         config.field_headroom = self.field_headroom;
@@ -46,6 +50,17 @@ pub fn engine_name(engine: EngineKind) -> String {
 
 fn engine_parser() -> impl TypedValueParser<Value = EngineKind> {
     let all = || EngineKind::ALL.iter().copied();
-    PossibleValuesParser::new(all().map(engine_name))
-        .map(move |name| all().find(|&engine| engine_name(engine) == name).unwrap_or_default())
+    let jit = PossibleValue::new(engine_name(EngineKind::Jit)).hide(true);
+    let names = all().map(|engine| engine_name(engine).into()).chain([jit]);
+    PossibleValuesParser::new(names).try_map(move |name| {
+        all().find(|&engine| engine_name(engine) == name).ok_or(EngineKind::JIT_ADVICE)
+    })
+}
+
+fn tiering_parser() -> impl TypedValueParser<Value = Tiering> {
+    PossibleValuesParser::new(["hot", "all", "random"]).map(|name| match &*name {
+        "all" => Tiering::AtOnce,
+        "random" => Tiering::Random,
+        _ => Tiering::WhenHot,
+    })
 }

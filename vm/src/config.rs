@@ -12,11 +12,35 @@ pub enum EngineKind {
     /// Optimised threaded code.
     #[default]
     Fast,
+    /// The same, with native code for hot functions. It needs the cargo feature `jit`; where it
+    /// cannot be had, the machine gives a notice and uses [`EngineKind::Fast`].
+    Jit,
 }
 
 impl EngineKind {
     /// Every engine in this build.
-    pub const ALL: &[EngineKind] = &[EngineKind::Reference, EngineKind::Fast];
+    pub const ALL: &[EngineKind] = &[
+        EngineKind::Reference,
+        EngineKind::Fast,
+        #[cfg(feature = "jit")]
+        EngineKind::Jit,
+    ];
+
+    /// How to get [`EngineKind::Jit`], for a build that lacks it.
+    pub const JIT_ADVICE: &str =
+        "this build has no jit engine; make one with `cargo build --release --features jit`";
+}
+
+/// When the jit engine compiles a function. All but the default stall, and are meant for tests.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tiering {
+    /// In the background, once it has run for long enough to repay that.
+    #[default]
+    WhenHot,
+    /// Before its first call.
+    AtOnce,
+    /// At calls and loop turns that the seed picks.
+    Random,
 }
 
 bitflags::bitflags! {
@@ -61,6 +85,8 @@ pub struct Config {
     pub techniques: Techniques,
     /// How many calls of a function that has no loop are interpreted before it is translated.
     pub warm_up: u32,
+    /// When the jit engine compiles a function.
+    pub tiering: Tiering,
     /// How many backward jumps and calls one entry from the host may make.
     pub budget: u64,
     /// Whether a fault in an addon switches that addon off, instead of reaching the host.
@@ -91,6 +117,7 @@ impl Default for Config {
             engine: EngineKind::default(),
             techniques: Techniques::all(),
             warm_up: 4,
+            tiering: Tiering::default(),
             budget: 100_000_000,
             isolate: false,
             spawn_order: SpawnOrder::default(),

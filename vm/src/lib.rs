@@ -150,6 +150,8 @@ mod embed;
 mod execute;
 mod fast;
 mod fault;
+#[cfg(feature = "jit")]
+mod jit;
 mod link;
 mod memory;
 mod notice;
@@ -158,7 +160,7 @@ mod value;
 mod vm;
 
 pub use builtin::{Argument, Call, IntoBuiltin, Intrinsic, Outcome};
-pub use config::{Config, EngineKind, Loader, SpawnOrder, Techniques};
+pub use config::{Config, EngineKind, Loader, SpawnOrder, Techniques, Tiering};
 pub use embed::{Binding, Files, Folder, Function, Parameters, Returned, Wrapped};
 pub use execute::{Arguments, MAX_DEPTH, Observer, Place, Site};
 pub use fault::{Cause, Fault, Frame};

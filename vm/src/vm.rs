@@ -11,7 +11,7 @@ use crate::fast::Fast;
 use crate::link::{self, Linker};
 use crate::memory::{Memory, Strings};
 use crate::optimise::Leftovers;
-use crate::{Config, Fault, Loaded, Loader, Notice, ProgsId};
+use crate::{Config, EngineKind, Fault, Loaded, Loader, Notice, NoticeKind, ProgsId};
 
 /// A main progs and its addons, linked into one memory.
 pub struct Vm {
@@ -24,6 +24,8 @@ pub struct Vm {
     pub(crate) running: Running,
     pub(crate) leftovers: Leftovers,
     pub(crate) fast: Fast,
+    #[cfg(feature = "jit")]
+    pub(crate) jit: Option<crate::jit::Jit>,
     pub(crate) notices: RefCell<Vec<Notice>>,
     random: Cell<u64>,
 }
@@ -34,23 +36,36 @@ impl Vm {
         let dat = link::read(&loader, main)?;
         let family = dat.family().unwrap_or(Family::NetQuake);
         let memory = Memory::new(&config).map_err(|reason| Fault::refused(main, reason))?;
-        let vm = Vm {
+        let mut vm = Vm {
             strings: Strings::new(&dat.strings, config.string_bytes),
             linker: Linker::new(&config, family, &memory),
             builtins: Builtins::default(),
             running: Running::default(),
             leftovers: Leftovers::default(),
             fast: Fast::default(),
+            #[cfg(feature = "jit")]
+            jit: None,
             notices: RefCell::default(),
             random: Cell::new(config.seed),
             loader: Box::new(loader),
             memory,
             config,
         };
+        if vm.config.engine == EngineKind::Jit
+            && let Err(reason) = vm.start_jit()
+        {
+            vm.config.engine = EngineKind::Fast;
+            vm.notify(NoticeKind::Warning, main, format!("{reason}; using the fast engine"));
+        }
         vm.define_multiprogs_builtins();
         let plan = vm.plan(main, dat, ProgsId::MAIN)?;
         vm.commit(plan);
         Ok(vm)
+    }
+
+    #[cfg(not(feature = "jit"))]
+    fn start_jit(&mut self) -> Result<(), String> {
+        Err(EngineKind::JIT_ADVICE.to_owned())
     }
 
     /// The settings it was made with.

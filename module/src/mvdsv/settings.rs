@@ -15,7 +15,8 @@ pub fn read(traps: &Traps, seed: u32) -> Result<Settings, Fault> {
         |name, default| cvar(traps, name, default, "a whole number", |text| text.parse().ok());
     let engine = |text: &str| {
         let named = |engine: &EngineKind| format!("{engine:?}").eq_ignore_ascii_case(text);
-        EngineKind::ALL.iter().copied().find(named)
+        // A build without the jit engine says so when the machine starts, and goes on without it.
+        EngineKind::ALL.iter().copied().chain([EngineKind::Jit]).find(named)
     };
     let words = |name, default: u32| {
         number(name, u64::from(default)).map(|words| u32::try_from(words).unwrap_or(u32::MAX))

@@ -28,6 +28,9 @@ pub(crate) struct Running {
     pub fuel: Cell<u64>,
     /// The rest of the budget, set aside in order to have `refuel` called early.
     reserve: Cell<u64>,
+    /// The most fuel that `refuel` hands out.
+    pub slice: Cell<u64>,
+    is_interrupted: Cell<bool>,
     /// How many QuakeC functions are active.
     pub depth: Cell<u32>,
     /// How many calls from the host are active.
@@ -48,6 +51,8 @@ impl Default for Running {
         Running {
             fuel: Cell::new(0),
             reserve: Cell::new(0),
+            slice: Cell::new(u64::MAX),
+            is_interrupted: Cell::new(false),
             depth: Cell::new(0),
             entries: Cell::new(0),
             sites: std::array::from_fn(|_| Cell::default()),
@@ -85,7 +90,22 @@ impl Running {
     pub fn interrupt(&self) {
         if self.entries.get() == 1 {
             self.reserve.set(self.reserve.get() + self.fuel.take());
+            self.is_interrupted.set(true);
         }
+    }
+
+    /// All that is left of the budget.
+    #[cfg(feature = "jit")]
+    #[inline]
+    pub fn remaining(&self) -> u64 {
+        self.fuel.get() + self.reserve.get()
+    }
+
+    /// Sets that, and leaves the next `refuel` where it is if the budget reaches so far.
+    #[inline]
+    pub fn set_remaining(&self, budget: u64) {
+        self.fuel.set(self.fuel.get().min(budget));
+        self.reserve.set(budget - self.fuel.get());
     }
 }
 
@@ -159,6 +179,8 @@ impl Vm {
         let running = &self.running;
         let entries = running.entries.get();
         if entries == 0 {
+            #[cfg(feature = "jit")]
+            self.count_entry(function);
             self.fill_budget();
         }
         running.entries.set(entries + 1);
@@ -171,8 +193,7 @@ impl Vm {
 
     #[inline]
     fn fill_budget(&self) {
-        self.running.fuel.set(self.config.budget.min(i64::MAX as u64));
-        self.running.reserve.set(0);
+        self.running.set_remaining(self.config.budget.min(i64::MAX as u64));
     }
 
     /// Pays for one backward jump or call.
@@ -190,11 +211,21 @@ impl Vm {
     /// What [`Vm::spend`] does when there is no fuel. Every live value must be in memory.
     #[cold]
     pub(crate) fn refuel(&self) -> Result<(), Fault> {
-        let fuel = self.running.reserve.take().checked_sub(1);
-        self.running.fuel.set(fuel.ok_or(Cause::BudgetSpent(self.config.budget))?);
-        if self.running.entries.get() == 1 {
+        let running = &self.running;
+        let rest = running.reserve.get().checked_sub(1);
+        let rest = rest.ok_or(Cause::BudgetSpent(self.config.budget))?;
+        running.fuel.set(running.slice.get());
+        running.set_remaining(rest);
+        self.heed_interrupt();
+        Ok(())
+    }
+
+    /// Sweeps the strings if that was asked for. Every live value must be in memory.
+    #[inline]
+    pub(crate) fn heed_interrupt(&self) {
+        if self.running.is_interrupted.get() && self.running.entries.get() == 1 {
+            self.running.is_interrupted.set(false);
             self.sweep_strings();
         }
-        Ok(())
     }
 }

@@ -21,7 +21,7 @@ use crate::{Fault, Func, MAX_DEPTH, ProgsId, Site, Vm};
 
 /// From here on calls go to the reference engine, so that the stack overflows at the same call
 /// whether or not that was inlined.
-const DEEP: u32 = MAX_DEPTH as u32 - MAX_INLINE_DEPTH;
+pub(crate) const DEEP: u32 = MAX_DEPTH as u32 - MAX_INLINE_DEPTH;
 
 /// The way into one function's code. All zeros is a function that has none.
 pub(super) struct Gate {
@@ -51,6 +51,12 @@ impl Gate {
         self.is_reentrant.set(code.locals.is_empty());
         self.is_plain.set(is_plain);
         self.parameters.set(code.routine.function().parameters().len() as u8);
+    }
+
+    /// Leads an open gate to other code that does the same, and is kept as long.
+    #[cfg(feature = "jit")]
+    pub fn redirect(&self, entry: *const u32) {
+        self.entry.set(entry);
     }
 
     pub fn close(&self) {
@@ -150,7 +156,16 @@ impl Vm {
 
     /// A call that found its gate not ready, or no fuel.
     #[inline(never)]
-    fn call_slowly(&self, func: Func, details: Details, is_bound: bool) -> Result<(), Fault> {
+    pub(crate) fn call_slowly(
+        &self,
+        func: Func,
+        details: Details,
+        is_bound: bool,
+    ) -> Result<(), Fault> {
+        #[cfg(feature = "jit")]
+        if self.running.fuel.get() == 0 {
+            self.sample_call(func);
+        }
         self.spend()?;
         let gate =
             self.fast.gates.get(func.0 as usize).filter(|gate| is_bound || gate.is_plain.get());
@@ -162,7 +177,7 @@ impl Vm {
 /// The last operand but one of every call.
 #[derive(Clone, Copy)]
 #[repr(C, align(4))]
-pub(super) struct Details {
+pub(crate) struct Details {
     pub count: u8,
     pub caller: ProgsId,
 }

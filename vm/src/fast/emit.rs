@@ -61,6 +61,8 @@ pub(super) fn emit(
     routine: &Routine,
     mut body: Body,
 ) -> Option<Code> {
+    #[cfg(feature = "jit")]
+    let mut tier = crate::jit::Tier::new(vm, &body);
     let shapes = select(catalogue, &mut body)?;
     (body.registers <= COMMON_WORDS).then_some(())?;
     let workspace = &mut *vm.fast.workspace.borrow_mut();
@@ -84,6 +86,8 @@ pub(super) fn emit(
     };
     emitter.instructions(catalogue, &shapes)?;
     emitter.finish(catalogue)?;
+    #[cfg(feature = "jit")]
+    tier.laid_out(&emitter.labels, private.clone());
     let Emitter { words, marks, resumptions, .. } = emitter;
     body.assumptions.sort_unstable();
     body.assumptions.dedup();
@@ -96,7 +100,20 @@ pub(super) fn emit(
         calls: body.calls,
         locals: if private.is_empty() { body.locals_in_place } else { private },
         assumptions: body.assumptions,
+        #[cfg(feature = "jit")]
+        tier,
     })
+}
+
+/// The address of a slot, in code whose `private` locals are not among the common registers.
+pub(crate) fn home(memory: &Memory, private: &Range<u32>, slot: Slot) -> u32 {
+    match slot.as_register() {
+        None | Some(..RESERVED_GLOBALS) => slot.index(),
+        Some(register) if register - Body::LOCALS < private.len() as u32 => {
+            private.start + register - Body::LOCALS
+        }
+        Some(register) => memory.globals_end + register,
+    }
 }
 
 struct Emitter<'a> {
@@ -214,13 +231,7 @@ impl Emitter<'_> {
     /// Rule 1: a slot lies before the entities.
     fn slot(&mut self, slot: Slot, width: u8) -> Option<()> {
         let memory = &self.vm.memory;
-        let address = match slot.as_register() {
-            None | Some(..RESERVED_GLOBALS) => slot.index(),
-            Some(register) if register - Body::LOCALS < self.private.len() as u32 => {
-                self.private.start + register - Body::LOCALS
-            }
-            Some(register) => memory.globals_end + register,
-        };
+        let address = home(memory, &self.private, slot);
         (address + u32::from(width) <= memory.entities.base).then(|| self.words.push(address * 4))
     }
 

@@ -192,11 +192,13 @@ unsafe fn out_of_fuel<const TAIL: bool>(
     vm.running.fuel.set(0);
     match vm.refuel() {
         Ok(()) => {
-            let fuel = vm.running.fuel.get() as i64;
-            // SAFETY: rule 3.
-            unsafe {
-                next::<TAIL>(Registers::at(ip.byte_offset(distance as isize), base, fuel), vm)
+            let head = ip.wrapping_byte_offset(distance as isize);
+            #[cfg(feature = "jit")]
+            if let Some(result) = vm.hand_over(head, distance) {
+                return result;
             }
+            // SAFETY: rule 3.
+            unsafe { next::<TAIL>(Registers::at(head, base, vm.running.fuel.get() as i64), vm) }
         }
         Err(fault) => fail(ip, fault, vm),
     }

@@ -21,6 +21,8 @@ mod catalogue;
 mod emit;
 mod handlers;
 mod machine;
+#[cfg(feature = "jit")]
+mod native;
 mod operands;
 mod select;
 mod steps;
@@ -32,30 +34,34 @@ use std::rc::Rc;
 use calls::Gate;
 use catalogue::Catalogue;
 use emit::Workspace;
+#[cfg(feature = "jit")]
+pub(crate) use {calls::DEEP, calls::Details, emit::home, native::Thunk};
 
 use crate::execute::Routine;
 use crate::optimise::{CallSite, Origin};
 use crate::{EngineKind, Func, Site, Vm};
 
 /// Functions numbered above this run on the reference engine.
-const MAX_FUNCTIONS: usize = 1 << 20;
+pub(crate) const MAX_FUNCTIONS: usize = 1 << 20;
 /// Translation pauses when this many words of outdated code wait to be freed.
 const MAX_OUTDATED_WORDS: usize = 1 << 22;
 
 /// The translation of one function.
-struct Code {
-    routine: Routine,
+pub(crate) struct Code {
+    pub routine: Routine,
     /// Handlers and their operands.
     words: Box<[Cell<u32>]>,
     /// The statements to blame for a fault, by position in `words`.
     marks: Vec<Mark>,
-    origins: Vec<(Site, Option<Origin>)>,
-    calls: Vec<CallSite>,
+    pub origins: Vec<(Site, Option<Origin>)>,
+    pub calls: Vec<CallSite>,
     /// After each call, a word says whether the code is outdated: its position, and which call.
     resumptions: Vec<(u32, u32)>,
     /// The addresses of the function's locals, if they must survive a call that re-enters it.
     locals: Range<u32>,
     assumptions: Vec<u32>,
+    #[cfg(feature = "jit")]
+    pub tier: crate::jit::Tier,
 }
 
 struct Mark {
@@ -96,17 +102,6 @@ impl Default for Fast {
 }
 
 impl Fast {
-    fn outdate(&self, is_affected: impl Fn(&Code) -> bool) {
-        for code in self.current.borrow_mut().extract_if(.., |code| is_affected(code)) {
-            self.gates[code.routine.func.0 as usize].close();
-            for &(position, call) in &code.resumptions {
-                code.words[position as usize].set(call + 1);
-            }
-            self.outdated_words.update(|words| words + code.words.len());
-            self.outdated.borrow_mut().push(code);
-        }
-    }
-
     /// The code that `ip` points into or just past, and the position in it.
     fn code_at(&self, ip: *const u32) -> (Rc<Code>, u32) {
         let (current, outdated) = (self.current.borrow(), self.outdated.borrow());
@@ -121,13 +116,27 @@ impl Fast {
 impl Vm {
     /// Throws away the code that took the global at `address` for a constant.
     pub(crate) fn discard_code_assuming(&self, address: u32) {
-        self.fast.outdate(|code| code.assumptions.binary_search(&address).is_ok());
+        self.outdate(|code| code.assumptions.binary_search(&address).is_ok());
     }
 
     /// Throws away all optimised code.
     pub(crate) fn discard_code(&self) {
-        self.fast.outdate(|_| true);
+        self.outdate(|_| true);
         self.fast.refused.take().iter().for_each(|func| self.fast.gates[func.0 as usize].close());
+    }
+
+    fn outdate(&self, is_affected: impl Fn(&Code) -> bool) {
+        let fast = &self.fast;
+        for code in fast.current.borrow_mut().extract_if(.., |code| is_affected(code)) {
+            fast.gates[code.routine.func.0 as usize].close();
+            for &(position, call) in &code.resumptions {
+                code.words[position as usize].set(call + 1);
+            }
+            #[cfg(feature = "jit")]
+            self.jit.iter().for_each(|jit| jit.outdate(&code));
+            fast.outdated_words.update(|words| words + code.words.len());
+            fast.outdated.borrow_mut().push(code);
+        }
     }
 
     /// The addresses of the engine's own words that are in use. They may hold strings.
@@ -176,6 +185,8 @@ impl Vm {
         code.assumptions.iter().for_each(|&address| self.assume(address));
         let code = Rc::new(code);
         gate.open(&code, always_saves, self.is_plain(routine));
+        #[cfg(feature = "jit")]
+        self.adopt_code(&code);
         fast.current.borrow_mut().push(code);
         true
     }

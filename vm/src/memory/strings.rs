@@ -268,6 +268,8 @@ impl Vm {
         let addons = self.progs().into_iter().filter(|progs| progs.id() != ProgsId::MAIN);
         let literals =
             addons.flat_map(|progs| progs.relocated.values().copied().collect::<Vec<_>>());
+        #[cfg(feature = "jit")]
+        let words = words.chain(self.native_words());
         let saved = self.running.saved.borrow();
         self.strings.sweep(words.chain(literals).chain(saved.iter().copied()));
     }

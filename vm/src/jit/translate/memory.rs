@@ -1,0 +1,224 @@
+//! Reading and writing operands. A store goes to memory at once, so a fault finds nothing pending.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F32, I32, I64};
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Type, Value};
+use multiprogs_dat::RESERVED_GLOBALS;
+
+use super::words::{Fact, Word, preferred_type};
+use super::{Translator, Words};
+use crate::Value as _;
+use crate::jit::FRAME_WORDS;
+use crate::jit::demand::{self, Demand};
+use crate::jit::runtime::{self, Check};
+use crate::link::StateSlots;
+use crate::memory::Entities;
+use crate::optimise::{Body, FieldOf, Instr, Kind, Operand, Origin, Slot};
+
+pub(super) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
+
+/// A vector that is only copied goes through float registers, of which there are more to spare.
+fn type_to_load(demand: Demand, width: u8) -> Type {
+    preferred_type(demand).unwrap_or(if width == 3 { F32 } else { I32 })
+}
+
+impl Translator<'_> {
+    /// Loads the word `words` after `pointer`.
+    pub(super) fn load(&mut self, pointer: Value, words: u32, ty: Type) -> Word {
+        Word::Value(self.cursor.ins().load(ty, TRUSTED, pointer, (words * 4) as i32))
+    }
+
+    fn store(&mut self, pointer: Value, words: u32, word: Word) {
+        let value = self.typed(word, self.type_of(word));
+        self.cursor.ins().store(TRUSTED, value, pointer, (words * 4) as i32);
+    }
+
+    /// Loads what `fact` is about, unless it is known.
+    fn fetch(&mut self, fact: Fact, pointer: Value, words: u32, ty: Type) -> Word {
+        self.facts.recall(fact).unwrap_or_else(|| {
+            let word = self.load(pointer, words, ty);
+            self.facts.learn(fact, word);
+            word
+        })
+    }
+
+    fn slot(&mut self, slot: Slot, ty: Type) -> Word {
+        match slot.as_register() {
+            Some(register) => self.registers[register as usize],
+            None => self.fetch(Fact::Global(slot.index()), self.memory, slot.index(), ty),
+        }
+    }
+
+    /// Reads an argument of an instruction whose result has these demands.
+    pub(super) fn argument(&mut self, instr: &Instr, arg: usize, result: [Demand; 3]) -> Words {
+        let (mut words, width) = ([Word::ZERO; 3], instr.widths()[arg]);
+        let entity = instr.args[arg].field().map(|field| self.entity(field));
+        for (index, word) in (0..width.into()).zip(&mut words) {
+            let demand = demand::of_argument(instr, arg, result[index as usize]);
+            let ty = type_to_load(demand, width);
+            *word = match (instr.args[arg], entity) {
+                _ if demand.is_empty() => continue,
+                (Operand::Constant(value), _) => Word::Constant(value[index as usize]),
+                (Operand::Slot(first), _) => self.slot(first.plus(index), ty),
+                (Operand::Field(field), Some((entity, pointer))) => {
+                    let offset = field.offset + index;
+                    let words = self.plan.layout.entities + offset;
+                    self.fetch(Fact::Field(entity, offset), pointer, words, ty)
+                }
+                _ => continue,
+            };
+        }
+        words
+    }
+
+    pub(super) fn write(&mut self, instr: &Instr, words: Words, demands: [Demand; 3]) {
+        let words = (0..instr.widths()[3].into()).zip(words).zip(demands);
+        match instr.to {
+            Operand::Slot(first) => {
+                words.for_each(|((index, word), demand)| self.set(first.plus(index), word, demand));
+            }
+            Operand::Field(field) => {
+                let entity = self.writable(field, instr.origin);
+                words.for_each(|((index, word), _)| {
+                    self.set_field(entity, field.offset + index, word)
+                });
+            }
+            Operand::None | Operand::Constant(_) => {}
+        }
+    }
+
+    fn set(&mut self, slot: Slot, word: Word, demand: Demand) {
+        let Some(register) = slot.as_register() else {
+            let fact = Fact::Global(slot.index());
+            self.store(self.memory, slot.index(), word);
+            self.facts.forget(|known| known == fact);
+            return self.facts.learn(fact, word);
+        };
+        self.registers[register as usize] = word;
+        if demand.contains(Demand::HOME) {
+            self.send_home(register, word);
+        }
+    }
+
+    pub(super) fn send_home(&mut self, register: u32, word: Word) {
+        let Some(local) = register.checked_sub(Body::LOCALS) else {
+            return self.store(self.memory, register, word);
+        };
+        let frames = self.address(self.plan.addresses.frames);
+        let offset = self.cursor.ins().ishl_imm_u(self.depth, i64::from((FRAME_WORDS * 4).ilog2()));
+        let frame = self.cursor.ins().iadd(frames, offset);
+        self.store(frame, local, word);
+    }
+
+    fn set_field(&mut self, (entity, pointer): (Word, Value), offset: u32, word: Word) {
+        self.store(pointer, self.plan.layout.entities + offset, word);
+        // Any two entities may be the same one.
+        self.facts.forget(|known| matches!(known, Fact::Field(_, other) if other == offset));
+        self.facts.learn(Fact::Field(entity, offset), word);
+    }
+
+    /// Checks the entity of a field as [`Entities::quotient`] does. Gives it, and the memory's
+    /// address plus it.
+    pub(super) fn entity(&mut self, field: FieldOf) -> (Word, Value) {
+        let (entity, layout) = (self.slot(field.entity, I32), &self.plan.layout);
+        let pointer = self.remembered(Fact::Entity(entity), |this| {
+            let value = this.bits(entity);
+            let product = this.cursor.ins().imul_imm_u(value, i64::from(layout.inverse));
+            let index = this.cursor.ins().rotr_imm_u(product, i64::from(Entities::ALIGNMENT_BITS));
+            let is_entity = this.cursor.ins().icmp_imm_u(
+                IntCC::UnsignedLessThan,
+                index,
+                i64::from(layout.capacity),
+            );
+            this.require(is_entity, Check::Entity, field.origin, Some(value));
+            this.offset_by(value)
+        });
+        (entity, pointer)
+    }
+
+    /// Takes it that a register holds an entity.
+    pub(super) fn trust(&mut self, register: Slot) {
+        let entity = self.slot(register, I32);
+        let value = self.bits(entity);
+        self.remembered(Fact::Entity(entity), |this| this.offset_by(value));
+    }
+
+    fn offset_by(&mut self, entity: Value) -> Value {
+        let offset = self.cursor.ins().uextend(I64, entity);
+        self.cursor.ins().iadd(self.memory, offset)
+    }
+
+    /// The same for a store by the statement at `origin`.
+    pub(super) fn writable(&mut self, field: FieldOf, origin: Origin) -> (Word, Value) {
+        let (entity, pointer) = self.entity(field);
+        self.remembered(Fact::Writable(entity), |this| {
+            // That index is 0 or 1, so it compares with an entity's value as with its index.
+            let first =
+                this.cursor.ins().load(I32, TRUSTED, this.vm, runtime::FIRST_WRITABLE as i32);
+            let value = this.bits(entity);
+            let is_writable =
+                this.cursor.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, value, first);
+            this.require(is_writable, Check::Writable, origin, None);
+            pointer
+        });
+        (entity, pointer)
+    }
+
+    pub(super) fn state(&mut self, instr: &Instr, frame: Word, think: Word) {
+        let Operand::Field(nextthink) = instr.args[2] else { return };
+        let entity = self.entity(nextthink);
+        let time = self.slot(Slot::global(StateSlots::TIME), F32);
+        let [time, interval] =
+            [time, Word::Constant(StateSlots::INTERVAL.to_words()[0])].map(|word| self.float(word));
+        let when = self.cursor.ins().fadd(time, interval);
+        self.set_field(entity, nextthink.offset, Word::Value(when));
+        self.set_field(entity, self.plan.layout.frame_field, frame);
+        self.set_field(entity, self.plan.layout.think_field, think);
+    }
+
+    pub(super) fn load_indirect(&mut self, index: usize, a: Word, b: Word) {
+        let (instr, demands) = (&self.plan.instrs[index], self.demands.results[index]);
+        let (pointer, width) = (self.locate(index, a, b), instr.widths()[3]);
+        let words = [0, 1, 2].map(|word| match demands[word] {
+            demand if demand.is_empty() => Word::ZERO,
+            demand => self.load(pointer, word as u32, type_to_load(demand, width)),
+        });
+        self.write(instr, words, demands);
+    }
+
+    pub(super) fn store_indirect(&mut self, index: usize, a: Word, b: Word, words: Words) {
+        let (pointer, width) = (self.locate(index, a, b), self.plan.instrs[index].widths()[2]);
+        (0..width.into()).zip(words).for_each(|(offset, word)| self.store(pointer, offset, word));
+        self.facts.forget(|known| matches!(known, Fact::Global(_) | Fact::Field(..)));
+    }
+
+    /// The address that the field or pointer instruction at `index` reaches.
+    fn locate(&mut self, index: usize, a: Word, b: Word) -> Value {
+        let offset = match self.plan.instrs[index].kind {
+            Kind::LoadPointer(width) | Kind::StorePointer(width) => {
+                let (offset, is_global) = self.among_globals(a, b, width);
+                self.quickly_or(is_global, offset, |this| this.reach(index, a, b))
+            }
+            _ => self.reach(index, a, b),
+        };
+        self.cursor.ins().iadd(self.memory, offset)
+    }
+
+    /// The offset of an array's element, and whether that is a good pointer into the globals.
+    fn among_globals(&mut self, array: Word, index: Word, width: u8) -> (Value, Value) {
+        let [pointer, index] = [array, index].map(|word| self.bits(word));
+        let last = self.plan.layout.globals_end - u32::from(width) - RESERVED_GLOBALS;
+        let scaled = self.cursor.ins().ishl_imm_u(index, 2);
+        let bytes = self.cursor.ins().iadd(pointer, scaled);
+        let relative = self.cursor.ins().iadd_imm_s(bytes, -4 * i64::from(RESERVED_GLOBALS));
+        // Rotating makes a misaligned offset too large.
+        let word = self.cursor.ins().rotr_imm_u(relative, 2);
+        let mut is_good =
+            self.cursor.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, word, i64::from(last));
+        if !matches!(array, Word::Constant(1..)) {
+            let is_not_null = self.cursor.ins().icmp_imm_u(IntCC::NotEqual, pointer, 0);
+            is_good = self.cursor.ins().band(is_good, is_not_null);
+        }
+        (self.cursor.ins().uextend(I64, bytes), is_good)
+    }
+}
