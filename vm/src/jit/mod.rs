@@ -120,7 +120,7 @@ impl Tier {
             instrs: body.instrs.clone(),
             registers: body.registers,
             returns: body.returns,
-            loop_heads: body.loop_heads(),
+            loop_heads: body.loop_heads().to_vec(),
             needs_gate: !body.locals_in_place.is_empty(),
         });
         Tier { source, ..Tier::default() }
