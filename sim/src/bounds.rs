@@ -1,6 +1,6 @@
 //! Axis-aligned boxes.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -61,8 +61,10 @@ impl Bounds {
     }
 
     /// Whether the boxes share a point, if only on their surfaces.
+    #[inline]
     pub fn touches(self, other: Self) -> bool {
-        (self.min.cmple(other.max) & self.max.cmpge(other.min)).all()
+        let [min, max, other_min, other_max] = [self.min, self.max, other.min, other.max].map(Vec3A::from);
+        (min.cmple(other_max) & max.cmpge(other_min)).all()
     }
 
     /// Whether the boxes share some volume.

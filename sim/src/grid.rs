@@ -3,6 +3,8 @@
 //! Maps are wide and flat, so it is a grid of columns. An entity is listed in every column that
 //! its box touches, and moving within those costs nothing.
 
+use std::cell::Cell;
+
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
@@ -31,14 +33,17 @@ pub struct Grid {
     columns: Vec<Vec<u32>>,
     /// By entity number.
     entries: Vec<Entry>,
+    searches: Cell<u64>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 struct Entry {
     bounds: Bounds,
     rank: u64,
     /// `None` while the entity is not in the grid.
     span: Option<Span>,
+    /// The last search that found it, which will meet it again in its other columns.
+    found_by: Cell<u64>,
 }
 
 impl Grid {
@@ -53,6 +58,7 @@ impl Grid {
             size,
             columns: vec![Vec::new(); size.element_product() as usize + 1],
             entries: Vec::new(),
+            searches: Cell::new(0),
         }
     }
 
@@ -66,7 +72,7 @@ impl Grid {
             self.remove(entity);
             self.for_each_home(span, |column| column.push(entity));
         }
-        self.entries[slot] = Entry { bounds, rank, span: Some(span) };
+        self.entries[slot] = Entry { bounds, rank, span: Some(span), found_by: Cell::new(0) };
     }
 
     /// Takes an entity out, if it is in.
@@ -110,13 +116,15 @@ impl Grid {
 
     /// Searches runs of columns, each given as a row, a first column and a last.
     fn gather(&self, area: Bounds, runs: impl Iterator<Item = (u32, u32, u32)>) -> Nearby {
-        let mut found = Nearby::new();
+        self.searches.update(|count| count + 1);
+        let (mut found, this) = (Nearby::new(), self.searches.get());
         let mut search = |columns: &[Vec<u32>]| {
-            for &entity in columns.iter().flatten() {
-                if self.entries[entity as usize].bounds.touches(area)
-                    && found.last() != Some(&entity)
-                {
-                    found.push(entity);
+            for column in columns {
+                for &entity in column {
+                    let entry = &self.entries[entity as usize];
+                    if entry.bounds.touches(area) && entry.found_by.replace(this) != this {
+                        found.push(entity);
+                    }
                 }
             }
         };
@@ -125,10 +133,7 @@ impl Grid {
             search(&self.columns[row + west as usize..=row + east as usize]);
         }
         search(&self.columns[self.columns.len() - 1..]);
-        if found.len() > 1 {
-            found.sort_unstable_by_key(|&entity| self.entries[entity as usize].rank);
-            found.dedup();
-        }
+        found.sort_unstable_by_key(|&entity| self.entries[entity as usize].rank);
         found
     }
 

@@ -53,20 +53,23 @@ pub(super) fn relative_to(view: Vec3, movement: Vec3) -> Vec3 {
 }
 
 impl Edict<'_> {
-    /// Runs one command, from `PlayerPreThink` to `PlayerPostThink`.
-    pub fn run_player(self, command: &BotCommand, legs: &mut Legs) -> Result<(), Fault> {
-        let movement = Vec3::from(command.movement);
+    /// The first half of a player's turn, which ends with `PlayerPreThink`.
+    pub fn begin_turn(self, command: &BotCommand) -> Result<(), Fault> {
         if self.fixangle() == 0.0 && self.health() > 0.0 {
             let view = self.v_angle();
             self.set_angles(vec3(-view.x / 3.0, view.y, 0.0));
         }
         if !self.in_quakeworld() {
-            self.steer_in_netquake(movement);
+            self.steer_in_netquake(command.movement.into());
         }
         self.physics.publish_time(self.game);
-        self.game.pre_think(self.id)?;
+        self.game.pre_think(self.id)
+    }
+
+    /// The second half: the move, and `PlayerPostThink`.
+    pub fn finish_turn(self, command: &BotCommand, legs: &mut Legs) -> Result<(), Fault> {
         if self.in_quakeworld() {
-            self.move_in_quakeworld(movement, command.jump, legs)?;
+            self.move_in_quakeworld(command.movement.into(), command.jump, legs)?;
         } else {
             self.move_in_netquake()?;
         }

@@ -9,6 +9,7 @@ use multiprogs_vm::{Entity, Family, Fault, Str};
 use super::effects::EffectReader;
 use super::host::{Carry, Host, Occupant, Seat};
 use super::library::LoadedMap;
+use super::players::Referee;
 use crate::bsp::VisibleSet;
 use crate::physics::{Edict, Flags, Physics, Space};
 
@@ -26,6 +27,7 @@ pub struct Level {
     pub next_model: Cell<usize>,
     pub next_sound: Cell<u32>,
     pub effects: RefCell<EffectReader>,
+    pub referee: RefCell<Referee>,
     watched: RefCell<Watched>,
 }
 
@@ -50,6 +52,7 @@ impl Level {
             next_sound: Cell::new(1),
             physics: Physics::new(space, seed),
             effects: RefCell::default(),
+            referee: RefCell::new(Referee::new(client_slots)),
             watched: RefCell::default(),
         }
     }
@@ -83,6 +86,7 @@ impl Level {
         self.physics.run_entities(game, self.client_slots, |slot| self.run_client(slot))?;
         self.physics.publish_time(game);
         game.end_frame()?;
+        self.referee.borrow_mut().watch(self.edict(game, Entity::WORLD), &self.host.events);
         self.physics.time.update(|time| time + step);
         Ok(())
     }
@@ -95,7 +99,9 @@ impl Level {
             Some(_) => BotCommand::default(),
         };
         let mut legs = self.host.seat(client.index(), |seat| seat.legs).unwrap_or_default();
-        client.run_player(&command, &mut legs)?;
+        client.begin_turn(&command)?;
+        self.referee.borrow_mut().note_if_alive(client);
+        client.finish_turn(&command, &mut legs)?;
         self.host.seat(client.index(), |seat| seat.legs = legs);
         Ok(())
     }

@@ -18,7 +18,7 @@ mod script;
 use std::rc::Rc;
 
 use multiprogs_game::{Game, Settings};
-use multiprogs_vm::{Config, Fault};
+use multiprogs_vm::{Config, Entity, Fault};
 
 pub use effects::{Effect, EffectKind};
 pub use events::{Channel, Event, Events, Happening};
@@ -28,7 +28,6 @@ use level::Level;
 pub use library::Library;
 use library::LoadedMap;
 pub use players::Player;
-use players::Referee;
 pub use scene::{Figure, Sight};
 
 use crate::bsp::Bsp;
@@ -80,7 +79,6 @@ pub struct Server {
     launcher: Launcher,
     level: Rc<Level>,
     game: Rc<Game>,
-    referee: Referee,
     aliases: console::Aliases,
     /// What `serverflags` was when this map began.
     first_flags: f32,
@@ -132,7 +130,6 @@ impl Server {
             launcher,
             level,
             game,
-            referee: Referee::new(client_slots),
             aliases: console::Aliases::default(),
             first_flags: 0.0,
             elapsed: 0.0,
@@ -156,7 +153,6 @@ impl Server {
         } else {
             self.level.frame(&self.game, tick)?;
         }
-        self.referee.watch(&self.level, &self.game);
         self.elapsed += tick;
         self.host.events.set_time(self.elapsed);
         if self.elapsed.floor() > began.floor() {
@@ -199,7 +195,7 @@ impl Server {
 
     /// The scoreboard, best first.
     pub fn players(&self) -> Vec<Player> {
-        self.referee.players(&self.level, &self.game)
+        self.level.referee.borrow().players(self.level.edict(&self.game, Entity::WORLD))
     }
 
     /// A digest of every entity field and saved global, at each whole second so far and now.
@@ -224,7 +220,6 @@ impl Server {
         // With the same seed, the same map would play out the same way again.
         settings.config.seed = fastrand::Rng::with_seed(settings.config.seed).u64(..);
         (self.level, self.game) = self.launcher.launch(&self.host, map)?;
-        self.referee = Referee::new(self.level.client_slots);
         self.game.vm().set(self.game.globals.serverflags, self.first_flags);
         self.level.populate(&self.game)
     }

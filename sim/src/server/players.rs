@@ -1,11 +1,9 @@
 //! The scoreboard, and kills as they show on it. Mods share no other way of announcing one.
 
-use multiprogs_game::{Game, plain_text};
-use multiprogs_vm::Entity;
+use multiprogs_game::plain_text;
 use smallvec::SmallVec;
 
-use super::Happening;
-use super::level::Level;
+use super::{Events, Happening};
 use crate::physics::Edict;
 
 /// A line of the scoreboard.
@@ -38,8 +36,7 @@ impl Referee {
     }
 
     /// The players, best first.
-    pub fn players(&self, level: &Level, game: &Game) -> Vec<Player> {
-        let world = level.edict(game, Entity::WORLD);
+    pub fn players(&self, world: Edict<'_>) -> Vec<Player> {
         let slots = (1..).map(|index| world.numbered(index)).zip(&self.0);
         let line = |(slot, standing): (Edict<'_>, &Standing)| Player {
             slot: slot.index(),
@@ -52,9 +49,13 @@ impl Referee {
         players
     }
 
+    /// A player can respawn and die again within one frame.
+    pub fn note_if_alive(&mut self, client: Edict<'_>) {
+        self.0[client.index() as usize - 1].is_alive |= client.health() > 0.0;
+    }
+
     /// Reports those who have died since the last call.
-    pub fn watch(&mut self, level: &Level, game: &Game) {
-        let world = level.edict(game, Entity::WORLD);
+    pub fn watch(&mut self, world: Edict<'_>, events: &Events) {
         let [mut victims, mut scorers] = [(); 2].map(|()| SmallVec::<[Edict<'_>; 2]>::new());
         for (slot, was) in (1..).map(|index| world.numbered(index)).zip(&mut self.0) {
             if !is_playing(slot) {
@@ -73,7 +74,7 @@ impl Referee {
         }
         for victim in victims {
             let killer = killer(victim, &scorers).map(name);
-            level.host.events.push(Happening::Kill { killer, victim: name(victim) });
+            events.push(Happening::Kill { killer, victim: name(victim) });
         }
     }
 }
