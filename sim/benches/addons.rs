@@ -1,7 +1,5 @@
 //! What addons cost in a running match: a reload, and the builtins that QuakeC calls most.
 
-#![expect(missing_docs, reason = "criterion's macros make public functions")]
-
 use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
 use multiprogs_compiler::{Memory, compile_text};
 use multiprogs_sim::{Events, Library, Options, Server, arena};

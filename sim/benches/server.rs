@@ -26,7 +26,8 @@ fn frames(criterion: &mut Criterion) {
     let progs = common::mod_of(Family::NetQuake, include_str!("crowd.qc"));
     let mut group = criterion.benchmark_group("frame");
     for crowd in [40, 400, 4000] {
-        let mut game = common::Match::start(progs.clone(), hall(), &[("crowd", &crowd.to_string())]);
+        let mut game =
+            common::Match::start(progs.clone(), hall(), &[("crowd", &crowd.to_string())]);
         game.play(2.0);
         group.throughput(Throughput::Elements(crowd));
         group.bench_function(BenchmarkId::from_parameter(crowd), |bencher| {
@@ -39,7 +40,8 @@ fn traces(criterion: &mut Criterion) {
     let bsp = Bsp::read(GameFile { origin: arena::NAME.into(), bytes: arena::bsp() }).unwrap();
     let (hull, _) = bsp.hull(bsp.world(), Bounds::POINT);
     let mut dice = fastrand::Rng::with_seed(1);
-    let mut point = || vec3(dice.f32() * 2400.0 - 1200.0, dice.f32() * 700.0 - 350.0, dice.f32() * 250.0);
+    let mut point =
+        || vec3(dice.f32() * 2400.0 - 1200.0, dice.f32() * 700.0 - 350.0, dice.f32() * 250.0);
     criterion.bench_function("trace across the arena", |bencher| {
         bencher.iter(|| hull.trace(point(), point()));
     });

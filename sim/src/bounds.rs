@@ -63,7 +63,8 @@ impl Bounds {
     /// Whether the boxes share a point, if only on their surfaces.
     #[inline]
     pub fn touches(self, other: Self) -> bool {
-        let [min, max, other_min, other_max] = [self.min, self.max, other.min, other.max].map(Vec3A::from);
+        let [min, max, other_min, other_max] =
+            [self.min, self.max, other.min, other.max].map(Vec3A::from);
         (min.cmple(other_max) & max.cmpge(other_min)).all()
     }
 

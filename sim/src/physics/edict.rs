@@ -30,7 +30,7 @@ pub enum MoveType {
     Step,
     Fly,
     Toss,
-    Push,
+    Push = 7,
     NoClip,
     FlyMissile,
     Bounce,
@@ -44,7 +44,7 @@ pub enum Solid {
     Not,
     Trigger,
     Box,
-    Bsp,
+    Bsp = 4,
 }
 
 /// An entity, with the game and the map that it is in.

@@ -16,6 +16,7 @@ mod space;
 
 use std::cell::{Cell, OnceCell, RefCell};
 
+use hashbrown::HashSet;
 use multiprogs_game::{Cvars, Game};
 use multiprogs_vm::{Entity, Fault, Global};
 
@@ -55,7 +56,7 @@ pub struct Physics {
     tuning: Cell<Tuning>,
     newmis: OnceCell<Option<Global<Entity>>>,
     /// Missiles that have had their head start in this frame, and so need no other move.
-    launched: RefCell<Vec<Entity>>,
+    launched: RefCell<HashSet<Entity>>,
     /// For monsters that cannot decide which way to go.
     dice: RefCell<fastrand::Rng>,
 }
@@ -141,7 +142,7 @@ impl Physics {
         if !missile.is_live() {
             return Ok(());
         }
-        self.launched.borrow_mut().push(missile.id);
+        self.launched.borrow_mut().insert(missile.id);
         let step = self.step.replace(MISSILE_LEAD);
         let outcome = missile.run();
         self.step.set(step);

@@ -33,8 +33,7 @@ impl Edict<'_> {
     pub(super) fn slide_and_touch(self, seconds: f32, among: Obstacles) -> Result<Blocked, Fault> {
         self.slide(seconds, among, |hit| {
             let other = self.other(hit.entity_or_world());
-            if hit.normal().z > FLOOR_NORMAL && (other.index() == 0 || other.solid() == Solid::Bsp)
-            {
+            if hit.normal().z > FLOOR_NORMAL && other.solid() == Solid::Bsp {
                 self.land_on(other.id);
             }
             self.impact(other)

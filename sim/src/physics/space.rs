@@ -7,7 +7,7 @@ use glam::{Vec3, vec3};
 use hashbrown::HashMap;
 use multiprogs_vm::{Fault, Func};
 
-use super::{Edict, Flags, Solid};
+use super::{Edict, Flags, MoveType, Solid};
 use crate::Bounds;
 use crate::bsp::{Bsp, Model};
 use crate::grid::Grid;
@@ -104,6 +104,13 @@ impl Space {
 }
 
 impl Edict<'_> {
+    /// Makes this the brush that stands for the map. Mods tell a wall by that.
+    pub fn become_world(self) {
+        self.set(self.game.fields.modelindex, WORLD_INDEX as f32);
+        self.set(self.game.fields.solid, Solid::Bsp as u8 as f32);
+        self.set(self.game.fields.movetype, MoveType::Push as u8 as f32);
+    }
+
     /// Brings `absmin`, `absmax` and the index up to date with where the entity is.
     pub fn link(self) {
         let (index, space) = (self.index(), &self.physics.space);

@@ -1,7 +1,6 @@
 //! The console's commands. Those about addons and entities belong to the game.
 
 use bstr::ByteSlice;
-use hashbrown::HashMap;
 use multiprogs_game::{parse_float, plain_text, tokenize};
 use multiprogs_vm::{Entity, Fault};
 
@@ -11,9 +10,6 @@ use super::{Channel, Happening, Server};
 /// More commands than this with no `wait` between them are taken for a loop.
 const MAX_COMMANDS_A_FRAME: usize = 100_000;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
-
-/// What each alias stands for, by its name in lower case.
-pub type Aliases = HashMap<Vec<u8>, Vec<u8>>;
 
 impl Server {
     /// Runs the waiting commands, up to a `wait` or a change of map.
@@ -37,17 +33,22 @@ impl Server {
         let words = tokenize(line);
         let Some((name, arguments)) = words.split_first() else { return Ok(()) };
         let (name, host) = (name.to_ascii_lowercase(), &self.host);
+        let alias = host.aliases.borrow().get(&name);
         self.level.physics.publish_time(&self.game);
         match (name.as_slice(), arguments) {
             (b"echo", _) => self.echo(Channel::Console, &arguments.join(&b' ')),
             (b"say", _) => self.echo(Channel::Broadcast, &arguments.join(&b' ')),
             (b"exec", [file]) => self.exec(file),
             (b"alias", [alias, body @ ..]) => {
-                self.aliases.insert(alias.to_ascii_lowercase(), body.join(&b' '));
+                host.note(
+                    &mut host.aliases.borrow_mut(),
+                    &alias.to_ascii_lowercase(),
+                    &body.join(&b' '),
+                );
             }
             (b"set" | b"seta", [cvar, value, ..]) => host.cvars.set(cvar, value),
             (b"localinfo" | b"serverinfo", [key, value]) => {
-                host.server_info.borrow_mut().insert(key.to_vec(), value.to_vec());
+                host.note(&mut host.server_info.borrow_mut(), key, value);
             }
             (b"map", [map, ..]) => self.ask_for_map(map, Carry::Nothing),
             (b"changelevel", [map, ..]) => self.ask_for_map(map, Carry::WhatTheyHave),
@@ -62,8 +63,8 @@ impl Server {
             (b"mod", _) => {
                 self.ask_game(line.trim_ascii_start().get(name.len()..).unwrap_or(b""))?
             }
-            _ => match (self.aliases.get(&name), host.cvars.text(words[0]), arguments) {
-                (Some(body), ..) => self.command(body),
+            _ => match (alias, host.cvars.text(words[0]), arguments) {
+                (Some(body), ..) => self.command(&body),
                 (_, Some(_), [value, ..]) => host.cvars.set(words[0], value),
                 (_, Some(value), []) => {
                     self.echo(Channel::Console, &[words[0], &value].join(&b' '))

@@ -82,7 +82,7 @@ impl Engine for Level {
     }
 
     fn set_paused(&self, paused: bool) {
-        self.host.is_paused.set(paused);
+        self.host.paused_for.update(|so_far| paused.then_some(so_far.unwrap_or(0.0)));
     }
 
     fn unix_time(&self, _: &Game) -> u64 {
@@ -229,17 +229,15 @@ impl Engine for Level {
         let value = match (self.edict(game, entity).index(), key) {
             (0, b"map" | b"mapname") => Some(self.map.name.clone().into_bytes()),
             // On a real server, the cvars that mods ask for are part of its info.
-            (0, _) => {
-                self.host.server_info.borrow().get(key).cloned().or(self.host.cvars.text(key))
-            }
-            (index, _) => self.host.seat(index, |seat| seat.info.get(key).cloned()).flatten(),
+            (0, _) => self.host.server_info.borrow().get(key).or(self.host.cvars.text(key)),
+            (index, _) => self.host.seat(index, |seat| seat.info.get(key)).flatten(),
         };
         value.unwrap_or_default()
     }
 
     fn set_info(&self, game: &Game, client: Entity, key: &[u8], value: &[u8]) {
         self.host.seat(self.edict(game, client).index(), |seat| {
-            seat.info.insert(key.into(), value.into())
+            self.host.note(&mut seat.info, key, value)
         });
         // NetQuake's teams go by the colour of the trousers.
         if key == b"bottomcolor" && game.family() == Family::NetQuake {

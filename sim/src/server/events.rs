@@ -1,10 +1,11 @@
 //! What a server with no clients has instead of messages: a queue of what happened.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Effect, Player};
 
@@ -12,6 +13,7 @@ use super::{Effect, Player};
 const MAX_LINE: usize = 64 << 10;
 /// How much may wait to be taken, so that a loop that prints cannot use up the memory.
 const MAX_WAITING_BYTES: usize = 64 << 20;
+const MAX_WARNINGS: usize = 200;
 
 /// Something that happened in a match.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,6 +81,7 @@ struct Queue {
     waiting: Vec<Event>,
     waiting_bytes: usize,
     unfinished: BTreeMap<Channel, Vec<u8>>,
+    warned: BTreeSet<u64>,
 }
 
 impl Events {
@@ -114,8 +117,12 @@ impl Events {
         self.0.borrow_mut().push(what);
     }
 
-    pub(super) fn warn(&self, text: impl ToString) {
-        self.push(Happening::Warning(text.to_string()));
+    /// Warns of each thing once: a mod may ask for the same unknown command in every frame.
+    pub fn warn(&self, text: impl ToString) {
+        let (queue, text) = (&mut *self.0.borrow_mut(), text.to_string());
+        if queue.warned.len() < MAX_WARNINGS && queue.warned.insert(xxh3_64(text.as_bytes())) {
+            queue.push(Happening::Warning(text));
+        }
     }
 
     /// Joins the pieces that QuakeC prints into lines.

@@ -2,10 +2,10 @@
 
 use std::cell::{Cell, RefCell};
 
-use hashbrown::HashMap;
 use multiprogs_game::Cvars;
 
 use super::script::Script;
+use super::table::Table;
 use super::{Events, Library};
 use crate::physics::Legs;
 
@@ -29,8 +29,6 @@ const DEFAULT_CVARS: &[(&str, &str)] = &[
     ("sv_aim", "2"),
 ];
 
-/// Keys and values, as in a client's user info.
-pub type Info = HashMap<Vec<u8>, Vec<u8>>;
 /// What a player takes from one map to the next.
 pub type Parms = [f32; 16];
 
@@ -40,18 +38,21 @@ pub struct Host {
     pub events: Events,
     pub cvars: Cvars,
     pub script: RefCell<Script>,
-    pub server_info: RefCell<Info>,
+    pub server_info: RefCell<Table>,
+    /// What each alias stands for, by its name in lower case.
+    pub aliases: RefCell<Table>,
     /// By entity number; the first is unused.
     pub seats: RefCell<Vec<Seat>>,
     pub next_map: RefCell<Option<MapChange>>,
-    pub is_paused: Cell<bool>,
+    /// How long the game has stood still, if it does.
+    pub paused_for: Cell<Option<f64>>,
 }
 
 /// A client slot.
 #[derive(Clone, Default)]
 pub struct Seat {
     pub occupant: Option<Occupant>,
-    pub info: Info,
+    pub info: Table,
     /// Bots leave with the map, as on mvdsv. The next one to sit here inherits these.
     pub parms: Option<Parms>,
     pub legs: Legs,
@@ -102,6 +103,13 @@ impl Host {
         f64::from(tick).clamp(0.001, 1.0)
     }
 
+    /// Sets a key, or warns that there is no room.
+    pub fn note(&self, table: &mut Table, key: &[u8], value: &[u8]) {
+        if let Err(full) = table.set(key, value) {
+            self.events.warn(full);
+        }
+    }
+
     pub fn seat<T>(&self, index: u32, look: impl FnOnce(&mut Seat) -> T) -> Option<T> {
         self.seats.borrow_mut().get_mut(index as usize).map(look)
     }
@@ -115,7 +123,8 @@ impl Host {
         let index = (1..=slots).find(|&index| self.occupant(index).is_none())?;
         self.seat(index, |seat| {
             seat.occupant = Some(occupant);
-            seat.info = Info::from_iter([(b"name".to_vec(), name.to_vec())]);
+            seat.info = Table::default();
+            self.note(&mut seat.info, b"name", name);
             index
         })
     }

@@ -60,6 +60,7 @@ impl Level {
     /// Spawns the map's entities, lets them settle, and brings back the people of the last map.
     pub fn populate(&self, game: &Game) -> Result<(), Fault> {
         self.physics.begin_frame(game, &self.host.cvars, SETTLING_STEP);
+        self.edict(game, Entity::WORLD).become_world();
         game.begin_map(&Map {
             name: self.map.name.as_bytes(),
             model: format!("maps/{}.bsp", self.map.name).as_bytes(),
@@ -116,8 +117,8 @@ impl Level {
             None => game.set_new_parms()?,
         }
         self.host.seat(index, |seat| seat.parms = Some(game.parms()));
-        let name = seat.info.get(&b"name"[..]).map_or(&[][..], Vec::as_slice);
-        game.client_connect(client, ClientKind::Player, name)?;
+        let name = seat.info.get(b"name").unwrap_or_default();
+        game.client_connect(client, ClientKind::Player, &name)?;
         game.put_client_in_server(client)
     }
 

@@ -15,12 +15,16 @@ use crate::files::{FileError, GameFile, GameFiles};
 /// How many of the game's maps the message for a missing one lists.
 const MAPS_TO_SUGGEST: usize = 12;
 
+/// Finds a file that is part of the program, by its name in lower case.
+type BuiltIn = fn(&str) -> Option<&'static [u8]>;
+
 /// The files of a match.
 #[derive(Default)]
 pub struct Library {
     game: GameFiles,
     named: Vec<(String, Named)>,
-    built_in: Option<fn(&str) -> Option<&'static [u8]>>,
+    first_map: Option<PathBuf>,
+    built_in: Option<BuiltIn>,
 }
 
 enum Named {
@@ -48,13 +52,21 @@ impl Library {
         self.named.push((name.to_owned(), Named::OnDisk(path.to_owned())));
     }
 
+    /// Adds a map from anywhere on disk, and returns its name. Maps beside it can follow it.
+    pub fn add_map(&mut self, path: &Path) -> String {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        self.add_path(&format!("maps/{name}.bsp"), path);
+        self.first_map.get_or_insert_with(|| path.to_owned());
+        name.into_owned()
+    }
+
     /// Makes `name` mean these bytes, likewise.
     pub fn add_bytes(&mut self, name: &str, bytes: impl Into<Vec<u8>>) {
         self.named.push((name.to_owned(), Named::InMemory(bytes.into())));
     }
 
     /// Sets where to look last.
-    pub fn fall_back_on(&mut self, built_in: fn(&str) -> Option<&'static [u8]>) {
+    pub fn fall_back_on(&mut self, built_in: BuiltIn) {
         self.built_in = Some(built_in);
     }
 
@@ -91,7 +103,9 @@ impl Library {
         let file = match self.load(path.as_bytes())? {
             Some(file) => file,
             None if name == arena::NAME => GameFile { origin: path, bytes: arena::bsp() },
-            None => return Err(self.missing_map(&path)),
+            None => GameFile::read(
+                &self.beside_first_map(name).ok_or_else(|| self.missing_map(&path))?,
+            )?,
         };
         let origin = file.origin.clone();
         let bsp = Bsp::read(file)?;
@@ -101,6 +115,11 @@ impl Library {
             None => parse(&origin, bsp.entity_text())?,
         };
         Ok(LoadedMap { name: name.to_owned(), bsp: Rc::new(bsp), entities: entities.into() })
+    }
+
+    fn beside_first_map(&self, name: &str) -> Option<PathBuf> {
+        let path = self.first_map.as_ref()?.with_file_name(format!("{name}.bsp"));
+        (!name.contains(['/', '\\', ':']) && path.is_file()).then_some(path)
     }
 
     fn missing_map(&self, path: &str) -> FileError {

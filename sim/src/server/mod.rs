@@ -14,6 +14,7 @@ mod library;
 mod players;
 mod scene;
 mod script;
+mod table;
 
 use std::rc::Rc;
 
@@ -79,7 +80,6 @@ pub struct Server {
     launcher: Launcher,
     level: Rc<Level>,
     game: Rc<Game>,
-    aliases: console::Aliases,
     /// What `serverflags` was when this map began.
     first_flags: f32,
     elapsed: f64,
@@ -98,7 +98,7 @@ impl Launcher {
         if host.cvars.value(b"coop") != 0.0 {
             host.cvars.set(b"deathmatch", b"0");
         }
-        host.is_paused.set(false);
+        host.paused_for.set(None);
         host.events.push(Happening::MapStarted(map.name.clone()));
         let config = &self.settings.config;
         let level = Rc::new(Level::new(host.clone(), map, config.max_entities, config.seed));
@@ -130,7 +130,6 @@ impl Server {
             launcher,
             level,
             game,
-            aliases: console::Aliases::default(),
             first_flags: 0.0,
             elapsed: 0.0,
             hash: StateHash::default(),
@@ -148,8 +147,9 @@ impl Server {
             self.change_map(&change)?;
         }
         let (tick, began) = (self.host.tick(), self.elapsed);
-        if self.host.is_paused.get() {
-            self.game.paused_tic(tick as f32)?;
+        if let Some(so_far) = self.host.paused_for.get() {
+            self.host.paused_for.set(Some(so_far + tick));
+            self.game.paused_tic(so_far as f32)?;
         } else {
             self.level.frame(&self.game, tick)?;
         }

@@ -196,6 +196,7 @@ void follow(float is_reporting)
         self.ideal_yaw = self.ideal_yaw + 110;
     if (!is_reporting)
         return;
+    report("reach", self.absmax - self.absmin);
     report("origin", self.origin);
     report("velocity", self.velocity);
     report_numbers("ground", self.flags, self.groundentity.tag, checkbottom(self));
@@ -206,6 +207,7 @@ void StartFrame()
 {
     frames = frames + 1;
     if (frames == FIRST_FRAME) {
+        report_numbers("world", world.modelindex, world.solid, world.movetype);
         add_movers();
         set_off_pushers();
     }

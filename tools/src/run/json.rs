@@ -29,9 +29,7 @@ impl<W: Write> Report for Json<W> {
 
     fn events(&mut self, events: &[Event]) -> io::Result<()> {
         for event in events {
-            if let Happening::Error(text) = &event.what {
-                writeln!(io::stderr(), "error: {text}")?;
-            }
+            super::complain(&event.what)?;
             let mut object = happening(&event.what);
             object["time"] = milliseconds(event.time);
             let lead = if std::mem::replace(&mut self.is_open, true) { "," } else { OPENING };

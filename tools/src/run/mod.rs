@@ -5,7 +5,7 @@ mod replay;
 mod setup;
 mod text;
 
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -94,8 +94,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 impl Audience {
     /// The server is left in `slot`, for its scores count even if the mod faults.
     fn watch(&mut self, args: &MatchArgs, slot: &mut Option<Server>) -> Result<()> {
-        let (mut options, schedule) = args.set_up()?;
-        options.events = self.events.clone();
+        let (options, schedule) = args.set_up()?;
+        self.events = options.events.clone();
         let server = slot.insert(Server::start(options)?);
         self.report.started(server)?;
         self.pass_on(Some(server))?;
@@ -141,6 +141,15 @@ impl Audience {
 fn linked(game: &Game) -> Vec<String> {
     let running = game.vm().progs().into_iter().filter(|progs| !progs.is_switched_off());
     running.map(|progs| progs.name().to_owned()).collect()
+}
+
+/// Tells stderr of a warning or an error.
+fn complain(what: &Happening) -> io::Result<()> {
+    match what {
+        Happening::Warning(text) => writeln!(io::stderr(), "warning: {text}"),
+        Happening::Error(text) => writeln!(io::stderr(), "error: {text}"),
+        _ => Ok(()),
+    }
 }
 
 fn is_detail(what: &Happening) -> bool {

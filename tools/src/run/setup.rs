@@ -4,7 +4,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use multiprogs_sim::files::{Base, GameFiles, ProgsFile, open_progs};
+use multiprogs_game::tokenize;
+use multiprogs_sim::files::{Base, GameFiles, ProgsFile, find_progs, open_progs};
 use multiprogs_sim::{MAX_CLIENTS, Options, Server, arena};
 
 use crate::files::NamedFiles;
@@ -72,7 +73,8 @@ impl MatchArgs {
         let mut addons =
             self.addon.iter().map(|path| files.addon(path)).collect::<Result<Vec<_>>>()?;
         let mut cvars = Vec::new();
-        if bots > 0 {
+        let come_later = self.at.iter().any(|(_, line)| line.contains("bots "));
+        if bots > 0 || self.bots.is_some() && come_later {
             if !addons.iter().any(|name| name == BOTS_ADDON) {
                 addons.push(files.insist_on_ours(BOTS_ADDON));
             }
@@ -84,12 +86,15 @@ impl MatchArgs {
 
         let map = files.map(&self.map);
         let mut commands: Vec<_> =
-            self.at.iter().map(|(at, line)| (*at, files.command(line))).collect();
+            self.at.iter().map(|(at, line)| (*at, files.commands(line))).collect();
         commands.sort_by(|a, b| a.0.total_cmp(&b.0));
         let NamedFiles { library, main, .. } = files;
         let mut options = Options { library, main, addons, map, cvars, ..Options::default() };
         self.vm.apply(&mut options.config);
         options.config.seed = self.seed;
+        for (at, line) in self.at.iter().filter(|(at, _)| *at > self.seconds) {
+            options.events.warn(format!("the match ends before `{line}` is due, at {at} seconds"));
+        }
         Ok((options, Schedule { seconds: self.seconds, commands }))
     }
 
@@ -104,39 +109,47 @@ impl MatchArgs {
                 Some(in_game.map_or_else(|| open_progs(name), Ok)?)
             }
             (Some(path), _) => Some(open_progs(path)?),
-            (None, Some(game)) => multiprogs_sim::files::find_progs(game)?,
+            (None, Some(game)) => find_progs(game)?,
             (None, None) => None,
         })
     }
 }
 
 impl NamedFiles {
+    /// The name of a map that was given as a file, or as `dm4`, `dm4.bsp` or `maps/dm4.bsp`.
     fn map(&mut self, map: &str) -> String {
-        let path = Path::new(map);
-        let is_bsp =
-            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bsp"));
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let in_game = format!("maps/{stem}.bsp");
-        let looks_like_game_map = map.eq_ignore_ascii_case(&in_game) || !map.contains('/');
-        match (path.is_file() && (is_bsp || map.contains('/')), is_bsp) {
-            (false, false) if path.is_relative() => return map.to_owned(),
-            (false, true) if looks_like_game_map => {}
-            _ => self.library.add_path(&in_game, path),
+        let (path, lower) = (Path::new(map), map.to_ascii_lowercase());
+        let in_game = lower.strip_prefix("maps/").unwrap_or(&lower).strip_suffix(".bsp");
+        let is_file = path.is_file() && (in_game.is_some() || map.contains('/'));
+        match in_game {
+            _ if is_file || path.is_absolute() => self.library.add_map(path),
+            Some(name) if name.contains('/') => self.library.add_map(path),
+            Some(name) => name.to_owned(),
+            None => map.to_owned(),
         }
-        stem.into_owned()
     }
 
     /// At the console too, the user may name an addon or a map by its path.
-    fn command(&mut self, line: &str) -> String {
-        let Some((verb, file)) = line.trim().rsplit_once(' ') else { return line.to_owned() };
-        let (words, file) = (verb.split_whitespace().collect::<Vec<_>>(), file.trim_matches('"'));
-        let name = match words[..] {
-            _ if !Path::new(file).is_file() => return line.to_owned(),
+    fn commands(&mut self, line: &str) -> String {
+        let mut in_quotes = false;
+        let commands = line.split(|mark| {
+            in_quotes ^= mark == '"';
+            mark == ';' && !in_quotes
+        });
+        let rename = |command| self.with_file_named(command).unwrap_or_else(|| command.to_owned());
+        commands.map(rename).collect::<Vec<_>>().join(";")
+    }
+
+    fn with_file_named(&mut self, command: &str) -> Option<String> {
+        let words = tokenize(command.as_bytes()).into_iter().map(str::from_utf8);
+        let words = words.collect::<Result<Vec<_>, _>>().ok()?;
+        let (file, verb) = words.split_last().filter(|(file, _)| Path::new(file).is_file())?;
+        let name = match verb {
             [.., "addon", "load" | "unload" | "reload"] => self.addon_on_disk(Path::new(file)),
-            [.., "map" | "changelevel"] => self.map(file),
-            _ => return line.to_owned(),
+            ["map" | "changelevel"] => self.map(file),
+            _ => return None,
         };
-        format!("{verb} \"{name}\"")
+        Some(format!("{} \"{name}\"", verb.join(" ")))
     }
 }
 

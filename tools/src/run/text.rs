@@ -45,14 +45,11 @@ impl<W: Write> Text<W> {
             Happening::Effect(effect) => {
                 writeln!(out, "{time}  {} at {:.0}", effect.kind.name(), effect.at)
             }
-            Happening::Warning(text) => self.complain("warning", text),
-            Happening::Error(text) => self.complain("error", text),
+            Happening::Warning(_) | Happening::Error(_) => {
+                out.flush()?;
+                super::complain(&event.what)
+            }
         }
-    }
-
-    fn complain(&mut self, kind: &str, text: &str) -> io::Result<()> {
-        self.out.flush()?;
-        writeln!(io::stderr(), "{kind}: {text}")
     }
 
     fn scoreboard(&mut self, players: &[Player]) -> io::Result<()> {
