@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints a workload in the image of a real mod: large, cold, and full of small calls.
+"""Makes a folder of workloads for peers.py in the image of real mods: large and full of calls.
 
 Each kind of creature gets its own animation states, attack, pain and death functions, and
 helpers that other kinds call too. Their bodies are random, with about the mix of tests, field
@@ -7,7 +7,17 @@ accesses and calls that mods execute. All values stay whole numbers, so every VM
 """
 
 import argparse
+import json
 import random
+import subprocess
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+MULTIPROGS = HERE.parent / "target/release/multiprogs"
+BUDGET = "--budget=4000000000"
+
+# Kinds of creature (21 functions each), creatures of each kind, and frames.
+SIZES = {"skirmish": (12, 8, 8000), "battle": (40, 6, 6000), "horde": (150, 2, 6000)}
 
 COMMON = """
 .entity next_mob;
@@ -212,18 +222,45 @@ void() bench_setup =
 }};"""
 
 
+def source(seed: int, kinds: int, each: int, frames: int) -> str:
+    writer = Writer(seed)
+    functions = [line for index in range(kinds) for line in writer.kind(index)]
+    return "\n".join(
+        [f"float BENCH_FRAMES = {frames};", COMMON, *functions, setup(kinds, each), STEP]
+    )
+
+
+def multiprogs(*arguments: str | Path) -> str:
+    return subprocess.check_output([MULTIPROGS, *arguments], text=True)
+
+
+def build(workload: Path, system: str, output: Path) -> None:
+    common = HERE / "workloads/common"
+    before = [common / name for name in (f"system-{system}.qc", "prelude.qc", "server.qc")]
+    project = workload.with_suffix(f".{system}.src")
+    project.write_text(
+        "".join(f'#include "{path}"\n' for path in [*before, workload, common / "driver.qc"])
+    )
+    multiprogs("build", project, "-O2", "-o", output)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--kinds", type=int, default=150, help="21 functions each")
-    parser.add_argument("--each", type=int, default=2, help="creatures of each kind")
-    parser.add_argument("--frames", type=int, default=3000)
     args = parser.parse_args()
-    writer = Writer(args.seed)
-    print(f"float BENCH_FRAMES = {args.frames};", COMMON)
-    for index in range(args.kinds):
-        print("\n".join(writer.kind(index)))
-    print(setup(args.kinds, args.each), STEP)
+    folder = args.folder.resolve()
+    (folder / "dat").mkdir(parents=True, exist_ok=True)
+    expected = {}
+    for name, size in SIZES.items():
+        workload, progs = folder / f"{name}.qc", folder / f"dat/{name}.dat"
+        workload.write_text(source(args.seed, *size))
+        build(workload, "nq", progs)
+        build(workload, "qw", progs.with_suffix(".qw.dat"))
+        printed = multiprogs("call", progs, BUDGET, "--engine=reference")
+        profile = json.loads(multiprogs("profile", "--json", "call", progs, BUDGET))
+        expected[name] = {"checksum": int(printed.split()[1]), "statements": profile["statements"]}
+    (folder / "expected.json").write_text(json.dumps(expected, indent=2))
 
 
 if __name__ == "__main__":

@@ -170,12 +170,14 @@ impl Lowering<'_> {
 
     fn leave(&mut self, scope: &mut Scope, at: u32) -> Option<()> {
         match scope.statement(at).operands[0] {
-            0 => {
-                let Operand::Constant([null, ..]) = self.source(scope, 0, 1)? else { return None };
-                let to = Operand::Slot(Slot::register(RETURN));
-                self.emit(Kind::Move(3), to, &[Operand::Constant([null; 3])]);
-                Some(())
-            }
+            // id's VM copies a word at a time, so global 0 fills all three.
+            0 => match self.source(scope, 0, 1)? {
+                Operand::Constant([null, ..]) => {
+                    self.emit(Kind::Move(3), Operand::Slot(Slot::register(RETURN)), &[Operand::Constant([null; 3])]);
+                    Some(())
+                }
+                _ => (RETURN..RETURN + 3).try_for_each(|to| self.simple(scope, Kind::Move(1), Some(to), &[0])),
+            },
             from => self.copy(scope, from, RETURN),
         }
     }
