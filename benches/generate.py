@@ -171,7 +171,7 @@ class Writer:
             "pain": "",
         }
         after = {"stand": "run", "run": "stand", "attack": "run", "pain": "run"}
-        lines = []
+        lines: list[str] = []
         for cycle, length in CYCLES.items():
             for step in range(length):
                 following = f"{cycle}{step + 1}" if step + 1 < length else f"{after[cycle]}0"
@@ -185,12 +185,16 @@ class Writer:
             *(f"void() {name}_{cycle}0;" for cycle in CYCLES),
             *self.helpers(name),
             *self.states(name),
-            f"void(entity attacker, float amount) {name}_pain = {{ {self.body(2)} "
-            f"if (amount > {self.number(20)}) self.think = {name}_pain0; }};",
+            (
+                f"void(entity attacker, float amount) {name}_pain = {{ {self.body(2)} "
+                f"if (amount > {self.number(20)}) self.think = {name}_pain0; }};"
+            ),
             f"void() {name}_die = {{ {self.body(2)} self.health = {40 + self.number()}; }};",
-            f'void() {name} = {{ self.classname = "{name}"; self.think = {name}_stand0; '
-            f"self.on_attack = {name}_attack0; self.on_pain = {name}_pain; "
-            f"self.on_death = {name}_die; }};",
+            (
+                f'void() {name} = {{ self.classname = "{name}"; self.think = {name}_stand0; '
+                f"self.on_attack = {name}_attack0; self.on_pain = {name}_pain; "
+                f"self.on_death = {name}_die; }};"
+            ),
         ]
 
 
