@@ -84,6 +84,7 @@ pub struct Config {
     /// What the fast engine does.
     pub techniques: Techniques,
     /// How many calls of a function that has no loop are interpreted before it is translated.
+    /// A loop that is being interpreted is translated after sixteen times as many turns.
     pub warm_up: u32,
     /// When the jit engine compiles a function.
     pub tiering: Tiering,

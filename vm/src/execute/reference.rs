@@ -15,6 +15,7 @@ use crate::{Cause, Fault, Func, Loaded, Value, Vm};
 /// One call of a function.
 struct Activation<'a> {
     vm: &'a Vm,
+    routine: &'a Routine,
     progs: &'a Loaded,
     site: Site,
     /// The comparison and the value of the last switch.
@@ -57,7 +58,7 @@ impl Vm {
         locals.for_each(|(word, value)| self.memory.set_word(progs.address(word), value));
 
         let site = Site { function: routine.func, statement };
-        let result = Activation { vm: self, progs, site, switch: None }.run();
+        let result = Activation { vm: self, routine, progs, site, switch: None }.run();
 
         self.running.restore(homes, mark);
         result
@@ -80,6 +81,7 @@ impl Activation<'_> {
     fn run_to_return(&mut self) -> Result<(), Fault> {
         let (vm, statements) = (self.vm, &self.progs.dat.statements);
         let published = &vm.running.sites[vm.running.depth.get() as usize];
+        let mut turns = 0u64;
         loop {
             published.set(self.site);
             let statement = statements.get(self.site.statement as usize).ok_or(Cause::RanOff)?;
@@ -93,6 +95,15 @@ impl Activation<'_> {
                 Next::Return => return Ok(()),
             };
             self.site.statement = self.site.statement.wrapping_add(distance);
+            if distance as i32 <= 0 && matches!(statement.op.form(), Form::Goto | Form::Branch(..))
+            {
+                turns += 1;
+                if turns == u64::from(vm.config.warm_up) * 16 + 1
+                    && let Some(result) = vm.take_over(self.routine, self.site.statement)
+                {
+                    return result;
+                }
+            }
         }
     }
 
@@ -208,7 +219,7 @@ impl Activation<'_> {
     #[inline]
     fn write(&self, global: u32, width: u8, value: Words) {
         if width > 0 {
-            self.vm.memory.write(self.progs.address(global), width.into(), value);
+            self.vm.rewrite(self.progs.address(global), width.into(), value);
             self.vm.wrote(self.progs.address(global), width);
         }
     }

@@ -43,11 +43,11 @@ unsafe impl bytemuck::Zeroable for Gate {}
 
 impl Gate {
     /// `code` must be kept until the gate is closed and no QuakeC is running.
-    pub fn open(&self, code: &Code, always_saves: bool, is_plain: bool) {
+    pub fn open(&self, code: &Code, is_plain: bool) {
         self.entry.set(code.words.as_ptr().cast());
         self.code.set(code);
-        self.is_ready.set(!always_saves);
-        self.is_ready_at_rest.set(!always_saves);
+        self.is_ready.set(!code.always_saves);
+        self.is_ready_at_rest.set(!code.always_saves);
         self.is_reentrant.set(code.locals.is_empty());
         self.is_plain.set(is_plain);
         self.parameters.set(code.routine.function().parameters().len() as u8);
@@ -133,6 +133,19 @@ impl Vm {
             }
         };
         Some(if gate.is_ready.get() { run() } else { self.saving(code, gate, run) })
+    }
+
+    /// Runs code as the rest of the function that is running.
+    pub(super) fn run_in_place(&self, code: &Code) -> Result<(), Fault> {
+        let (base, fuel) = (self.globals_ptr().cast(), self.running.fuel.get() as i64);
+        let registers = Registers::at(code.words.as_ptr().cast(), base, fuel);
+        // SAFETY: the catalogue made the code for the driver of these techniques.
+        unsafe {
+            match uses_tail_calls(self.config.techniques) {
+                true => drive::<{ cfg!(tail_calls) }>(registers, self),
+                false => drive::<false>(registers, self),
+            }
+        }
     }
 
     /// Keeps the locals of a function that is active, or whose locals are in place, over a call.

@@ -98,6 +98,7 @@ pub(super) fn emit(
         resumptions,
         origins: body.origins,
         calls: body.calls,
+        always_saves: !body.locals_in_place.is_empty(),
         locals: if private.is_empty() { body.locals_in_place } else { private },
         assumptions: body.assumptions,
         #[cfg(feature = "jit")]

@@ -39,7 +39,7 @@ pub(crate) use {calls::DEEP, calls::Details, emit::home, native::Thunk};
 
 use crate::execute::Routine;
 use crate::optimise::{CallSite, Origin};
-use crate::{EngineKind, Func, Site, Vm};
+use crate::{EngineKind, Fault, Func, Site, Vm};
 
 /// Functions numbered above this run on the reference engine.
 pub(crate) const MAX_FUNCTIONS: usize = 1 << 20;
@@ -59,6 +59,8 @@ pub(crate) struct Code {
     resumptions: Vec<(u32, u32)>,
     /// The addresses of the function's locals, if they must survive a call that re-enters it.
     locals: Range<u32>,
+    /// Whether they are in place, and so must survive any call of it.
+    always_saves: bool,
     assumptions: Vec<u32>,
     #[cfg(feature = "jit")]
     pub tier: crate::jit::Tier,
@@ -81,6 +83,8 @@ pub(crate) struct Fast {
     outdated_words: Cell<usize>,
     /// Functions that could not be translated.
     refused: RefCell<Vec<Func>>,
+    /// How many calls that were taken over in a loop are active.
+    takeovers: Cell<u32>,
     workspace: RefCell<Workspace>,
     catalogue: OnceCell<Catalogue>,
     parked: machine::Parked,
@@ -94,6 +98,7 @@ impl Default for Fast {
             outdated: RefCell::default(),
             outdated_words: Cell::new(0),
             refused: RefCell::default(),
+            takeovers: Cell::new(0),
             workspace: RefCell::default(),
             catalogue: OnceCell::new(),
             parked: machine::Parked::default(),
@@ -128,12 +133,15 @@ impl Vm {
     fn outdate(&self, is_affected: impl Fn(&Code) -> bool) {
         let fast = &self.fast;
         for code in fast.current.borrow_mut().extract_if(.., |code| is_affected(code)) {
-            fast.gates[code.routine.func.0 as usize].close();
             for &(position, call) in &code.resumptions {
                 code.words[position as usize].set(call + 1);
             }
-            #[cfg(feature = "jit")]
-            self.jit.iter().for_each(|jit| jit.outdate(&code));
+            let gate = &fast.gates[code.routine.func.0 as usize];
+            if gate.code().is_some_and(|behind| std::ptr::eq(behind, &*code)) {
+                gate.close();
+                #[cfg(feature = "jit")]
+                self.jit.iter().for_each(|jit| jit.outdate(&code));
+            }
             fast.outdated_words.update(|words| words + code.words.len());
             fast.outdated.borrow_mut().push(code);
         }
@@ -150,16 +158,51 @@ impl Vm {
         if gate.code().is_some() {
             return Some(gate);
         }
-        if self.config.engine == EngineKind::Reference || self.running.is_observed.get() {
+        if !self.may_translate() {
             return None;
         }
         // Translating costs as much as dozens of calls, and most functions are called once or twice.
         let calls = gate.count_call()?;
-        let is_due = calls >= self.config.warm_up || calls == 0 && routine.has_loop();
-        (is_due && self.translate(routine, gate)).then_some(gate)
+        if calls < self.config.warm_up && !(calls == 0 && routine.has_loop()) {
+            return None;
+        }
+        self.free_outdated();
+        let Some(code) = self.translate(routine, None) else {
+            gate.refuse();
+            self.fast.refused.borrow_mut().push(routine.func);
+            return None;
+        };
+        gate.open(&code, self.is_plain(routine));
+        #[cfg(feature = "jit")]
+        self.adopt_code(&code);
+        Some(gate)
     }
 
-    fn translate(&self, routine: &Routine, gate: &Gate) -> bool {
+    /// Takes a running function over from the reference engine at the head of a loop, so that one
+    /// that a hook has outdated does not stay slow.
+    pub(crate) fn take_over(&self, routine: &Routine, head: u32) -> Option<Result<(), Fault>> {
+        /// Each is a native frame, and can be outdated in its turn.
+        const MAX_NESTED: u32 = 64;
+        let (fast, nested) = (&self.fast, self.fast.takeovers.get());
+        let is_possible =
+            self.may_translate() && nested < MAX_NESTED && self.running.depth.get() <= calls::DEEP;
+        fast.gates.get(routine.func.0 as usize).filter(|_| is_possible)?;
+        let code = self.translate(routine, Some(head))?;
+        fast.takeovers.set(nested + 1);
+        let result = self.run_in_place(&code);
+        fast.takeovers.set(nested);
+        self.outdate(|other| std::ptr::eq(other, &*code));
+        Some(result)
+    }
+
+    fn may_translate(&self) -> bool {
+        let has_room =
+            self.fast.outdated_words.get() <= MAX_OUTDATED_WORDS || self.running.depth.get() == 0;
+        self.config.engine != EngineKind::Reference && !self.running.is_observed.get() && has_room
+    }
+
+    /// Frees what is no longer needed, unless QuakeC is running.
+    fn free_outdated(&self) {
         let fast = &self.fast;
         if self.running.depth.get() == 0 {
             if fast.workspace.borrow().is_crowded() {
@@ -171,23 +214,13 @@ impl Vm {
             fast.outdated.take();
             fast.outdated_words.set(0);
         }
-        if fast.outdated_words.get() > MAX_OUTDATED_WORDS {
-            return false;
-        }
-        let catalogue = fast.catalogue.get_or_init(|| Catalogue::new(self.config.techniques));
-        let body = self.optimise(routine);
-        let always_saves = body.as_ref().is_some_and(|body| !body.locals_in_place.is_empty());
-        let Some(code) = body.and_then(|body| emit::emit(self, catalogue, routine, body)) else {
-            gate.refuse();
-            fast.refused.borrow_mut().push(routine.func);
-            return false;
-        };
+    }
+
+    fn translate(&self, routine: &Routine, from: Option<u32>) -> Option<Rc<Code>> {
+        let catalogue = self.fast.catalogue.get_or_init(|| Catalogue::new(self.config.techniques));
+        let code = Rc::new(emit::emit(self, catalogue, routine, self.optimise(routine, from)?)?);
         code.assumptions.iter().for_each(|&address| self.assume(address));
-        let code = Rc::new(code);
-        gate.open(&code, always_saves, self.is_plain(routine));
-        #[cfg(feature = "jit")]
-        self.adopt_code(&code);
-        fast.current.borrow_mut().push(code);
-        true
+        self.fast.current.borrow_mut().push(code.clone());
+        Some(code)
     }
 }

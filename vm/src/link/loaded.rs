@@ -147,6 +147,13 @@ impl Loaded {
         uses.iter().any(|&flags| !(flags - Use::DEFINED - Use::FUNCTION).is_empty())
     }
 
+    /// Whether a global is one, and no local, that its own code both assigns and calls.
+    #[inline]
+    pub(crate) fn is_function_variable(&self, word: u32) -> bool {
+        let wanted = Use::FUNCTION | Use::CALLED | Use::WRITTEN;
+        self.uses.get(word as usize).is_some_and(|&flags| flags & (wanted | Use::FRAMED) == wanted)
+    }
+
     /// Whether its own code may write any of these globals.
     pub(crate) fn writes(&self, words: &Range<u32>) -> bool {
         let uses = &self.uses[words.start as usize..words.end as usize];

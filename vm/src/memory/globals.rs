@@ -40,9 +40,11 @@ impl Vm {
     }
 
     /// Writes words that optimised code may have taken for constants.
+    #[inline]
     pub(crate) fn rewrite(&self, address: u32, width: usize, value: Words) {
-        for (address, word) in (address..).zip(&value[..width]) {
-            if self.memory.words[address as usize].replace(*word) != *word {
+        for (address, &word) in (address..).zip(&value[..width]) {
+            let old = self.memory.words[address as usize].replace(word);
+            if self.is_assumed(address) && old != word {
                 self.break_assumption(address);
             }
         }
@@ -51,7 +53,9 @@ impl Vm {
     /// Says that these words may change unannounced from now on.
     pub(crate) fn make_variable(&self, addresses: Range<u32>) {
         for address in addresses {
-            self.break_assumption(address);
+            if self.is_assumed(address) {
+                self.break_assumption(address);
+            }
             self.memory.constancy[address as usize].set(VARIABLE);
         }
     }
@@ -73,12 +77,16 @@ impl Vm {
         cells.iter().for_each(|cell| cell.set(0));
     }
 
+    #[inline]
+    fn is_assumed(&self, address: u32) -> bool {
+        self.memory.constancy.get(address as usize).is_some_and(|state| state.get() & ASSUMED != 0)
+    }
+
+    #[cold]
     fn break_assumption(&self, address: u32) {
-        let cell = &self.memory.constancy[address as usize];
-        if cell.get() & ASSUMED != 0 {
-            let broken = (cell.get() & !ASSUMED) + 1;
-            cell.set(if broken < PATIENCE { broken } else { VARIABLE });
-            self.discard_code_assuming(address);
-        }
+        let state = &self.memory.constancy[address as usize];
+        let broken = (state.get() & !ASSUMED) + 1;
+        state.set(if broken < PATIENCE { broken } else { VARIABLE });
+        self.discard_code_assuming(address);
     }
 }

@@ -121,7 +121,7 @@ impl Layout {
             for_each_access(statement, |access| match access {
                 Access::Read(first, width) | Access::Write(first, width) => {
                     let words = mask(first, width);
-                    straddles |= words != 0 && words.count_ones() != width.into();
+                    straddles |= words != 0 && words.count_ones() != u32::from(width);
                     *if matches!(access, Access::Read(..)) {
                         &mut effect.reads
                     } else {

@@ -17,7 +17,7 @@ impl Vm {
             index,
         });
         let routine = routine.filter(|_| self.parameters(function).is_some());
-        match routine.and_then(|routine| self.optimise(&routine)) {
+        match routine.and_then(|routine| self.optimise(&routine, None)) {
             Some(body) => {
                 Listing { vm: self, body: &body, registers: Vec::new(), labels: Vec::new() }.text()
             }

@@ -49,13 +49,17 @@ impl Leftovers {
 }
 
 impl Vm {
-    /// The optimised form of a function, unless it must run on the reference engine.
-    pub(crate) fn optimise(&self, routine: &Routine) -> Option<Body> {
+    /// The optimised form of a function, unless it must run on the reference engine. With `from`,
+    /// it is the rest of a call that the reference engine has brought to that statement.
+    pub(crate) fn optimise(&self, routine: &Routine, from: Option<u32>) -> Option<Body> {
         for progs in self.linker.progs.borrow().iter().flatten() {
             progs.survey.get_or_init(|| self.survey(progs));
         }
         let techniques = self.config.techniques;
-        let mut body = lower::lower(self, routine)?;
+        let lower = || lower::lower(self, routine, from);
+        // A function that assigns a function variable may have taken that for a constant first.
+        let holds = |body: &Body| body.assumptions.iter().all(|&address| self.may_assume(address));
+        let mut body = Some(lower()?).filter(holds).or_else(lower)?;
         if techniques.contains(Techniques::PROPAGATION) {
             propagate::run(self, &mut body);
         }

@@ -145,7 +145,8 @@ impl Lowering<'_> {
             && !caller.is_target(at + 1);
         caller.is_joining = true;
         let end = self.body.new_label();
-        self.function(&mut callee, &mut |lowering| {
+        self.enter(&mut callee)?;
+        self.statements(&mut callee, &mut |lowering| {
             lowering.emit(Kind::Forget, Operand::None, &[]);
             if takes_result {
                 lowering.move_to(caller, at + 1);

@@ -21,7 +21,7 @@ use crate::{Intrinsic, ProgsId, Site, Value, Vm};
 
 const RETURN_MASK: u32 = 0b111 << RETURN;
 
-pub(super) fn lower(vm: &Vm, routine: &Routine) -> Option<Body> {
+pub(super) fn lower(vm: &Vm, routine: &Routine, from: Option<u32>) -> Option<Body> {
     let layout = routine.layout()?;
     let leftovers = vm.leftovers.observable();
     let body = Body {
@@ -38,7 +38,11 @@ pub(super) fn lower(vm: &Vm, routine: &Routine) -> Option<Body> {
     };
     let mut lowering = Lowering { vm, body, leftovers, progs: routine.progs.id, origin: Origin(0) };
     let mut scope = lowering.scope(routine.clone(), layout, None);
-    lowering.function(&mut scope, &mut |lowering| {
+    match from {
+        Some(head) => lowering.join(&mut scope, head),
+        None => lowering.enter(&mut scope)?,
+    }
+    lowering.statements(&mut scope, &mut |lowering| {
         lowering.emit(Kind::Return, Operand::None, &[]);
         Some(())
     })?;
@@ -130,10 +134,8 @@ impl Lowering<'_> {
         self.body.origins.push((Site { function: scope.routine.func, statement }, scope.call));
     }
 
-    fn function(&mut self, scope: &mut Scope, exit: &mut Exit) -> Option<()> {
+    fn statements(&mut self, scope: &mut Scope, exit: &mut Exit) -> Option<()> {
         let extent = scope.layout.extent.clone();
-        self.move_to(scope, extent.start);
-        self.enter(scope)?;
         let (mut at, mut is_reached) = (extent.start, true);
         while at < extent.end {
             self.move_to(scope, at);
@@ -155,6 +157,7 @@ impl Lowering<'_> {
     }
 
     fn enter(&mut self, scope: &mut Scope) -> Option<()> {
+        self.move_to(scope, scope.layout.extent.start);
         let function = *scope.routine.function();
         for (index, (first, size)) in parameter_homes(&function).enumerate().filter(|p| p.1.1 > 0) {
             let to = self.destination(scope, first, size)?;
@@ -168,15 +171,35 @@ impl Lowering<'_> {
         Some(())
     }
 
+    /// Starts at `head`, with the registers that may be live there taken from their globals.
+    fn join(&mut self, scope: &mut Scope, head: u32) {
+        self.move_to(scope, head);
+        let function = *scope.routine.function();
+        for (first, size) in parameter_homes(&function) {
+            scope.mark_parameter(first, size);
+        }
+        for word in scope.layout.private.clone().chain(scope.layout.temporaries.iter().copied()) {
+            let global = Operand::Slot(Slot::global(scope.routine.progs.address(word)));
+            self.emit(Kind::Move(1), scope.register(word).map_or(global, Operand::Slot), &[global]);
+        }
+        let label = self.label(scope, head);
+        self.emit(Kind::Jump(label), Operand::None, &[]);
+    }
+
     fn leave(&mut self, scope: &mut Scope, at: u32) -> Option<()> {
         match scope.statement(at).operands[0] {
             // id's VM copies a word at a time, so global 0 fills all three.
             0 => match self.source(scope, 0, 1)? {
                 Operand::Constant([null, ..]) => {
-                    self.emit(Kind::Move(3), Operand::Slot(Slot::register(RETURN)), &[Operand::Constant([null; 3])]);
+                    self.emit(
+                        Kind::Move(3),
+                        Operand::Slot(Slot::register(RETURN)),
+                        &[Operand::Constant([null; 3])],
+                    );
                     Some(())
                 }
-                _ => (RETURN..RETURN + 3).try_for_each(|to| self.simple(scope, Kind::Move(1), Some(to), &[0])),
+                _ => (RETURN..RETURN + 3)
+                    .try_for_each(|to| self.simple(scope, Kind::Move(1), Some(to), &[0])),
             },
             from => self.copy(scope, from, RETURN),
         }

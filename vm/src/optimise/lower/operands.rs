@@ -24,7 +24,7 @@ impl Scope {
         self.layout.temporaries.binary_search(&word).ok()
     }
 
-    fn register(&self, word: u32) -> Option<Slot> {
+    pub(super) fn register(&self, word: u32) -> Option<Slot> {
         if (RETURN..RESERVED_GLOBALS).contains(&word) {
             Some(Slot::register(word))
         } else if let Some(index) = self.temporary(word) {
@@ -75,11 +75,20 @@ impl Scope {
 
 impl Lowering<'_> {
     /// The address of a global that nothing writes, unless an addon or the host does by name.
+    ///
+    /// A function variable counts until a statement that writes it is translated, as the reference
+    /// engine announces its writes. So a hook calls what it replaced as directly as anything else.
     pub(super) fn constant_address(&self, progs: &Loaded, first: u32, width: u8) -> Option<u32> {
         let uses = progs.uses.get(first as usize..first as usize + usize::from(width))?;
         let address = progs.address(first);
+        let is_settled = || {
+            width == 1
+                && progs.is_function_variable(first)
+                && progs.survey.get().is_some_and(|survey| !survey.is_transient(progs, first))
+                && self.vm.memory.word(address) != 0
+        };
         let is_constant = self.vm.config.techniques.contains(Techniques::CONSTANTS)
-            && !uses.iter().any(|flags| flags.contains(Use::WRITTEN))
+            && (!uses.iter().any(|flags| flags.contains(Use::WRITTEN)) || is_settled())
             && (address..address + u32::from(width)).all(|address| self.vm.may_assume(address));
         is_constant.then_some(address)
     }
@@ -128,6 +137,12 @@ impl Lowering<'_> {
                 temporary.renamed = own.map(|own| own.plus(word));
                 (temporary.is_scalar, temporary.is_unread) = (width == 1, true);
             }
+        }
+        let progs = &scope.routine.progs;
+        for word in
+            (first..first + u32::from(width)).filter(|&word| progs.is_function_variable(word))
+        {
+            self.vm.make_variable(progs.address(word)..progs.address(word) + 1);
         }
         scope.slot(first, width).map(Operand::Slot)
     }
