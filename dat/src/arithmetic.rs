@@ -71,6 +71,7 @@ pub fn truncate(value: f32) -> i32 {
 
 impl Op {
     /// The words in the first operand, the second (0 if there is none) and the result.
+    #[inline]
     pub const fn widths(self) -> [u8; 3] {
         use Op::*;
         match self {

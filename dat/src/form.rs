@@ -127,6 +127,7 @@ impl Role {
 
 impl Form {
     /// The roles of `a`, `b` and `c`.
+    #[inline]
     pub const fn roles(self) -> [Role; 3] {
         use Role::*;
         const fn read(width: u8) -> Role {
@@ -173,6 +174,7 @@ impl Form {
     }
 
     /// Whether the next statement can run after this one.
+    #[inline]
     pub const fn falls_through(self) -> bool {
         !matches!(self, Form::Goto | Form::Switch(_) | Form::Return | Form::Unsupported)
     }

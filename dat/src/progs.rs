@@ -152,6 +152,7 @@ impl Def {
     pub(crate) const SHARED: u32 = 1 << 14;
 
     /// The words it covers.
+    #[inline]
     pub fn words(&self) -> Range<u32> {
         self.offset..self.offset.saturating_add(self.ty.width())
     }
@@ -187,6 +188,7 @@ pub struct Function {
 
 impl Function {
     /// Code or builtin.
+    #[inline]
     pub fn body(&self) -> Body {
         match self.first_statement {
             first @ 1.. => Body::Code(first as u32),
@@ -195,16 +197,19 @@ impl Function {
     }
 
     /// The size of each parameter that arrives in the parameter globals.
+    #[inline]
     pub fn parameters(&self) -> &[u8] {
         &self.parameter_sizes[..self.parameter_count.clamp(0, MAX_PARAMETERS as i32) as usize]
     }
 
     /// The globals that are saved on entry and restored on exit.
+    #[inline]
     pub fn locals(&self) -> Range<u32> {
         self.first_local..self.first_local.saturating_add(self.local_words)
     }
 
     /// The globals that are the function's own: its locals, and its parameters wherever they end.
+    #[inline]
     pub fn frame(&self) -> Range<u32> {
         let parameters: u32 = self.parameters().iter().copied().map(u32::from).sum();
         self.first_local..self.first_local.saturating_add(self.local_words.max(parameters))

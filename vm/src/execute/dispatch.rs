@@ -7,7 +7,7 @@ use std::rc::Rc;
 use multiprogs_dat::{Body, RETURN, parameter};
 
 use crate::builtin::Builtin;
-use crate::link::{Callee, Entry};
+use crate::link::Callee;
 use crate::{Cause, Fault, Func, Loaded, ProgsId, Vm};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,6 +32,7 @@ impl Routine {
         first..first + locals.len() as u32
     }
 
+    #[inline]
     pub fn function(&self) -> &multiprogs_dat::Function {
         &self.progs.dat.functions[self.index as usize]
     }
@@ -69,16 +70,16 @@ impl Vm {
 
     /// Calls `func` with the `count` arguments that are in the parameter globals.
     pub(crate) fn dispatch(&self, func: Func, count: u8, caller: Caller) -> Result<(), Fault> {
-        let entry = self.linker.functions.entry(func);
-        if entry.is_wrapped {
-            return self.enter_wrapped(func, count, caller, |count| {
-                self.enter(func, entry, count, caller)
-            });
-        }
-        self.enter(func, entry, count, caller)
+        let (wraps, is_wrapped) = self.linker.functions.wrapping(func);
+        let enter = |count| match self.translated(func) {
+            Some(routine) => self.enter_code(routine, wraps, count, caller),
+            None => self.enter(func, count, caller),
+        };
+        if is_wrapped { self.enter_wrapped(func, count, caller, enter) } else { enter(count) }
     }
 
-    fn enter(&self, func: Func, entry: Entry, count: u8, caller: Caller) -> Result<(), Fault> {
+    fn enter(&self, func: Func, count: u8, caller: Caller) -> Result<(), Fault> {
+        let entry = self.linker.functions.entry(func);
         match entry.callee {
             Callee::Declared(progs, index) => {
                 let routine = Routine { func, progs, index };
@@ -118,6 +119,7 @@ impl Vm {
         result
     }
 
+    #[inline]
     fn enter_code(
         &self,
         routine: &Routine,
@@ -137,6 +139,7 @@ impl Vm {
     }
 
     /// Runs a function's own code, on whichever engine can.
+    #[inline]
     pub(super) fn run(&self, routine: &Routine) -> Result<(), Fault> {
         self.run_fast(routine)
             .unwrap_or_else(|| self.observed(routine.func, || self.interpret(routine)))

@@ -1,21 +1,21 @@
 //! Stands around a call into an addon, so that the call can be finished without it; and around a
 //! hook on a builtin, so that the builtin gets the arguments that the hook does not know about.
 
-use multiprogs_dat::{PARAMETERS, RETURN, Words, parameter};
+use multiprogs_dat::{RETURN, parameter};
 
 use super::dispatch::{Caller, Routine};
 use crate::link::StateSlots;
 use crate::{Fault, Func, ProgsId, Vm};
 
-/// A guard saves the parameter globals and the two that follow them, `self` and `other`.
-const SAVED: std::ops::Range<u32> = PARAMETERS..StateSlots::OTHER + 1;
+/// What a guard saves. In place of the old result it keeps that of the wrapped function.
+const SAVED: std::ops::Range<u32> = RETURN..StateSlots::OTHER + 1;
 
 pub(super) struct Guard {
     hook: Func,
     progs: ProgsId,
     /// What the hook wrapped when it was entered.
     wraps: Func,
-    /// Where [`SAVED`] starts among the saved words. The wrapped function's result follows it.
+    /// Where [`SAVED`] starts among the saved words.
     saved: usize,
     /// The arguments of the call.
     count: u8,
@@ -27,12 +27,14 @@ pub(super) struct Guard {
 }
 
 impl Vm {
+    #[inline]
     pub(super) fn needs_guard(&self, callee: ProgsId, wraps: Func, caller: Caller) -> bool {
         let crosses = caller != Caller::Code(callee) || !wraps.is_null();
         self.config.isolate && callee != ProgsId::MAIN && crosses || self.wraps_builtin(wraps)
     }
 
     /// Whether `func` is, or is a hook above, a builtin that was hooked by number.
+    #[inline]
     fn wraps_builtin(&self, func: Func) -> bool {
         let table = self.linker.functions.table.borrow();
         table.get(func.0 as usize).is_some_and(|entry| entry.in_builtin_chain)
@@ -56,9 +58,8 @@ impl Vm {
         caller: Caller,
     ) -> Result<(), Fault> {
         let running = &self.running;
-        let saved = running.saved.borrow().len();
-        let words = &self.memory.words[SAVED.start as usize..SAVED.end as usize];
-        running.saved.borrow_mut().extend(words.iter().map(|word| word.get()).chain([0; 3]));
+        let saved = running.save(&self.memory.words[SAVED.start as usize..SAVED.end as usize]);
+        running.saved.borrow_mut()[saved..saved + 3].fill(0);
         let declared =
             self.wraps_builtin(wraps).then(|| routine.function().parameters().len() as u8);
         let progs = routine.progs.id;
@@ -104,9 +105,6 @@ impl Vm {
         // The chain may have changed under the hook while it ran.
         let wraps = self.linker.functions.entry(guard.hook).wraps;
         if guard.entered_wrapped || wraps.is_null() {
-            let saved = self.running.saved.borrow();
-            let result: Words = std::array::from_fn(|word| saved[guard.saved + SAVED.len() + word]);
-            self.memory.write(RETURN, 3, result);
             return Ok(());
         }
         self.forward(wraps, guard.count, caller)
@@ -148,7 +146,7 @@ impl Vm {
             self.restore(guard, parameter(count.into())..parameter(guard.count.max(count).into()));
             count = guard.count;
         }
-        let result = guard.saved + SAVED.len();
+        let result = guard.saved;
         drop(guards);
         enter(count)?;
         self.running.saved.borrow_mut()[result..result + 3]

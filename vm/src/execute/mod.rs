@@ -179,6 +179,7 @@ impl Vm {
         let running = &self.running;
         let entries = running.entries.get();
         if entries == 0 {
+            self.free_outdated();
             #[cfg(feature = "jit")]
             self.count_entry(function);
             self.fill_budget();

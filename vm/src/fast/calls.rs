@@ -113,7 +113,14 @@ impl Vm {
         if is_simple { self.run_gate(gate) } else { None }
     }
 
+    /// A function that has been translated. It is good until the machine is next idle.
+    #[inline]
+    pub(crate) fn translated(&self, func: Func) -> Option<&Routine> {
+        Some(&self.fast.gates.get(func.0 as usize)?.code()?.routine)
+    }
+
     /// Runs a function as threaded code, if it is or should be translated.
+    #[inline]
     pub(crate) fn run_fast(&self, routine: &Routine) -> Option<Result<(), Fault>> {
         self.run_gate(self.warm_gate(routine)?)
     }

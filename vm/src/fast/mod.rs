@@ -10,7 +10,7 @@
 //! 2. An entity value is checked before each use, or is the one that was last checked.
 //! 3. Each handler reads just the operands that `emit` wrote for its [`Shape`](catalogue::Shape),
 //!    every jump leads to a handler, and the code ends with one that does not run on.
-//! 4. Code is freed only while no QuakeC is running.
+//! 4. Code is freed only while no call from the host is active.
 //!
 //! None of this depends on the optimiser being right.
 
@@ -153,11 +153,13 @@ impl Vm {
     }
 
     /// The gate of a function, if it has been translated or has now earned that.
+    #[inline]
     fn warm_gate(&self, routine: &Routine) -> Option<&Gate> {
         let gate = self.fast.gates.get(routine.func.0 as usize)?;
-        if gate.code().is_some() {
-            return Some(gate);
-        }
+        if gate.code().is_some() { Some(gate) } else { self.warm_up(gate, routine) }
+    }
+
+    fn warm_up<'a>(&self, gate: &'a Gate, routine: &Routine) -> Option<&'a Gate> {
         if !self.may_translate() {
             return None;
         }
@@ -166,7 +168,6 @@ impl Vm {
         if calls < self.config.warm_up && !(calls == 0 && routine.has_loop()) {
             return None;
         }
-        self.free_outdated();
         let Some(code) = self.translate(routine, None) else {
             gate.refuse();
             self.fast.refused.borrow_mut().push(routine.func);
@@ -196,23 +197,26 @@ impl Vm {
     }
 
     fn may_translate(&self) -> bool {
-        let has_room =
-            self.fast.outdated_words.get() <= MAX_OUTDATED_WORDS || self.running.depth.get() == 0;
+        let has_room = self.fast.outdated_words.get() <= MAX_OUTDATED_WORDS;
         self.config.engine != EngineKind::Reference && !self.running.is_observed.get() && has_room
     }
 
-    /// Frees what is no longer needed, unless QuakeC is running.
-    fn free_outdated(&self) {
-        let fast = &self.fast;
-        if self.running.depth.get() == 0 {
+    /// Frees outdated code. Rule 4: no call from the host may be active.
+    #[inline]
+    pub(crate) fn free_outdated(&self) {
+        #[cold]
+        fn free(vm: &Vm, fast: &Fast) {
             if fast.workspace.borrow().is_crowded() {
-                self.discard_code();
+                vm.discard_code();
             }
             if fast.current.borrow().is_empty() {
                 fast.workspace.take();
             }
             fast.outdated.take();
             fast.outdated_words.set(0);
+        }
+        if self.fast.outdated_words.get() != 0 {
+            free(self, &self.fast);
         }
     }
 

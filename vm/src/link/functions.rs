@@ -95,6 +95,15 @@ impl Functions {
         self.table.borrow().get(func.0 as usize).cloned().unwrap_or_default()
     }
 
+    /// What a function [wraps](Entry::wraps), and whether it [is wrapped](Entry::is_wrapped).
+    #[inline]
+    pub fn wrapping(&self, func: Func) -> (Func, bool) {
+        let table = self.table.borrow();
+        table
+            .get(func.0 as usize)
+            .map_or((Func::NULL, false), |entry| (entry.wraps, entry.is_wrapped))
+    }
+
     pub fn update(&self, func: Func, change: impl FnOnce(&mut Entry)) {
         self.table.borrow_mut().get_mut(func.0 as usize).map(change);
     }
