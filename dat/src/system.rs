@@ -5,7 +5,7 @@
 use std::fmt;
 
 use crate::Type::{Entity, Float, Function, String, Vector};
-use crate::{RESERVED_GLOBALS, Type};
+use crate::{Def, Progs, RESERVED_GLOBALS, Type};
 
 /// A game whose system defs we know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -127,6 +127,28 @@ impl Family {
                 let offset = std::mem::replace(next, *next + ty.width());
                 Some(SystemDef { name, ty, offset })
             })
+    }
+}
+
+impl Progs {
+    /// The game whose system defs stand at their usual positions, whatever names are left.
+    ///
+    /// A checksum can be forced, so it is believed only if the defs do not contradict it.
+    pub fn system_defs(&self) -> Option<Family> {
+        let family = self.family()?;
+        let system: Vec<_> = family.globals().collect();
+        let (globals, fields) = (system.last()?.offset + 1, family.fields().last()?.offset + 1);
+        let contradicts = |def: &Def| {
+            system.iter().any(|expected| {
+                let is_other = |name: &[u8]| !name.starts_with(expected.name.as_bytes());
+                expected.offset == def.offset
+                    && ![expected.ty, Type::Void].contains(&def.ty)
+                    && self.def_name(def).is_some_and(is_other)
+            })
+        };
+        let fits = self.globals.len() as u32 >= globals && self.entity_words >= fields;
+        let mut defs = self.global_defs.iter().filter(|def| def.offset < globals);
+        (fits && !defs.any(contradicts)).then_some(family)
     }
 }
 

@@ -9,20 +9,28 @@ mod bench;
 mod build;
 mod call;
 mod check;
+mod debug;
+mod dis;
 mod export;
 mod files;
 mod header;
 mod headless;
+mod inspect;
 mod install;
+mod listing;
+mod manual;
 mod options;
 mod output;
+mod palette;
+mod profile;
+mod program;
 mod run;
 mod test;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Builds, runs and inspects QuakeC mods and their addons.
 #[derive(Parser)]
@@ -41,8 +49,14 @@ enum Command {
     Check(check::Args),
     Header(header::Args),
     Bench(bench::Args),
+    Inspect(inspect::Args),
+    Dis(dis::Args),
+    Debug(debug::Args),
+    Profile(profile::Args),
     Export(export::Args),
     Install(install::Args),
+    Man(manual::ManArgs),
+    Completions(manual::CompletionsArgs),
 }
 
 impl Command {
@@ -55,8 +69,14 @@ impl Command {
             Command::Check(args) => check::run(args),
             Command::Header(args) => header::run(args),
             Command::Bench(args) => bench::run(args),
+            Command::Inspect(args) => inspect::run(args),
+            Command::Dis(args) => dis::run(args),
+            Command::Debug(args) => debug::run(args),
+            Command::Profile(args) => profile::run(args),
             Command::Export(args) => export::run(args),
             Command::Install(args) => install::run(args),
+            Command::Man(args) => manual::man(args, Cli::command()),
+            Command::Completions(args) => manual::completions(args, Cli::command()),
         }
     }
 }

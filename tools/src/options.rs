@@ -4,7 +4,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use multiprogs_vm::{Config, EngineKind, Tiering};
 
 /// How the machine runs.
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct VmOptions {
     /// How QuakeC is run; the results are the same on all
     #[arg(long, default_value = "fast", value_parser = engine_parser())]

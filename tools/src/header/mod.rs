@@ -14,6 +14,7 @@ use multiprogs_dat::{Escaped, Family, Progs};
 use multiprogs_sim::files::open_progs;
 
 use self::declarations::{Declaration, Kind, declarations};
+pub use self::types::Types;
 use crate::output::write_whole;
 
 const INCLUDE: &str = "#include \"multiprogs.qh\"";

@@ -14,9 +14,10 @@ use crate::options::VmOptions;
 const BOTS_ADDON: &str = "bots.dat";
 /// How many bots play our own mod unless told otherwise.
 const DEFAULT_BOTS: u32 = 4;
+const DEFAULT_SECONDS: f64 = 60.0;
 
 /// The arguments that describe a match.
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct MatchArgs {
     /// The mod: a progs file, a game folder, a pak or a pk3 [default: our deathmatch mod]
     pub progs: Option<PathBuf>,
@@ -33,7 +34,7 @@ pub struct MatchArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..MAX_CLIENTS as i64))]
     pub bots: Option<u32>,
     /// How long to play, in game seconds
-    #[arg(long, value_name = "S", default_value = "60", value_parser = seconds)]
+    #[arg(long, value_name = "S", default_value_t = DEFAULT_SECONDS, value_parser = seconds)]
     pub seconds: f64,
     /// The same seed gives the same match
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -64,6 +65,14 @@ fn timed_command(text: &str) -> Result<(f64, String), String> {
 }
 
 impl MatchArgs {
+    /// Whether any option is given that means nothing without a match.
+    pub fn describes_a_match(&self) -> bool {
+        let is_default =
+            self.map == arena::NAME && self.seconds == DEFAULT_SECONDS && self.seed == 0;
+        let is_unset = self.game.is_none() && self.bots.is_none();
+        !(is_default && is_unset && self.set.is_empty() && self.at.is_empty())
+    }
+
     /// Finds the files. Start a [`Server`] with the options, and give it to [`Schedule::play`].
     pub fn set_up(&self) -> Result<(Options, Schedule)> {
         let main = self.find_mod()?;

@@ -1,9 +1,12 @@
-//! The command as an addon author uses it: `call`, `test`, `header`, `check` and the console.
+//! The command as an addon author uses it: to call, check, inspect, debug and profile progs.
 
 mod call;
 mod check;
 mod console;
+mod debug;
 mod header;
+mod inspect;
+mod profile;
 mod suites;
 mod support;
 mod tutorial;

@@ -1,6 +1,7 @@
 //! A folder in which to build QuakeC and run the command.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -33,6 +34,20 @@ impl Outcome {
         self
     }
 
+    /// Checks that these lines are among those it printed, in this order.
+    #[track_caller]
+    pub fn says(&self, expected: &[&str]) {
+        let mut lines = self.out.lines().map(str::trim);
+        for wanted in expected {
+            assert!(
+                lines.any(|line| line == *wanted),
+                "no `{wanted}` in:\n{}{}",
+                self.out,
+                self.err
+            );
+        }
+    }
+
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.out).unwrap()
     }
@@ -59,6 +74,17 @@ impl Folder {
         folder
     }
 
+    /// A folder with `mod.dat`, its addon `double.dat`, and their sources.
+    pub fn with_fixtures() -> Self {
+        let folder = Folder::new();
+        for source in ["mod.qc", "double.qc"] {
+            folder
+                .write(source, fs::read(repository("tools/tests/fixtures").join(source)).unwrap());
+            folder.run(&format!("build {source}")).ok();
+        }
+        folder
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -77,10 +103,19 @@ impl Folder {
 
     /// Runs the command. Its words are split as at a console.
     pub fn run(&self, line: &str) -> Outcome {
+        self.feed(line, "")
+    }
+
+    /// Runs the command with this on its stdin.
+    pub fn feed(&self, line: &str, input: &str) -> Outcome {
+        let (stdin, mut writer) = io::pipe().unwrap();
+        writer.write_all(input.as_bytes()).unwrap();
+        drop(writer);
         let words = multiprogs_game::tokenize(line.as_bytes());
         let output = Command::new(env!("CARGO_BIN_EXE_multiprogs"))
             .args(words.into_iter().map(|word| str::from_utf8(word).unwrap()))
             .current_dir(self.0.path())
+            .stdin(stdin)
             .output()
             .unwrap();
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();

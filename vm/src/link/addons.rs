@@ -74,6 +74,11 @@ impl Vm {
         self.add_progs(name).inspect_err(report).ok()
     }
 
+    /// Reads a file as loading it would, and loads nothing.
+    pub fn read_progs(&self, name: &str) -> Result<multiprogs_dat::Progs, Fault> {
+        read(&*self.loader, name)
+    }
+
     fn plan_addon(&self, name: &str, id: ProgsId) -> Result<Plan, Fault> {
         self.plan(name, read(&*self.loader, name)?, id)
     }

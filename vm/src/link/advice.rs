@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use hashbrown::{HashMap, HashSet};
 use multiprogs_dat::{Form, MAX_PARAMETERS, PARAMETERS, Progs, Role, Type};
 
-use super::symbols::{Symbol, is_anonymous, name_at};
+use super::symbols::Symbol;
 use super::{Scope, Use};
 use crate::{Func, Loaded, NoticeKind, ProgsId, Vm};
 
@@ -13,7 +13,7 @@ pub(super) fn check_relocatable(dat: &Progs, uses: &[Use]) -> Result<(), &'stati
     let has_literal_defs = dat.global_defs.iter().any(|def| {
         def.ty == Type::String
             && dat.globals[def.offset as usize] != 0
-            && is_anonymous(name_at(dat, def.name))
+            && dat.def_name(def).is_none()
     });
     if has_literal_defs {
         return Ok(());
@@ -64,7 +64,7 @@ impl Vm {
                 symbol.ty != Type::Function || progs.initial(symbol.words.start) != 0
             };
             let globals = progs.wholes().filter(has_value).map(|symbol| symbol.name(&progs.dat));
-            globals.chain(progs.dat.functions.iter().map(|f| name_at(&progs.dat, f.name)))
+            globals.chain(progs.dat.functions.iter().map(|f| progs.dat.name(f.name)))
         });
         match nearest(&name, candidates).as_slice() {
             [] => format!("there is no {name} in {place}"),

@@ -5,7 +5,6 @@ use hashbrown::{HashMap, HashSet};
 use multiprogs_dat::{Family, Progs, Type};
 use smallvec::SmallVec;
 
-use super::symbols::name_at;
 use crate::memory::{Access, Entities};
 use crate::{Fault, Field, ProgsId, Value, Vm};
 
@@ -144,7 +143,7 @@ impl Fields {
 fn named_defs(dat: &Progs, positional: Option<Family>) -> Vec<(&[u8], Type, u32)> {
     let system = positional.into_iter().flat_map(Family::fields);
     let system = system.map(|def| (def.name.as_bytes(), def.ty, def.offset));
-    let own = dat.field_defs.iter().map(|def| (name_at(dat, def.name), def.ty, def.offset));
+    let own = dat.field_defs.iter().map(|def| (dat.name(def.name), def.ty, def.offset));
     let (wide, narrow): (Vec<_>, Vec<_>) = own.partition(|(_, ty, _)| ty.width() > 1);
     let mut seen = HashSet::new();
     let all = system.chain(wide).chain(narrow);

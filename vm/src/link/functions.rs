@@ -9,7 +9,6 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 use multiprogs_dat::{Body, Progs};
 
-use super::symbols::name_at;
 use crate::builtin::Builtin;
 use crate::{Func, Loaded, ProgsId, Vm};
 
@@ -66,7 +65,7 @@ impl Functions {
         let numbers = numbers.entry(file).or_default();
         let mut seen: HashMap<&[u8], u32> = HashMap::new();
         let numbered = dat.functions.iter().skip(1).map(|function| {
-            let name = name_at(dat, function.name);
+            let name = dat.name(function.name);
             let repeat = *seen.entry(name).and_modify(|count| *count += 1).or_insert(0);
             *numbers.entry((name.into(), repeat)).or_insert_with(|| self.add(Callee::Invalid))
         });

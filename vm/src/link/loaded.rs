@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use multiprogs_dat::{Escaped, Progs, Type};
 
 use super::Use;
-use super::symbols::{Symbol, Symbols, name_at};
+use super::symbols::{Symbol, Symbols};
 use super::usage::PADDING;
 use crate::Func;
 use crate::notice::Said;
@@ -101,7 +101,7 @@ impl Loaded {
 
     /// A function's name, or its number if the name was stripped.
     pub fn function_name(&self, index: u32) -> String {
-        match name_at(&self.dat, self.dat.functions[index as usize].name) {
+        match self.dat.name(self.dat.functions[index as usize].name) {
             [] => format!("function #{index}"),
             name => Escaped(name).to_string(),
         }

@@ -3,7 +3,6 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use bstr::ByteSlice;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use multiprogs_dat::{Def, Family, Progs, Type};
 
@@ -47,20 +46,6 @@ pub(crate) struct Symbols {
     hasher: DefaultHashBuilder,
 }
 
-/// Longer names are junk, and hashing many overlapping ones would take quadratic time.
-const MAX_NAME: usize = 1024;
-
-pub(crate) fn name_at(dat: &Progs, offset: u32) -> &[u8] {
-    let rest = dat.strings.get(offset as usize..).unwrap_or_default();
-    let rest = &rest[..rest.len().min(MAX_NAME)];
-    &rest[..memchr::memchr(0, rest).unwrap_or(rest.len())]
-}
-
-/// Whether a def stands for a literal, or has lost its name.
-pub(crate) fn is_anonymous(name: &[u8]) -> bool {
-    name.is_empty() || name == b"IMMEDIATE"
-}
-
 /// The name of the array or struct that `name` is part of, or else all of it.
 pub(crate) fn stem(name: &[u8]) -> &[u8] {
     &name[..name
@@ -72,7 +57,7 @@ pub(crate) fn stem(name: &[u8]) -> &[u8] {
 
 impl Symbols {
     pub fn new(dat: &Progs, uses: &[Use]) -> Symbols {
-        let positional = dat.family().filter(|&family| has_system_defs(dat, family));
+        let positional = dat.system_defs();
         let mut symbols = Symbols {
             positional,
             globals_by_name: HashTable::with_capacity(dat.global_defs.len()),
@@ -95,7 +80,7 @@ impl Symbols {
             symbols.add_def(dat, def);
         }
         let Symbols { functions_by_name, hasher, .. } = &mut symbols;
-        let name_of = |index: &u32| name_at(dat, dat.functions[*index as usize].name);
+        let name_of = |index: &u32| dat.name(dat.functions[*index as usize].name);
         for index in (1..dat.functions.len() as u32).filter(|index| !name_of(index).is_empty()) {
             let hash = |index: &u32| hasher.hash_one(name_of(index));
             let same = |other: &u32| name_of(other) == name_of(&index);
@@ -105,10 +90,7 @@ impl Symbols {
     }
 
     fn add_def(&mut self, dat: &Progs, def: &Def) {
-        let name = name_at(dat, def.name);
-        if is_anonymous(name) {
-            return;
-        }
+        let Some(name) = dat.def_name(def) else { return };
         let symbol = |name: &[u8], is_part| Symbol {
             name: Name::InFile(def.name..def.name + name.len() as u32),
             ty: def.ty,
@@ -153,29 +135,7 @@ impl Symbols {
 
     /// The index of the first function of this name.
     pub fn function(&self, dat: &Progs, name: &[u8]) -> Option<u32> {
-        let same = |index: &u32| name_at(dat, dat.functions[*index as usize].name) == name;
+        let same = |index: &u32| dat.name(dat.functions[*index as usize].name) == name;
         self.functions_by_name.find(self.hasher.hash_one(name), same).copied()
     }
-}
-
-/// A checksum can be forced, so believe it only if the defs that are left do not contradict it.
-fn has_system_defs(dat: &Progs, family: Family) -> bool {
-    let system: Vec<_> = family.globals().collect();
-    let end = system.last().map_or(0, |def| def.offset + 1);
-    let contradicts = |def: &Def| {
-        let named_otherwise = |other: &str| {
-            let name = name_at(dat, def.name);
-            !is_anonymous(name) && !name.starts_with_str(other)
-        };
-        def.offset < end
-            && system.iter().any(|expected| {
-                expected.offset == def.offset
-                    && ![expected.ty, Type::Void].contains(&def.ty)
-                    && named_otherwise(expected.name)
-            })
-    };
-    let fields = family.fields().last().map_or(0, |def| def.offset + 1);
-    dat.globals.len() as u32 >= end
-        && dat.entity_words >= fields
-        && !dat.global_defs.iter().any(contradicts)
 }

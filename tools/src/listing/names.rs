@@ -1,0 +1,237 @@
+//! What to call each operand. A name that begins with `$` is ours, for a word that has none.
+
+use std::borrow::Cow;
+
+use multiprogs_dat::{
+    Form, PARAMETERS, Progs, Quoted, RESERVED_GLOBALS, RETURN, Role, Statement, Type, Words,
+};
+use multiprogs_vm::Vm;
+
+use super::defs::{Defs, Entry};
+use super::outline::Outline;
+use super::usage::{Usage, first_use, survey};
+
+pub struct Names<'a> {
+    pub dat: &'a Progs,
+    pub outline: Outline<'a>,
+    pub globals: Defs<'a>,
+    pub fields: Defs<'a>,
+    usage: Vec<Usage>,
+}
+
+/// A global as an operand. A literal has only a value, and a variable only a name.
+pub struct Operand<'a> {
+    pub name: Option<Cow<'a, str>>,
+    pub value: Option<Cow<'a, str>>,
+}
+
+/// A parameter or a local.
+pub struct Local<'a> {
+    pub name: Cow<'a, str>,
+    /// `None` if nothing in the file tells.
+    pub ty: Option<Type>,
+    pub word: u32,
+}
+
+impl<'a> Names<'a> {
+    /// `vm` knows the names of builtins that the file has lost.
+    pub fn new(dat: &'a Progs, vm: &Vm) -> Self {
+        let (globals, fields) = (Defs::globals(dat), Defs::fields(dat));
+        Names { dat, outline: Outline::new(dat, vm), globals, fields, usage: survey(dat) }
+    }
+
+    /// An operand of a statement of a function. Its role must be that of a global.
+    pub fn operand(&self, function: u32, statement: &Statement, position: usize) -> Operand<'a> {
+        let (role, word) = (statement.op.roles()[position], statement.operands[position]);
+        let wide = matches!(role, Role::Read(3) | Role::Write(3) | Role::Update(3) | Role::ReadAny);
+        if word < RESERVED_GLOBALS {
+            return Operand { name: Some(reserved(word)), value: None };
+        }
+        let (entry, name) = (self.globals.get(word, wide), self.globals.name(word, wide));
+        if !self.is_constant(word) {
+            let name = name.unwrap_or_else(|| self.stand_in(function, word));
+            return Operand { name: Some(name), value: None };
+        }
+        let moves_anything = role == Role::ReadAny
+            || matches!(statement.op.form(), Form::Move(_))
+                && statement.operands[1] < RESERVED_GLOBALS;
+        let is_vector = wide && (!moves_anything || self.looks_like_vector(word));
+        let ty = entry.map(|entry| entry.ty).or(is_vector.then_some(Type::Vector));
+        let (ty, value) = (ty.or(self.usage[word as usize].ty), self.initial(word));
+        match (ty, name) {
+            (Some(Type::Field), Some(name)) => Operand::named(format!(".{name}").into()),
+            (Some(Type::Field), None) => Operand::named(self.field(value[0], is_wide(statement))),
+            (Some(Type::Function), None) if value[0] != 0 => {
+                Operand::named(self.outline.name(value[0]))
+            }
+            (Some(Type::Function | Type::Entity), Some(name)) => Operand::named(name),
+            (_, Some(name)) if value == [0; 3] && self.is_local(word) => Operand::named(name),
+            (ty, name) => Operand { name, value: Some(self.literal(ty, value)) },
+        }
+    }
+
+    /// Whether a global keeps the value that the file gives it, unless it is hooked.
+    pub fn is_constant(&self, word: u32) -> bool {
+        let is_set_outside = |entry: Entry| entry.is_set_outside;
+        !self.usage[word as usize].is_written
+            && !self.globals.get(word, true).is_some_and(is_set_outside)
+    }
+
+    /// Whether a global only stands for a field, or for the function whose body it names.
+    pub fn is_declaration(&self, entry: &Entry) -> bool {
+        let is_fixed = !self.usage[entry.offset as usize].is_written;
+        is_fixed && (entry.ty == Type::Field || self.function_in(entry.offset).is_some())
+    }
+
+    pub fn is_local(&self, word: u32) -> bool {
+        self.usage[word as usize].is_local
+    }
+
+    /// The type of a global, by its def or else by its use.
+    pub fn type_of(&self, word: u32) -> Option<Type> {
+        self.globals.get(word, true).map(|entry| entry.ty).or(self.usage.get(word as usize)?.ty)
+    }
+
+    /// The function that the file puts in a global.
+    pub fn function_in(&self, word: u32) -> Option<u32> {
+        let index = self.initial(word)[0];
+        let exists = (1..self.dat.functions.len()).contains(&(index as usize));
+        (exists && self.type_of(word) == Some(Type::Function)).then_some(index)
+    }
+
+    /// The three words that the file has from `word` on.
+    pub fn initial(&self, word: u32) -> Words {
+        [0, 1, 2].map(|next| self.dat.globals.get(word as usize + next).copied().unwrap_or(0))
+    }
+
+    /// Calls and returns copy three words whatever the type, so only what follows can tell.
+    fn looks_like_vector(&self, word: u32) -> bool {
+        let is_unclaimed = |word: u32| {
+            let usage = self.usage[word as usize];
+            !usage.is_operand && !usage.is_written && self.globals.get(word, false).is_none()
+        };
+        word as usize + 3 <= self.dat.globals.len()
+            && self.initial(word).into_iter().all(looks_like_float)
+            && (word + 1..word + 3).all(is_unclaimed)
+    }
+
+    /// A value of this file, as QuakeC would write it. A guess at its type ends in `?`.
+    pub fn literal(&self, ty: Option<Type>, value: Words) -> Cow<'a, str> {
+        let [first, ..] = value;
+        let before = (first as usize).checked_sub(1).and_then(|at| self.dat.strings.get(at));
+        match ty {
+            Some(Type::String | Type::Function) if first == 0 => "__NULL__".into(),
+            Some(Type::Entity) if first == 0 => "world".into(),
+            Some(Type::String) => Quoted(self.dat.string(first)).to_string().into(),
+            Some(Type::Function) => self.outline.name(first),
+            Some(Type::Field) => self.field(first, true),
+            None if !looks_like_float(first) && before == Some(&0) => {
+                format!("{}?", Quoted(self.dat.string(first))).into()
+            }
+            _ => number(ty, value).into(),
+        }
+    }
+
+    fn field(&self, offset: u32, wide: bool) -> Cow<'a, str> {
+        match self.fields.name(offset, wide) {
+            Some(name) => format!(".{name}").into(),
+            None => format!(".${offset}").into(),
+        }
+    }
+
+    fn stand_in(&self, function: u32, word: u32) -> Cow<'a, str> {
+        let frame = self.dat.functions[function as usize].frame();
+        match frame.contains(&word) {
+            true => format!("$local{}", word - frame.start).into(),
+            false => format!("${word}").into(),
+        }
+    }
+
+    /// The parameters of a function that has code.
+    pub fn parameters(&self, function: u32) -> impl Iterator<Item = Local<'a>> {
+        let declared = &self.dat.functions[function as usize];
+        let sizes = declared.parameters().iter().filter(|&&size| size > 0);
+        sizes.scan(declared.first_local, move |next, &size| {
+            let word = std::mem::replace(next, *next + u32::from(size));
+            let local = self.local(function, word, size == 3);
+            let used_as = || first_use(self.dat, self.outline.code(function), word);
+            Some(Local { ty: local.ty.or_else(used_as), ..local })
+        })
+    }
+
+    /// Its parameters and then its locals: those that have names, or else those that it writes.
+    pub fn locals(&self, function: u32) -> Vec<Local<'a>> {
+        let declared = &self.dat.functions[function as usize];
+        let mut locals: Vec<_> = self.parameters(function).collect();
+        let after = declared.frame().skip(declared.parameters().iter().sum::<u8>().into());
+        let entry = |word| self.globals.get(word, true).filter(|entry| entry.offset == word);
+        let is_named = |word| entry(word).is_some_and(|entry| entry.name.is_some());
+        let has_names = declared.frame().any(is_named);
+        let mut next = 0;
+        for word in after {
+            let is_listed = if has_names { is_named(word) } else { !self.is_constant(word) };
+            if word >= next && is_listed {
+                let is_vector = entry(word).is_some_and(|entry| entry.ty == Type::Vector);
+                locals.push(self.local(function, word, is_vector));
+                next = word + if is_vector { 3 } else { 1 };
+            }
+        }
+        locals
+    }
+
+    /// Only a def gives the type, as other functions may use the same word for something else.
+    fn local(&self, function: u32, word: u32, is_vector: bool) -> Local<'a> {
+        let declared = self.globals.get(word, false).map(|entry| entry.ty);
+        let name = self.globals.name(word, is_vector);
+        Local {
+            name: name.unwrap_or_else(|| self.stand_in(function, word)),
+            ty: if is_vector { Some(Type::Vector) } else { declared },
+            word,
+        }
+    }
+}
+
+impl<'a> Operand<'a> {
+    fn named(name: Cow<'a, str>) -> Self {
+        Operand { name: Some(name), value: None }
+    }
+}
+
+/// Whether a statement may mean a whole vector by a field, rather than its first component.
+fn is_wide(statement: &Statement) -> bool {
+    !matches!(statement.op.form(), Form::LoadField(1) | Form::StoreField(1))
+}
+
+/// Strings, entities, functions, fields and small ints all read as denormal floats.
+fn looks_like_float(word: u32) -> bool {
+    !f32::from_bits(word).is_subnormal()
+}
+
+/// A value that needs no table to read. A float has as many digits as tell it from its neighbours.
+pub fn number(ty: Option<Type>, value: Words) -> String {
+    let [x, y, z] = value.map(|word| {
+        let float = f32::from_bits(word);
+        let is_extreme = float != 0.0 && !(1e-6..1e12).contains(&float.abs());
+        std::fmt::from_fn(move |f| match is_extreme {
+            true => write!(f, "{float:e}"),
+            false => write!(f, "{float}"),
+        })
+    });
+    match ty {
+        Some(Type::Vector) => format!("'{x} {y} {z}'"),
+        Some(Type::Int) => format!("{}i", value[0] as i32),
+        Some(Type::Float) => x.to_string(),
+        None if looks_like_float(value[0]) => x.to_string(),
+        _ => format!("{:#x}", value[0]),
+    }
+}
+
+/// The null word, the result and the arguments.
+fn reserved(word: u32) -> Cow<'static, str> {
+    let axis = |first: u32| ["", "_y", "_z"][(word - first) as usize % 3];
+    match word {
+        0 => "$null".into(),
+        RETURN..PARAMETERS => format!("$result{}", axis(RETURN)).into(),
+        _ => format!("$arg{}{}", (word - PARAMETERS) / 3, axis(PARAMETERS)).into(),
+    }
+}
