@@ -183,7 +183,9 @@ fn locate_line(
     // A mod and an addon may both have a file of that name, and a whole path tells them apart.
     let real = path.canonicalize().ok().filter(|_| path.is_absolute());
     let is_it = |(progs, name): &(&&Candidate, &[u8])| {
-        sources.get(progs.name, name).is_some_and(|found| Some(&found.path) == real.as_ref())
+        sources
+            .get(progs.name, progs.dat, name)
+            .is_some_and(|found| Some(&found.path) == real.as_ref())
     };
     if files.iter().any(is_it) {
         files.retain(is_it);

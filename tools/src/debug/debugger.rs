@@ -130,6 +130,7 @@ impl Debugger {
         self.due.replace(Some(Reason::Start));
         loop {
             self.saw_fault.set(false);
+            self.target.sources.forget();
             let outcome = self.target.program.run(self.clone());
             if matches!(self.due.take(), Some(Reason::Start)) {
                 return outcome.map(|()| ExitCode::SUCCESS);

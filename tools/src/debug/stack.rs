@@ -39,7 +39,7 @@ impl Call {
     /// Its source file, if that can be found.
     pub fn source(&self, sources: &Sources) -> Option<Rc<SourceFile>> {
         let (progs, _, function) = self.code()?;
-        sources.get(progs.name(), progs.dat().name(function.file))
+        sources.get(progs.name(), progs.dat(), progs.dat().name(function.file))
     }
 
     /// What to add to its name in a stack, if it is one of these hooks.

@@ -77,7 +77,7 @@ impl<'a> Listing<'a> {
     ) -> io::Result<()> {
         let Names { dat, outline, .. } = &self.names;
         let source = outline.file(function).filter(|_| !dat.lines.is_empty());
-        let source = source.and_then(|file| self.sources.get(self.progs, file));
+        let source = source.and_then(|file| self.sources.get(self.progs, dat, file));
         let mut last_line = None;
         for at in outline.code(function) {
             if self.is_jumped_to[at as usize] {

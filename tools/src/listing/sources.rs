@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 use multiprogs_compiler::{Disk, Files};
-use multiprogs_dat::Escaped;
+use multiprogs_dat::{Escaped, Progs};
 
 /// A progs chooses the names, and must not get any other kind of file shown.
 const EXTENSIONS: [&str; 5] = ["qc", "qh", "h", "src", "hc"];
@@ -33,6 +33,9 @@ impl SourceFile {
     }
 }
 
+/// A progs' name, and its name for a source file.
+type Key = (String, Vec<u8>);
+
 /// The files of each progs are looked for once.
 #[derive(Default)]
 pub struct Sources {
@@ -40,7 +43,7 @@ pub struct Sources {
     /// The progs that the user named by path.
     progs: Vec<PathBuf>,
     disk: Disk,
-    found: RefCell<HashMap<(String, Vec<u8>), Option<Rc<SourceFile>>>>,
+    found: RefCell<HashMap<Key, Option<Rc<SourceFile>>>>,
 }
 
 impl Sources {
@@ -50,27 +53,46 @@ impl Sources {
     }
 
     /// The file that the progs called `progs` knows as `name`.
-    pub fn get(&self, progs: &str, name: &[u8]) -> Option<Rc<SourceFile>> {
+    pub fn get(&self, progs: &str, dat: &Progs, name: &[u8]) -> Option<Rc<SourceFile>> {
         let mut found = self.found.borrow_mut();
         let known = found.entry((progs.to_owned(), name.to_vec()));
-        known.or_insert_with(|| self.search(progs, name).map(Rc::new)).clone()
+        known.or_insert_with(|| self.search(progs, dat, name).map(Rc::new)).clone()
     }
 
-    fn search(&self, progs: &str, name: &[u8]) -> Option<SourceFile> {
-        let name = name.replace("\\", "/").to_path_lossy().into_owned();
-        let extension = name.extension()?;
+    /// Has the files read again, as they may have been edited.
+    pub fn forget(&self) {
+        self.found.take();
+    }
+
+    fn search(&self, progs: &str, dat: &Progs, name: &[u8]) -> Option<SourceFile> {
+        let relative = name.replace("\\", "/").to_path_lossy().into_owned();
+        let extension = relative.extension()?;
         EXTENSIONS.iter().find(|known| extension.eq_ignore_ascii_case(known))?;
-        // A mod and its addon may each have a `main.qc`, so the progs' own folder comes first.
-        let mut paths: Vec<_> = self.progs.iter().collect();
-        paths.sort_by_key(|path| path.file_name() != Path::new(progs).file_name());
-        let homes = paths
-            .iter()
-            .filter_map(|path| if path.is_dir() { Some(&***path) } else { path.parent() });
-        let around = homes.flat_map(|home| [home.to_owned(), home.join("src")]);
-        let mut folders = self.folders.iter().cloned().chain(around).chain([PathBuf::new()]);
-        let (path, text) = folders.find_map(|folder| self.disk.read(&folder.join(&name)).ok())?;
+        let folders = self.folders_for(progs);
+        let mut files =
+            folders.iter().filter_map(|folder| self.disk.read(&folder.join(&relative)).ok());
+        let (path, text) = files.find(|(_, text)| could_be(text, dat, name))?;
         let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text);
         let lines = text.lines().map(<[u8]>::to_vec).collect();
         Some(SourceFile { path: path.canonicalize().ok()?, lines })
     }
+
+    fn folders_for(&self, progs: &str) -> Vec<PathBuf> {
+        let mut paths: Vec<&Path> = self.progs.iter().map(AsRef::as_ref).collect();
+        paths.sort_by_key(|path| path.file_name() != Path::new(progs).file_name());
+        let homes = paths
+            .into_iter()
+            .filter_map(|path| if path.is_dir() { Some(path) } else { path.parent() });
+        let around = homes.flat_map(|home| [home.to_owned(), home.join("src")]);
+        self.folders.iter().cloned().chain(around).chain([PathBuf::new()]).collect()
+    }
+}
+
+/// Whether a text has most of the functions that a progs says are in a file. A mod and its addons
+/// may each have a `main.qc`, and no source is better than another's.
+fn could_be(text: &[u8], dat: &Progs, file: &[u8]) -> bool {
+    const SAMPLE: usize = 16;
+    let own = dat.functions.iter().filter(|function| dat.name(function.file) == file);
+    let names: Vec<_> = own.map(|function| dat.name(function.name)).take(SAMPLE).collect();
+    2 * names.iter().filter(|name| text.contains_str(name)).count() >= names.len()
 }

@@ -21,10 +21,10 @@ fn stripped() -> Folder {
 #[test]
 fn the_summary_has_the_builtins_in_use_and_those_that_are_missing() {
     let folder = Folder::new();
-    folder.build(
-        "odd",
-        "void() teleport = #999; void() unused = #998; void() main = { teleport(); spawn(); };",
-    );
+    let source = "entity() spawn = #14; void() teleport = #999; void() unused = #998;
+        void() main = { teleport(); spawn(); };";
+    folder.write("odd.qc", source);
+    folder.run("build odd.qc").ok();
     let summary = folder.run("inspect odd.dat --json").json();
     let hosts = json!(["the built-in server", "the mvdsv module"]);
     let builtins = json!([
@@ -121,6 +121,15 @@ fn a_listing_has_names_constants_labels_and_source_lines() {
 }
 
 #[test]
+fn another_file_of_the_same_name_is_not_taken_for_the_source() {
+    let folder = Folder::with_fixtures();
+    std::fs::create_dir(folder.path("src")).unwrap();
+    std::fs::rename(folder.path("mod.qc"), folder.path("src/MOD.QC")).unwrap();
+    std::fs::rename(folder.path("double.qc"), folder.path("mod.qc")).unwrap();
+    folder.run("dis mod.dat factorial").says(&["; mod.qc:12  return 1;"]);
+}
+
+#[test]
 fn a_stripped_file_keeps_its_system_names_builtins_and_constants() {
     let listing = stripped().run("dis stripped.dat").ok();
     for part in
@@ -143,7 +152,7 @@ fn the_optimised_listing_has_a_small_callee_in_place_of_its_call() {
 fn no_byte_of_a_progs_reaches_the_output_raw() {
     let folder = Folder::with_fixtures();
     let mut dat = Progs::read("", &std::fs::read(folder.path("mod.dat")).unwrap()).unwrap();
-    let name = dat.add_string(b"a\x1b[2J\xff");
+    let name = dat.add_string(b"a\x1bc\xff");
     let defs = dat.global_defs.iter_mut().chain(&mut dat.field_defs);
     defs.filter(|def| def.ty == Type::Float).for_each(|def| def.name = name);
     dat.functions.iter_mut().for_each(|function| (function.name, function.file) = (name, name));
@@ -159,7 +168,7 @@ fn no_byte_of_a_progs_reaches_the_output_raw() {
     ] {
         let out =
             folder.feed(command, "b hurt\nrun\nbt\nlocals\nglobals\nentity crate\nlist\n").ok();
-        assert!(out.contains(r"a\x1b[2J\xff"), "{command}: {out}");
+        assert!(out.contains(r"a\x1bc\xff"), "{command}: {out}");
         assert!(out.bytes().all(|byte| matches!(byte, b'\n' | b' '..=b'~')), "{command}: {out}");
     }
 }
