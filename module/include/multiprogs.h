@@ -67,7 +67,7 @@ enum {
     MP_SET_MAX_ENTITIES,   /* the number of entity slots */
     MP_SET_STRING_BYTES    /* the room for built strings */
 };
-/* The last is only in a library that was built with the cargo feature `jit`. */
+/* A library built without the cargo feature `jit` takes the last as fast, with a notice. */
 enum { MP_ENGINE_REFERENCE, MP_ENGINE_FAST, MP_ENGINE_JIT };
 
 typedef struct mp_setting {

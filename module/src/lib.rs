@@ -6,6 +6,7 @@
 #![allow(unsafe_code, reason = "this crate is the boundary with C")]
 
 mod capi;
+mod cvars;
 mod exports;
 mod ioq3;
 mod mvdsv;

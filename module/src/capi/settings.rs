@@ -2,6 +2,8 @@
 
 use multiprogs_vm::{Config, EngineKind, Fault, Type};
 
+const ENGINES: [EngineKind; 3] = [EngineKind::Reference, EngineKind::Fast, EngineKind::Jit];
+
 /// `mp_setting`.
 #[repr(C)]
 pub struct Setting {
@@ -15,9 +17,7 @@ pub fn config(settings: &[Setting]) -> Result<Config, Fault> {
         let out_of_range = || Fault::host(format!("{value} is out of range for setting {key}"));
         let small = || u32::try_from(value).map_err(|_| out_of_range());
         match key {
-            1 => {
-                config.engine = *EngineKind::ALL.get(small()? as usize).ok_or_else(out_of_range)?
-            }
+            1 => config.engine = *ENGINES.get(small()? as usize).ok_or_else(out_of_range)?,
             2 => config.budget = value,
             3 => config.isolate = value != 0,
             4 => config.seed = value,

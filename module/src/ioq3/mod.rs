@@ -78,7 +78,8 @@ impl Module {
     fn run(&self, traps: Traps, command: i32, arguments: Arguments) -> Result<isize, Fault> {
         if command == GAME_INIT {
             traps.locate_game_data();
-            self.script.replace(Some(Rc::new(Script::start(traps)?)));
+            let [_, seed, ..] = arguments;
+            self.script.replace(Some(Rc::new(Script::start(traps, seed as u32)?)));
         }
         let is_wanted = !self.has_failed.get() || command == GAME_SHUTDOWN;
         let script = self.script.borrow().clone().filter(|_| is_wanted);

@@ -4,12 +4,13 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use multiprogs_game::{Slots, define_plain_builtins};
-use multiprogs_vm::{Call, Config, Entity, Fault, Func, Global, ProgsId, Text, Variant, Vm};
+use multiprogs_vm::{Call, Entity, Fault, Func, Global, ProgsId, Text, Variant, Vm};
 
 use super::entry::EntryPoint;
 use super::server::Server;
 use super::syscall::syscall;
 use super::traps::Traps;
+use crate::cvars;
 use crate::exports::Arguments;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -38,9 +39,9 @@ struct Relay {
 
 impl Script {
     /// Loads the progs that the entry point names and its addons, and asks for the handler.
-    pub fn start(traps: Traps) -> Result<Script, Fault> {
+    pub fn start(traps: Traps, seed: u32) -> Result<Script, Fault> {
         let entry = EntryPoint::find(traps)?;
-        let config = Config { isolate: true, ..Config::default() };
+        let config = cvars::config(&|name| traps.setting(name), seed)?;
         let vm = Vm::new(config, traps, &entry.file).map_err(|fault| entry.explain(&fault))?;
         let relay = Rc::new(Relay {
             server: Server::new(traps),

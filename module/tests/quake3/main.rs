@@ -103,8 +103,12 @@ fn an_addon_hooks_the_handler_and_a_command() -> Result<()> {
 fn a_faulty_addon_is_switched_off() -> Result<()> {
     let addon = r#"
         #include "quake3.qh"
-        float broken(float command) { if (command == GAME_CONSOLE_COMMAND) syscall(99); return 0; }
-        void init(float previous) { externset(MOD, broken, "vm_main"); }"#;
+        var float(float command) old;
+        float broken(float command) {
+            if (command == GAME_CONSOLE_COMMAND) syscall(99);
+            return old(command);
+        }
+        void init(float previous) { old = hookfunction("vm_main", broken); }"#;
     let folder = game()?;
     folder.add("broken.dat", compile("broken.qc", addon)?)?;
     let server = folder.serve(GREETER, &[("addon0", "broken.dat")])?;

@@ -130,8 +130,8 @@ float first_handler(float command)
     if (command == GAME_CONSOLE_COMMAND)
         return console_command();
     // The engine would take this for a pointer.
-    if (command == GAME_CLIENT_CONNECT && info_value(syscall(G_GET_USERINFO, arg_int(0)), "name") == "odd")
-        return -1;
+    if (command == GAME_CLIENT_CONNECT)
+        return info_value(syscall(G_GET_USERINFO, arg_int(0)), "name") == "odd" ? -1 : 0;
     return 0;
 }
 
