@@ -159,3 +159,10 @@ fn unescape(value: &[u8]) -> Vec<u8> {
     let pieces = value.split_str("\\\\").map(|piece| piece.replace("\\n", "\n"));
     bstr::join("\\", pieces)
 }
+
+#[test]
+fn a_maps_first_bytes_choose_its_addon() {
+    let addons =
+        [b"\x1d\0\0\0", b"BSP2", b"2PSB", b"\x1e\0\0\0"].map(|it| MapFormat::of(it).addon());
+    assert_eq!(addons, [None, Some("bsp2.dat"), Some("bsp2.dat"), Some("hlbsp.dat")]);
+}

@@ -1,7 +1,5 @@
 //! Quake's ways with text: numbers, console words and its character set. Text is bytes.
 
-use std::io::Write;
-
 use bstr::ByteSlice;
 use smallvec::SmallVec;
 
@@ -71,11 +69,19 @@ pub(crate) fn format_vector(vector: [f32; 3]) -> Buffer {
     text
 }
 
-/// C's `%5.1f`.
+/// C's `%5.1f`, several times as fast as the general way.
 fn push_tenths(text: &mut Buffer, value: f32) {
-    let written =
-        if value.is_nan() { text.write_all(b"  nan") } else { write!(text, "{value:5.1}") };
-    written.expect("a buffer takes any amount");
+    // This product is exact, so it rounds as the decimal expansion would.
+    let tenths = (f64::from(value.abs()) * 10.0).round_ties_even();
+    if tenths.is_nan() || tenths >= u64::MAX as f64 {
+        return text.extend(format!("{value:5.1}").to_lowercase().bytes());
+    }
+    let (tenths, mut digits) = (tenths as u64, itoa::Buffer::new());
+    let whole = digits.format(tenths / 10).as_bytes();
+    let sign: &[u8] = if value.is_sign_negative() { b"-" } else { b"" };
+    let padding = &b"  "[..3usize.saturating_sub(sign.len() + whole.len())];
+    let parts = [padding, sign, whole, &[b'.', b'0' + (tenths % 10) as u8]];
+    parts.iter().for_each(|part| text.extend(part.iter().copied()));
 }
 
 /// The words of a console line. Quotes group words, and `//` starts a comment.
@@ -129,6 +135,16 @@ mod tests {
             assert_eq!(format_float(value).as_bstr(), text);
         }
         assert_eq!(format_vector([1.0, -20.26, 300.0]).as_bstr(), "'  1.0 -20.3 300.0'");
+    }
+
+    #[test]
+    fn tenths_are_the_librarys_to_the_digit() {
+        let samples = (0..=u32::MAX).step_by(100_003).map(f32::from_bits).filter(|x| !x.is_nan());
+        for value in samples.chain([0.05, 0.25, 0.75, -0.0, 99.95, f32::INFINITY]) {
+            let mut text = Buffer::new();
+            push_tenths(&mut text, value);
+            assert_eq!(text.as_bstr(), format!("{value:5.1}"));
+        }
     }
 
     #[test]

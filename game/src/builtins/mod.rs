@@ -26,6 +26,8 @@ use self::table::Table;
 use crate::{Game, tokenize};
 
 const LAST_AGREED_NUMBER: u32 = 78;
+/// The most words that `tokenize` keeps.
+const MAX_WORDS: usize = 65_536;
 
 /// What builtins remember from one call to the next.
 #[derive(Default)]
@@ -41,11 +43,8 @@ pub(crate) struct State {
 impl State {
     /// Splits a line into the words that `argv` gives, and counts them.
     pub fn tokenize(&self, line: &[u8]) -> f32 {
-        self.set_words(tokenize(line))
-    }
-
-    fn set_words<'a>(&self, words: impl IntoIterator<Item = &'a [u8]>) -> f32 {
-        self.words.replace(words.into_iter().map(<[u8]>::to_vec).collect());
+        let words = tokenize(line);
+        self.words.replace(words.into_iter().take(MAX_WORDS).map(<[u8]>::to_vec).collect());
         self.words.borrow().len() as f32
     }
 

@@ -130,7 +130,7 @@ fn client_commands_reach_an_addon_and_kill_still_works() {
 }
 
 #[test]
-fn the_addon_for_a_maps_format_is_loaded_only_for_that_format() {
+fn fteadd_is_loaded_and_the_addons_for_other_map_formats_are_not() {
     let folder = Folder::with_mod();
     for name in ["fteadd", "bsp2", "hlbsp"] {
         folder.build(name, &format!(r#"void initents() {{ print("> {name} ", mapname, "\n"); }}"#));
