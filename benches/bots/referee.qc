@@ -53,7 +53,7 @@ void watch(entity player)
 {
     if (player.health <= 0 || vlen(player.origin - player.referee_anchor) > STUCK_RADIUS) {
         if (player.referee_still_for > STUCK_TIME)
-            dprint("stuck for ", ftos(player.referee_still_for), " s at ", vtos(player.referee_anchor), "\n");
+            dprint("stuck at ", vtos(player.referee_anchor), "\n");
         player.referee_anchor = player.origin;
         player.referee_still_for = 0;
     }

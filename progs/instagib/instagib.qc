@@ -61,7 +61,8 @@ float is_supply(entity e)
     case "item_cells":
         return TRUE;
     }
-    return substring(e.classname, 0, 7) == "weapon_" || substring(e.classname, 0, 10) == "item_armor";
+    return substring(e.classname, 0, 7) == "weapon_"
+        || substring(e.classname, 0, 10) == "item_armor";
 }
 
 void remove_supplies()

@@ -63,8 +63,9 @@ void post_wardens()
 void init()
 {
     registercvar("wardens", "0");
-    float has_monsters = (walkmonster_start && ai_stand && ai_run && ai_face && has_damage());
-    is_supported = (has_monsters && canhook("CheckAttack", warden_CheckAttack)
+    float has_monsters = (isfunction("walkmonster_start") && isfunction("ai_stand")
+                          && isfunction("ai_run") && isfunction("ai_face"));
+    is_supported = (has_monsters && has_damage() && canhook("CheckAttack", warden_CheckAttack)
                     && canhook("ClientObituary", warden_ClientObituary));
     if (!is_supported) {
         print("warden is off: this mod lacks the usual monster functions\n");

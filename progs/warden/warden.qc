@@ -1,7 +1,4 @@
-// The warden's body. Its senses and its way of giving chase are the mod's.
-
-shared var void() walkmonster_start, ai_stand, ai_face;
-shared var void(float distance) ai_run;
+// The warden's body. Its senses and its way of giving chase are the mod's, called by name.
 
 // What the mod's monster code calls
 .void() th_stand, th_walk, th_run, th_missile, th_die;
@@ -10,6 +7,7 @@ shared var void(float distance) ai_run;
 const string BODY = "progs/soldier.mdl", SPIKE = "progs/s_spike.mdl";
 const string SHOT_SOUND = "weapons/spike2.wav", DEATH_SOUND = "soldier/death1.wav";
 const float FRAME_STAND = 0, FRAME_DEATH = 8, FRAME_DEAD = 17, FRAME_RUN = 73, FRAME_SHOOT = 85;
+const float RUN_STRIDE = 12;
 const float BURST = 3, SPIKE_SPEED = 700, SPIKE_DAMAGE = 15;
 
 .float warden_shots_left;
@@ -26,13 +24,13 @@ void show(float pose, void() next)
 void warden_stand()
 {
     show(FRAME_STAND + (floor(time * 10) & 7), warden_stand);
-    ai_stand();
+    externcall(MOD, "ai_stand");
 }
 
 void warden_run()
 {
     show(FRAME_RUN + (floor(time * 10) & 7), warden_run);
-    ai_run(12);
+    externcall(MOD, "ai_run", RUN_STRIDE);
 }
 
 void spike_touch()
@@ -62,7 +60,7 @@ void warden_burst()
 {
     self.warden_shots_left -= 1;
     show(FRAME_SHOOT, self.warden_shots_left ? warden_burst : warden_run);
-    ai_face();
+    externcall(MOD, "ai_face");
     fire_spike();
 }
 
@@ -101,5 +99,5 @@ void monster_warden()
     self.th_run = warden_run;
     self.th_missile = warden_attack;
     self.th_die = warden_die;
-    walkmonster_start();
+    externcall(MOD, "walkmonster_start");
 }

@@ -1,5 +1,6 @@
 // Where a bot looks, and when it pulls the trigger.
 
+const float AIM_TOLERANCE = 8;  // how far off its mark a shot may be, in units
 const float GLANCE_TIME = 1.2;  // how long it watches the place where an opponent was
 
 .vector bot_wobble;  // its aim's error, in degrees
@@ -14,7 +15,7 @@ vector muzzle()
 float turn_to(vector wanted)
 {
     vector turn = [short_turn(wanted_x - self.v_angle_x), short_turn(wanted_y - self.v_angle_y), 0];
-    float distance = vlen(turn), step = min(distance, by_skill(300, 1400) * frametime);
+    float distance = vlen(turn), step = min(distance, by_skill(300, 2400) * frametime);
     vector view = self.v_angle + normalize(turn) * step;
     self.v_angle = [bound(-70, view_x, 80), short_turn(view_y), 0];  // as far as a player can look
     return distance - step;
@@ -30,7 +31,7 @@ vector view_along(vector direction)
 vector wobble()
 {
     if (time > self.bot_wobble_until) {
-        float spread = by_skill(12, 0.7);
+        float spread = by_skill(12, 0.3);
         self.bot_wobble = [random_between(-spread, spread) / 2, random_between(-spread, spread), 0];
         self.bot_wobble_until = time + random_between(0.2, 0.5);
     }
@@ -79,7 +80,8 @@ void shoot_at(vector point)
 {
     float range = vlen(point - muzzle());
     float miss = turn_to(view_along(point - muzzle()) + wobble());
-    if (miss * RADIANS * range < 24 && range < reach_of(self.weapon))
+    // Mods put off a change of weapon for as long as the old one is firing.
+    if (miss * RADIANS * range < AIM_TOLERANCE && range < reach_of(self.weapon) && !self.impulse)
         self.button0 = is_safe_to_fire();
 }
 

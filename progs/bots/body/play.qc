@@ -57,16 +57,15 @@ void check_headway()
 // Types `kill`, as a person does who has fallen where there is no way out.
 void give_up()
 {
-    void() ClientKill = externvalue(MOD, "ClientKill");
     start_afresh();
     entity bot = self;
-    ClientKill();
+    externcall(MOD, "ClientKill");
     self = bot;
 }
 
 void take_stock()
 {
-    self.bot_think_at = time + THINK_INTERVAL;
+    self.bot_think_at = time + by_skill(THINK_INTERVAL, THINK_INTERVAL / 2);
     entity former_foe = self.bot_foe;
     look_and_listen();
     if (self.bot_foe && !former_foe)

@@ -4,25 +4,11 @@ const float NEAR_ENOUGH = 20, NEAR_ENOUGH_IN_THE_OPEN = 60;
 const float OFF_COURSE = 170;
 const float LEG_PATIENCE = 0.9, WAITING_PATIENCE = 6;
 
-// The leg in hand. With no .bot_to there is none; with no .bot_link it is a plain walk.
-.int bot_from, bot_to, bot_link;
 .float bot_leg_deadline;
 .float bot_has_flown;   // it has left the ground on this leg
 .vector bot_course;     // the way it is going, for where to look
 .vector bot_swerve;     // a sidestep to spoil an opponent's aim, where there is room for one
 .entity bot_mark;       // a door to shoot open
-
-int leg_move()
-{
-    return links[self.bot_link].move;
-}
-
-float can_change_route()
-{
-    if (self.bot_to && (leg_move() != WALK || is_on(self.bot_from, LIFT)))
-        return FALSE;
-    return self.health > 0 && (is_grounded(self) || is_swimming(self));
-}
 
 void abandon_route()
 {
@@ -154,7 +140,7 @@ void ride_leg(vector end)
 {
     int lift = nodes[self.bot_to].feature;
     entity button = features[lift].opener;
-    if (button.solid == SOLID_BSP && features[lift].thing.velocity == '0 0 0')
+    if (button && button.solid == SOLID_BSP && features[lift].thing.velocity == '0 0 0')
         run(bearing(self.origin, centre_of(button)));
     else
         stand_at(end);

@@ -22,7 +22,7 @@ typedef struct {
 } memory_t;
 
 const float RESPAWN_GUESS = 20;
-const float CURIOSITY = 100, CURIOSITY_TIME = 240;
+const float CURIOSITY = 200, CURIOSITY_TIME = 240;
 const float ENTITIES_PER_FRAME = 8;
 
 nosave goal_t goals[MAX_GOALS];
@@ -40,7 +40,7 @@ int memory_of(int goal)
 void clear_memory(int seat, int goal)
 {
     memories[seat * MAX_GOALS + goal].due = goals[goal].is_fixture ? 0 : FOREVER;
-    memories[seat * MAX_GOALS + goal].visited = time - CURIOSITY_TIME / 3;
+    memories[seat * MAX_GOALS + goal].visited = time - CURIOSITY_TIME / 4;
 }
 
 int goal_of(entity e)

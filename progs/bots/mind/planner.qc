@@ -33,6 +33,22 @@ nosave int routes[MAX_BOTS * MAX_ROUTE];
 .float bot_plan_at;   // when it next wants a plan
 .float bot_free_at;   // when it last had more than a pit to move about in
 
+// The leg in hand. With no .bot_to there is none; with no .bot_link it is a plain walk.
+.int bot_from, bot_to, bot_link;
+
+int leg_move()
+{
+    return links[self.bot_link].move;
+}
+
+// A bot in the middle of a jump or a ride must see it through.
+float can_change_route()
+{
+    if (self.bot_to && (leg_move() != WALK || is_on(self.bot_from, LIFT)))
+        return FALSE;
+    return self.health > 0 && (is_grounded(self) || is_swimming(self));
+}
+
 int next_link()
 {
     if (!self.bot_route_length)
@@ -113,7 +129,7 @@ void visit_cheapest_node()
 
 float is_behind_lock(int node)
 {
-    for (; node; node = visits[node].previous) {
+    for (; visits[node].previous; node = visits[node].previous) {
         int gate = links[visits[node].link].gate;
         if (features[gate].toll && features[gate].thing.items)
             return TRUE;
@@ -134,7 +150,8 @@ int best_goal()
         float is_reached = (visits[node].search == search && visits[node].cost <= horizon);
         float value = goals[g].want / (OVERHEAD + (is_reached ? visits[node].cost : horizon));
         if (has_key())
-            value *= (is_reached ? is_behind_lock(node) : TRUE) ? KEY_BONUS : 1;
+            if (is_reached ? is_behind_lock(node) : TRUE)
+                value *= KEY_BONUS;
         if (value > best_value) {
             best = is_reached ? g : NO_GOAL;
             best_value = value;
@@ -162,9 +179,6 @@ void adopt_route(int goal)
     self.bot_has_new_route = TRUE;
     self.bot_plan_at = time + ((goal == HUNT) ? 0.6 : 1.5);
 }
-
-// A bot in the middle of a jump or a ride must see it through.
-float can_change_route();
 
 void continue_search()
 {

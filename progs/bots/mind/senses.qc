@@ -86,7 +86,7 @@ void set_foe(entity foe)
     // Someone who only ducked out of sight for a moment comes as less of a surprise.
     float is_expected = (time < self.bot_lead_at + 1 && vlen(foe.origin - self.bot_lead) < 200);
     if (foe != self.bot_foe)
-        self.bot_ready_at = time + by_skill(0.8, 0.08) * (is_expected ? 0.5 : 1);
+        self.bot_ready_at = time + by_skill(0.8, 0.04) * (is_expected ? 0.5 : 1);
     self.bot_foe = foe;
     if (foe)
         note_lead(foe.origin);

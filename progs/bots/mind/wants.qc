@@ -1,4 +1,4 @@
-// How much a bot wants each kind of thing just now, out of about 100.
+// How much a bot wants each kind of thing just now. 100 is keen, and 400 comes before all else.
 
 float want_ammo(float guns, float held, float plenty)
 {
@@ -15,15 +15,15 @@ float want_weapon(float gun, float worth)
 
 float want_armour(float share, float points)
 {
-    return max(0, share * points - self.armortype * self.armorvalue) * 0.7;
+    return max(0, share * points - self.armortype * self.armorvalue) * 1.4;
 }
 
 float want_health(entity box)
 {
     const float MEGAHEALTH = 2;  // spawnflag
     if (box.spawnflags & MEGAHEALTH)
-        return (self.health < 200) ? 70 : 0;
-    return max(0, 100 - self.health) * 0.7;
+        return (self.health < 200) ? 120 : 0;
+    return max(0, 100 - self.health) * 1.3;
 }
 
 // In Capture the Flag a carrier holds a key, and a flag belongs to the team of its colour.
@@ -31,7 +31,7 @@ float want_flag(float owners)
 {
     if (has_key())
         return (self.team == owners) ? 400 : 0;
-    return (self.team == owners) ? 0 : 40 + 100 * firepower();
+    return (self.team == owners) ? 0 : 80 + 200 * firepower();
 }
 
 float want_item(entity item)
@@ -43,7 +43,7 @@ float want_item(entity item)
     case "item_armorInv":          return want_armour(0.8, 200);
 
     case "item_shells":            return want_ammo(IT_SHOTGUN, self.ammo_shells, 30);
-    case "item_spikes":            return want_ammo(IT_NAILGUN | IT_SUPER_NAILGUN, self.ammo_nails, 100);
+    case "item_spikes":            return want_ammo(NAILGUNS, self.ammo_nails, 100);
     case "item_rockets":           return want_ammo(EXPLOSIVES, self.ammo_rockets, 20);
     case "item_cells":             return want_ammo(IT_LIGHTNING, self.ammo_cells, 50);
 
@@ -56,13 +56,13 @@ float want_item(entity item)
 
     case "item_artifact_super_damage":
     case "item_artifact_invulnerability":
-        return 120;
+        return 200;
     case "item_artifact_invisibility":
         return 60;
 
     case "item_key1":
     case "item_key2":
-        return 100;
+        return 200;
 
     case "item_flag_team1":        return want_flag(5);
     case "item_flag_team2":        return want_flag(14);
@@ -74,7 +74,7 @@ float want_item(entity item)
 float want_fight()
 {
     if (self.items & (IT_QUAD | IT_INVULNERABILITY))
-        return 200;
+        return 400;
     float sturdiness = min(1.5, (self.health + self.armorvalue * self.armortype) / 100);
-    return (15 + 75 * firepower()) * sturdiness;
+    return (15 + 75 * firepower()) * sturdiness * by_skill(1, 3);
 }

@@ -1,5 +1,6 @@
 // Quake's eight weapons, as nearly every mod has them, and which to use when.
 
+const float NAILGUNS = IT_NAILGUN | IT_SUPER_NAILGUN;
 const float EXPLOSIVES = IT_GRENADE_LAUNCHER | IT_ROCKET_LAUNCHER;
 const float BLAST_RANGE = 130;  // any nearer, and an explosion hurts the shooter badly
 
@@ -7,7 +8,7 @@ float ammo_for(float gun)
 {
     if (gun & (IT_SHOTGUN | IT_SUPER_SHOTGUN))
         return self.ammo_shells;
-    if (gun & (IT_NAILGUN | IT_SUPER_NAILGUN))
+    if (gun & NAILGUNS)
         return self.ammo_nails;
     if (gun & EXPLOSIVES)
         return self.ammo_rockets;
@@ -23,7 +24,7 @@ float can_fire(float gun)
 // How fast a weapon's shots fly, or 0 if they hit at once.
 float shot_speed(float gun)
 {
-    if (gun & (IT_NAILGUN | IT_SUPER_NAILGUN | IT_ROCKET_LAUNCHER))
+    if (gun & (NAILGUNS | IT_ROCKET_LAUNCHER))
         return 1000;
     return (gun == IT_GRENADE_LAUNCHER) ? 600 : 0;
 }
