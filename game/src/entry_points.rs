@@ -103,7 +103,7 @@ impl Game {
         }
         self.vm.set(self.globals.self_, entity);
         self.vm.set(self.globals.other, Entity::WORLD);
-        self.call(function, ()).map(drop)
+        self.react(function)
     }
 
     /// Runs an entity's `touch`, if it has one, and then restores `self` and `other`.
@@ -125,8 +125,14 @@ impl Game {
         self.keeping_self(|| {
             self.vm.set(self.globals.self_, entity);
             self.vm.set(self.globals.other, other);
-            self.call(function, ()).map(drop)
+            self.react(function)
         })
+    }
+
+    /// Calls a function without reading its result, which would stall on the stores that made it.
+    #[inline]
+    fn react(&self, function: Func) -> Result<(), Fault> {
+        self.settled(self.vm.call(function, ()).map(drop))
     }
 
     /// Does something that may run QuakeC, and then restores `self` and `other`.

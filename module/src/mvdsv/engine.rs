@@ -8,7 +8,7 @@ use multiprogs_game::{Asset, Engine, Game, Message, Report, Sweep, WriteMode};
 use multiprogs_vm::{Entity, Fault, Vector};
 
 use super::checks::Link;
-use super::server::{CLIENT_SLOTS, Server, index};
+use super::server::{CLIENT_SLOTS, Server, index, is_called_by_addon};
 use super::{files, netquake};
 
 /// What the engine does for a module as it does for its own interpreter.
@@ -30,9 +30,11 @@ impl Engine for Server {
         self.console.print(&self.traps, text);
     }
 
-    /// mvdsv's own `dprint` does not ask for the cvar `developer` either.
+    /// Only NetQuake's `dprint` asks for the cvar `developer`.
     fn developer_print(&self, text: &[u8]) {
-        self.print(text);
+        if self.netquake.get().is_none() || self.traps.cvar(b"developer") != 0.0 {
+            self.print(text);
+        }
     }
 
     fn report(&self, report: &Report) {
@@ -95,7 +97,7 @@ impl Engine for Server {
         // interpreter, but an addon must not do it to them.
         if vm.is_live(vm.entity(slot)) {
             self.failed_spawns.update(|count| count + 1);
-            if vm.running_addon().is_some() || self.failed_spawns.get() > MAX_FAILED_SPAWNS {
+            if is_called_by_addon(game) || self.failed_spawns.get() > MAX_FAILED_SPAWNS {
                 let limit = slot + 1;
                 return Err(Fault::host(format!(
                     "all {limit} entities are in use; see sv_extlimits"

@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 
 use multiprogs_game::Game;
-use multiprogs_vm::{Entity, Fault};
+use multiprogs_vm::{Entity, Fault, ProgsId};
 
 use super::assets::Assets;
 use super::broadcast::Broadcast;
@@ -100,4 +100,9 @@ impl Server {
 #[inline]
 pub fn index(game: &Game, entity: Entity) -> u32 {
     game.vm().index_of(entity).unwrap_or(0)
+}
+
+/// Whether the running builtin was called by an addon's own code, not by a function that it wraps.
+pub fn is_called_by_addon(game: &Game) -> bool {
+    game.vm().caller().is_some_and(|caller| caller != ProgsId::MAIN)
 }

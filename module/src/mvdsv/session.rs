@@ -111,7 +111,7 @@ impl Session {
             game.settle()?;
             server.check_everything(game);
         }
-        server.finish_messages(game)?;
+        server.finish_messages(game);
         server.nested_fault.take().map_or(Ok(is_handled.into()), Err)
     }
 

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use multiprogs_dat::Family::{self, NetQuake, QuakeWorld};
+use multiprogs_harness::quakeworld::View;
 use multiprogs_harness::{Runner, Test, eventually, tests};
 
 use crate::assert_has;
@@ -22,9 +23,8 @@ fn bots_load_and_unload(family: Family) -> Result<()> {
     let folder = deathmatch(family)?;
     let (server, mut client) = play(&folder, Runner::Module, "set bots 3")?;
     assert_eq!(server.rcon("mod addon load bots.dat")?, "bots.dat loaded\n");
-    let named = |view: &multiprogs_harness::quakeworld::View| {
-        view.scores.iter().filter(|score| score.info.contains_key("name")).count()
-    };
+    let named =
+        |view: &View| view.scores.iter().filter(|score| score.info.contains_key("name")).count();
     client.until("three bots", |view| named(view) == 4)?;
     assert_has!(server.rcon("mod hooks")?, "(bots.dat) -> StartFrame");
     assert_has!(server.rcon("mod edict 1")?, "tester");
@@ -116,6 +116,7 @@ fn memory_stays_flat_over_map_changes() -> Result<()> {
         server.resident_memory()
     };
     let (early, late) = (after_changes(10)?, after_changes(rounds(20))?);
-    assert!(late < early + 2048, "from {early} to {late} KiB");
+    println!("resident memory went from {early} to {late} KiB");
+    assert!(late < early + 2048);
     Ok(())
 }

@@ -13,6 +13,7 @@ pub const TESTS: &[Test] = tests![
     what_the_engine_has_no_room_for_takes_another_way,
     a_full_list_is_a_fault_of_the_addon_that_fills_it,
     the_mods_own_bad_value_is_mended_and_reported,
+    what_an_addon_leaves_unsent_does_not_end_the_mod,
 ];
 
 /// Statements, and the error that they must bring.
@@ -118,5 +119,17 @@ fn the_mods_own_bad_value_is_mended_and_reported() -> Result<()> {
     for error in ["has .movetype 12", "error: qwprogs.dat: newmis"] {
         assert_eq!(log.matches(error).count(), 1, "{log}");
     }
+    Ok(())
+}
+
+fn what_an_addon_leaves_unsent_does_not_end_the_mod() -> Result<()> {
+    let folder = small_mod(QuakeWorld, include_str!("qc/quakeworld.qc"))?;
+    let litter = "for (float i = 0; i < 1299; i++) WriteByte(MSG_MULTICAST, 1)";
+    folder.add("litter.dat", addon_that_does(litter)?)?;
+    let (server, mut client) = play(&folder, Runner::Module, "set addon0 litter.dat")?;
+    client.until_told("acted")?;
+    give_impulse(&mut client, 1)?;
+    assert!(client.view.events.iter().any(|event| matches!(event, Event::TempEntity { .. })));
+    assert_has!(server.log()?, "waited too long for multicast");
     Ok(())
 }

@@ -60,13 +60,14 @@ fn mutated_mods_crash_nothing() -> Result<()> {
         // It must answer, unless it has gone.
         if server.console("").is_err() {
             let (status, log) = (server.exit_status()?, server.log()?);
-            let is_ours = log.contains("] error: ") && log.contains("Program error: ");
+            let is_ours = log.contains("] error: ") && !log.contains("internal error");
             ensure!(
                 status.and_then(|it| it.code()) == Some(1) && is_ours,
                 "seed {seed}: {status:?}\n{log}"
             );
         }
     }
+    println!("{played} mutants were played");
     ensure!(played > 0, "no mutant got as far as a player");
     Ok(())
 }

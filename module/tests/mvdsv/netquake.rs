@@ -145,6 +145,7 @@ fn cvars_and_commands_are_netquakes() -> Result<()> {
     let (server, mut client) = play(&folder, Runner::Module, "coop 1")?;
     give_impulse(&mut client, 8)?;
     assert_has!(client.view.printed(), "coop 1 deathmatch 0\nsamelevel 0");
+    assert!(!server.log()?.contains("for developers"));
     client.input.impulse = 7;
     client.until("the restart", |view| view.stat(Stat::Shells) == 2)?;
     assert_has!(server.rcon("temp1")?, "\"42\"");

@@ -56,7 +56,13 @@ pub fn connectionless(port: u16, request: &[u8]) -> Result<Vec<u8>> {
 pub(crate) fn ask(socket: &UdpSocket, request: &[u8]) -> Result<Vec<u8>> {
     socket.send(&[CONNECTIONLESS, request].concat())?;
     eventually("the server's reply", || {
-        Ok(receive(socket)?.and_then(|packet| Some(packet.strip_prefix(CONNECTIONLESS)?.to_vec())))
+        let Some(packet) = receive(socket)? else {
+            // Only a packet to a closed port shows that the server has ended meanwhile.
+            let probe = socket_to(socket.peer_addr()?.port(), Duration::from_millis(10))?;
+            probe.send(&[CONNECTIONLESS, b"ping"].concat())?;
+            return receive(&probe).map(|_| None);
+        };
+        Ok(packet.strip_prefix(CONNECTIONLESS).map(<[u8]>::to_vec))
     })
 }
 

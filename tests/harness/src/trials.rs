@@ -43,8 +43,12 @@ pub fn run_tests(program: &str, tests: &[Test]) -> ExitCode {
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }
 
-/// The game module, up to date and in the profile of the running test.
+/// The game module: the one that `MULTIPROGS_MODULE` names, or else one that is built for the
+/// running test, in its profile.
 pub fn module_library() -> Result<PathBuf> {
+    if let Some(path) = env::var_os("MULTIPROGS_MODULE") {
+        return Ok(std::path::absolute(path)?);
+    }
     static LIBRARY: OnceLock<Result<PathBuf, String>> = OnceLock::new();
     let built = LIBRARY.get_or_init(|| build_module().map_err(|error| format!("{error:#}")));
     built.clone().map_err(anyhow::Error::msg)

@@ -15,10 +15,11 @@ use multiprogs_vm::{Entity, Fault, Vector};
 
 use self::grammar::{Precision, kind};
 use self::raw::Stream;
-use super::server::{Server, index};
+use super::server::{Server, index, is_called_by_addon};
 use super::traps::{Buffer, Traps};
 
-/// What fits in the smallest packet that the engine allows a client, beside a sound.
+/// What fits in the smallest packet that the engine allows a client, with a few bytes to spare
+/// for a sound or for what translating adds.
 const MAX_MESSAGE: usize = 1300;
 /// The longest command that the engine passes on by itself.
 const MAX_COMMAND: usize = 255;
@@ -146,19 +147,13 @@ impl Server {
         })
     }
 
-    /// Hands whole QuakeWorld messages to the engine.
+    /// Hands whole QuakeWorld messages, which fit in a packet, to the engine.
     fn deliver(&self, game: &Game, to: Destination, bytes: &[u8]) -> Result<(), Fault> {
-        let waiting =
-            if to == Destination::Multicast { self.outbox.multicast.borrow().len() } else { 0 };
-        if waiting + bytes.len() > MAX_MESSAGE {
-            self.outbox.multicast.borrow_mut().clear();
-            return Err(too_long());
-        }
         match to {
             Destination::Broadcast => self.traps.write(Buffer::Datagram, bytes),
             // This way has room for a hundred packets. The reliable broadcast has room for one.
             Destination::All => self.multicast([0.0; 3], MULTICAST_ALL_RELIABLE, bytes),
-            Destination::Multicast => self.outbox.multicast.borrow_mut().extend_from_slice(bytes),
+            Destination::Multicast => self.hold_for_multicast(game, bytes)?,
             Destination::Init => {
                 self.reserve_signon(bytes.len())?;
                 self.traps.write(Buffer::Signon, bytes);
@@ -171,6 +166,20 @@ impl Server {
                 vm.set(recipient, previous);
             }
         }
+        Ok(())
+    }
+
+    fn hold_for_multicast(&self, game: &Game, bytes: &[u8]) -> Result<(), Fault> {
+        let mut waiting = self.outbox.multicast.borrow_mut();
+        if waiting.len() + bytes.len() > MAX_MESSAGE {
+            waiting.clear();
+            if is_called_by_addon(game) {
+                return Err(too_long());
+            }
+            // An addon may have left them there, which must not end the mod.
+            self.warn(game, "dropped messages that waited too long for multicast");
+        }
+        waiting.extend_from_slice(bytes);
         Ok(())
     }
 

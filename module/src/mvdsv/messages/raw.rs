@@ -89,11 +89,14 @@ impl Server {
 
     /// Call this when QuakeC has returned to the engine, and so has no more to write.
     #[inline]
-    pub(in crate::mvdsv) fn finish_messages(&self, game: &Game) -> Result<(), Fault> {
-        while let Some(to) = { self.outbox.streams.borrow().first().map(|stream| stream.to) } {
-            self.finish_stream(game, to)?;
+    pub(in crate::mvdsv) fn finish_messages(&self, game: &Game) {
+        let first = || self.outbox.streams.borrow().first().map(|stream| stream.to);
+        // Nobody is left on the stack to take the blame.
+        let warn = |fault: Fault| self.warn(game, fault);
+        while let Some(to) = first() {
+            self.finish_stream(game, to).unwrap_or_else(warn);
         }
-        self.send_intermission(game)
+        self.send_intermission(game).unwrap_or_else(warn);
     }
 
     /// Deals with what is left for a destination: an unknown message or an unfinished one.

@@ -94,6 +94,7 @@ void on_impulse(float number)
     case 7: localcmd("restart\n"); break;
     case 8:
         cvar_set("temp1", "42");
+        dprint("for developers\n");
         tell(strcat("coop ", ftos(coop), " deathmatch ", ftos(deathmatch)));
         tell(strcat("samelevel ", ftos(cvar("samelevel"))));
         break;
