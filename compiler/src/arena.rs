@@ -13,15 +13,22 @@ pub trait Key: Copy {
 macro_rules! keys {
     ($($name:ident),*) => {$(
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub struct $name(u32);
+        pub struct $name(std::num::NonZeroU32);
+
+        impl $name {
+            /// The index is stored plus one, which makes an `Option` of a key no larger.
+            pub const fn at(index: usize) -> Self {
+                $name(std::num::NonZeroU32::MIN.saturating_add(index as u32))
+            }
+        }
 
         impl $crate::arena::Key for $name {
             fn new(index: usize) -> Self {
-                $name(index as u32)
+                $name::at(index)
             }
 
             fn index(self) -> usize {
-                self.0 as usize
+                self.0.get() as usize - 1
             }
         }
     )*};
@@ -73,7 +80,7 @@ impl<K: Key, T> IndexMut<K> for Arena<K, T> {
 #[derive(Clone, Copy)]
 pub struct List<K>(u32, u32, PhantomData<K>);
 
-/// Many lists of keys, end to end.
+/// Many short lists, end to end.
 pub struct Lists<K>(Vec<K>);
 
 impl<K> Default for Lists<K> {

@@ -1,7 +1,7 @@
 //! Interning: every name and string literal is stored once and known by a number.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
@@ -50,6 +50,8 @@ predefined! {
     DEFINED "defined" VA_ARGS "__VA_ARGS__" LINE "__LINE__" FILE "__FILE__" FUNC "__FUNC__"
 }
 
+const MAX_COMPONENT_NAME: usize = 256;
+
 struct Entry {
     start: u32,
     end: u32,
@@ -64,12 +66,20 @@ pub struct Names {
     hasher: DefaultHashBuilder,
 }
 
+/// Unlike `hash_one`, this spends nothing on a prefix for the length.
+#[inline]
+fn hash(builder: &DefaultHashBuilder, text: &[u8]) -> u64 {
+    let mut hasher = builder.build_hasher();
+    hasher.write(text);
+    hasher.finish()
+}
+
 impl Names {
     pub fn new() -> Names {
         let mut names = Names {
             bytes: Vec::new(),
             entries: Vec::new(),
-            table: HashTable::with_capacity(4096),
+            table: HashTable::with_capacity(7000),
             hasher: DefaultHashBuilder::default(),
         };
         for text in PREDEFINED {
@@ -78,32 +88,33 @@ impl Names {
         names
     }
 
+    #[inline]
     pub fn find(&self, text: &[u8]) -> Option<Symbol> {
-        self.table.find(self.hasher.hash_one(text), |&known| self.bytes(known) == text).copied()
+        self.table.find(hash(&self.hasher, text), |&known| self.bytes(known) == text).copied()
     }
 
+    #[inline]
     pub fn intern(&mut self, text: &[u8]) -> Symbol {
-        self.find(text).unwrap_or_else(|| {
-            let component = match text {
-                [vector @ .., b'_', axis @ b'x'..=b'z'] => Some((
-                    self.find(vector).unwrap_or_else(|| self.insert(vector, None)),
-                    axis - b'x',
-                )),
-                _ => None,
-            };
-            self.insert(text, component)
-        })
+        self.find(text).unwrap_or_else(|| self.insert(text))
     }
 
-    fn insert(&mut self, text: &[u8], component: Option<(Symbol, u8)>) -> Symbol {
+    #[cold]
+    fn insert(&mut self, text: &[u8]) -> Symbol {
+        let component = match text {
+            // A name that ends in a long run of suffixes must not make a name for each.
+            [vector @ .., b'_', axis @ b'x'..=b'z'] if text.len() <= MAX_COMPONENT_NAME => {
+                Some((self.intern(vector), axis - b'x'))
+            }
+            _ => None,
+        };
         let symbol = Symbol(self.entries.len() as u32);
         let start = self.bytes.len() as u32;
         self.bytes.extend_from_slice(text);
         self.entries.push(Entry { start, end: self.bytes.len() as u32, component });
         let Names { bytes, entries, table, hasher } = self;
-        table.insert_unique(hasher.hash_one(text), symbol, |known| {
+        table.insert_unique(hash(hasher, text), symbol, |known| {
             let entry = &entries[known.index()];
-            hasher.hash_one(&bytes[entry.start as usize..entry.end as usize])
+            hash(hasher, &bytes[entry.start as usize..entry.end as usize])
         });
         symbol
     }

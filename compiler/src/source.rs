@@ -34,7 +34,7 @@ pub struct FileId(usize);
 
 pub struct SourceFile {
     pub path: PathBuf,
-    pub text: Rc<[u8]>,
+    pub text: Rc<Vec<u8>>,
     /// The position of the first byte.
     pub start: u32,
     line_starts: Vec<u32>,
@@ -85,7 +85,7 @@ impl Sources {
         let line_starts = std::iter::once(start).chain(breaks).collect();
         // The extra byte gives the end of each file a position of its own.
         self.size += text.len() as u32 + 1;
-        self.files.push(SourceFile { path, text: text.into(), start, line_starts });
+        self.files.push(SourceFile { path, text: Rc::new(text), start, line_starts });
         FileId(self.files.len() - 1)
     }
 
@@ -114,15 +114,20 @@ impl Sources {
 
     /// [`Sources::line_number`] for a run of positions that mostly lie close together.
     pub fn line_finder(&self) -> impl FnMut(u32) -> u32 {
-        let (mut bytes, mut number) = (0..0, 0);
+        let mut last: Option<(&SourceFile, usize)> = None;
         move |position| {
-            if !bytes.contains(&position) {
+            let nearby = last.and_then(|(file, line)| {
+                let mut lines = file.line_starts[line - 1..].windows(2).take(8);
+                Some((
+                    file,
+                    line + lines.position(|bounds| (bounds[0]..bounds[1]).contains(&position))?,
+                ))
+            });
+            let found = nearby.unwrap_or_else(|| {
                 let file = self.file_at(position);
-                number = file.line_number(position);
-                let next = file.line_starts.get(number as usize);
-                bytes = file.line_starts[number as usize - 1]..next.copied().unwrap_or(position);
-            }
-            number
+                (file, file.line_number(position) as usize)
+            });
+            last.insert(found).1 as u32
         }
     }
 }

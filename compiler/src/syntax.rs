@@ -7,17 +7,19 @@ use crate::lexer::Literal;
 use crate::names::Symbol;
 use crate::source::Span;
 
-keys!(ExprId, StmtId, TypeId);
+keys!(BodyId, ExprId, StmtId, TypeId);
 
 /// A whole project.
 #[derive(Default)]
 pub struct Tree {
     pub declarations: Vec<Declaration>,
+    pub bodies: Arena<BodyId, Body>,
     pub types: Arena<TypeId, Type>,
     pub exprs: Arena<ExprId, Expr>,
     pub expr_lists: Lists<ExprId>,
     pub stmts: Arena<StmtId, Stmt>,
     pub stmt_lists: Lists<StmtId>,
+    pub arms: Lists<Arm>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +67,7 @@ pub enum Value {
         number: ExprId,
         name: Option<Symbol>,
     },
-    Body(Body),
+    Body(BodyId),
 }
 
 #[derive(Clone, Copy)]
@@ -129,7 +131,7 @@ pub enum StmtKind {
     Expr(ExprId),
     /// An `if` and all its `else if`s side by side, so that long chains do not nest.
     If {
-        arms: SmallVec<[Arm; 1]>,
+        arms: List<Arm>,
         otherwise: Option<StmtId>,
     },
     /// `while` or `for`.

@@ -12,18 +12,18 @@ use crate::syntax::Name;
 keys!(TypeId);
 
 /// The type of whatever could not be checked. It fits anywhere, so one mistake gives one error.
-pub const UNKNOWN: TypeId = TypeId(0);
-pub const VOID: TypeId = TypeId(1);
-pub const FLOAT: TypeId = TypeId(2);
-pub const VECTOR: TypeId = TypeId(3);
-pub const STRING: TypeId = TypeId(4);
-pub const ENTITY: TypeId = TypeId(5);
-pub const INT: TypeId = TypeId(6);
-pub const VARIANT: TypeId = TypeId(7);
+pub const UNKNOWN: TypeId = TypeId::at(0);
+pub const VOID: TypeId = TypeId::at(1);
+pub const FLOAT: TypeId = TypeId::at(2);
+pub const VECTOR: TypeId = TypeId::at(3);
+pub const STRING: TypeId = TypeId::at(4);
+pub const ENTITY: TypeId = TypeId::at(5);
+pub const INT: TypeId = TypeId::at(6);
+pub const VARIANT: TypeId = TypeId::at(7);
 /// `.float`
-pub const FLOAT_FIELD: TypeId = TypeId(8);
+pub const FLOAT_FIELD: TypeId = TypeId::at(8);
 /// `void()`
-pub const ACTION: TypeId = TypeId(9);
+pub const ACTION: TypeId = TypeId::at(9);
 
 #[derive(Clone)]
 pub enum Type {

@@ -32,7 +32,7 @@ use crate::{Code, Session, Target};
 #[derive(Clone, Copy)]
 pub struct Definition {
     pub function: FunctionId,
-    body: syntax::Body,
+    body: syntax::BodyId,
     /// The function that it wraps.
     prior: Option<FunctionId>,
 }
@@ -101,7 +101,8 @@ impl<'a> Checker<'a> {
     /// Checks one function into [`Checker::body`].
     pub fn check_body(&mut self, definition: Definition) {
         self.body.clear();
-        self.body.end = definition.body.end;
+        let body = self.tree.bodies[definition.body];
+        self.body.end = body.end;
         self.function = Some(definition.function);
         let errors = self.session.report.errors();
         let Some(signature) =
@@ -116,15 +117,15 @@ impl<'a> Checker<'a> {
             self.scopes.bind(scope::Scope::Function, word::PRIOR, item);
         }
         let parameter_words = self.body.local_words;
-        self.function_body(definition.body);
+        self.function_body(body);
         self.scopes.leave_function();
-        if definition.body.is_damaged || self.session.report.errors() > errors {
+        if body.is_damaged || self.session.report.errors() > errors {
             return;
         }
         if self.follow_flow(parameter_words) && signature.result != types::VOID {
             let message =
                 format!("`{}` can reach its end without returning a value", self.function_name());
-            self.report(Code::Return, definition.body.end, message);
+            self.report(Code::Return, body.end, message);
         }
     }
 

@@ -72,7 +72,9 @@ impl Checker<'_> {
             }
             StmtKind::Declaration(ref declaration) => self.local_declaration(declaration),
             StmtKind::Expr(expr) => self.evaluate(expr),
-            StmtKind::If { ref arms, otherwise } => self.if_chain(arms, otherwise, span),
+            StmtKind::If { arms, otherwise } => {
+                self.if_chain(&self.tree.arms[arms], otherwise, span)
+            }
             StmtKind::Loop { setup, condition, step, body } => {
                 let block = self.scopes.enter_block();
                 setup.inspect(|&setup| self.statement(setup));

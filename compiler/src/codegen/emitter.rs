@@ -21,7 +21,7 @@ struct Temporary {
 pub struct Emitter {
     pub code: Vec<Instruction>,
     /// Where each label stands in `code`.
-    labels: Vec<u32>,
+    labels: Vec<usize>,
     /// The source position of the next instructions.
     pub position: u32,
     temporaries: Vec<Temporary>,
@@ -53,9 +53,9 @@ impl Emitter {
             return;
         }
         let operands = [a, b, c];
-        for operand in operands.into_iter().filter(|operand| operand.area == Area::Temporary) {
+        for operand in operands.into_iter().filter(|operand| operand.area() == Area::Temporary) {
             let calls = self.calls;
-            let temporary = self.temporary_at(operand.offset);
+            let temporary = self.temporary_at(operand.offset());
             temporary.outlives_call |= *temporary.calls_before.get_or_insert(calls) != calls;
         }
         self.emitted += 1;
@@ -92,25 +92,28 @@ impl Emitter {
 
     /// Places the statement's temporaries. Those that outlive a call go from `first_saved` on.
     pub fn end_statement(&mut self, first_saved: Operand) {
+        let first = std::mem::replace(&mut self.statement_start, self.code.len());
+        if self.temporaries.is_empty() {
+            return;
+        }
         let (mut saved, mut scratch) = (first_saved, Area::Scratch.at(0));
         for temporary in &mut self.temporaries {
             let next = if temporary.outlives_call { &mut saved } else { &mut scratch };
             temporary.home = std::mem::replace(next, next.plus(temporary.words));
         }
-        self.saved_words = self.saved_words.max(saved.offset - first_saved.offset);
-        self.scratch_words = self.scratch_words.max(scratch.offset);
-        for index in self.statement_start..self.code.len() {
+        self.saved_words = self.saved_words.max(saved.offset() - first_saved.offset());
+        self.scratch_words = self.scratch_words.max(scratch.offset());
+        for index in first..self.code.len() {
             self.code[index].operands =
-                self.code[index].operands.map(|operand| match operand.area {
+                self.code[index].operands.map(|operand| match operand.area() {
                     Area::Temporary => {
-                        let temporary = self.temporary_at(operand.offset);
-                        temporary.home.plus(operand.offset - temporary.start)
+                        let temporary = self.temporary_at(operand.offset());
+                        temporary.home.plus(operand.offset() - temporary.start)
                     }
                     _ => operand,
                 });
         }
         self.temporaries.clear();
-        self.statement_start = self.code.len();
     }
 
     pub fn label(&mut self) -> Operand {
@@ -119,7 +122,7 @@ impl Emitter {
     }
 
     pub fn place(&mut self, label: Operand) {
-        self.labels[label.offset as usize] = self.code.len() as u32;
+        self.labels[label.offset() as usize] = self.code.len();
     }
 
     pub fn jump(&mut self, label: Operand) {
@@ -133,8 +136,10 @@ impl Emitter {
             operands: [Operand::NONE; 3],
             position: self.position,
         });
-        for target in self.code.iter_mut().filter_map(Instruction::target_mut) {
-            *target = self.labels[*target as usize];
+        if !self.labels.is_empty() {
+            self.code
+                .iter_mut()
+                .for_each(|instruction| instruction.retarget(|label| self.labels[label]));
         }
     }
 

@@ -26,12 +26,6 @@ fn opposite(branch: Opcode) -> Option<Opcode> {
     }
 }
 
-fn retarget(instruction: &mut Instruction, index: usize) {
-    if let Some(target) = instruction.target_mut() {
-        *target = index as u32;
-    }
-}
-
 /// `if (c) break;` is one branch, and not a branch over a jump.
 fn merge_branches_over_jumps(code: &mut [Instruction]) {
     let mut is_target = vec![false; code.len()];
@@ -44,8 +38,8 @@ fn merge_branches_over_jumps(code: &mut [Instruction]) {
                 (opposite(code[jump - 1].opcode), code[jump].target())
         {
             code[jump - 1].opcode = opcode;
-            retarget(&mut code[jump - 1], target);
-            retarget(&mut code[jump], jump + 1);
+            code[jump - 1].retarget(|_| target);
+            code[jump].retarget(|_| jump + 1);
         }
     }
 }
@@ -54,17 +48,18 @@ fn merge_branches_over_jumps(code: &mut [Instruction]) {
 fn thread(code: &mut [Instruction]) {
     for index in 0..code.len() {
         // A jump to the next instruction is about to be dropped.
-        let first = code[index].target().filter(|&target| target != index + 1);
-        let onward = |&at: &usize| code[at].target().filter(|_| code[at].opcode == Opcode::GOTO);
-        let Some(target) = std::iter::successors(first, onward).take(MAX_HOPS).last() else {
+        let Some(first) = code[index].target().filter(|&target| target != index + 1) else {
             continue;
         };
+        let onward = |&at: &usize| code[at].target().filter(|_| code[at].opcode == Opcode::GOTO);
+        let target =
+            std::iter::successors(Some(first), onward).take(MAX_HOPS).last().unwrap_or(first);
         if code[index].opcode == Opcode::GOTO
             && matches!(code[target].opcode, Opcode::RETURN | Opcode::DONE)
         {
             (code[index].opcode, code[index].operands) = (Opcode::RETURN, code[target].operands);
         } else {
-            retarget(&mut code[index], target);
+            code[index].retarget(|_| target);
         }
     }
 }
@@ -93,12 +88,13 @@ fn drop_unneeded(code: &mut Vec<Instruction>) {
             next_needed = index;
         }
     }
+    if !is_needed.contains(&false) {
+        return;
+    }
     let count_before =
         |count: &mut u32, &is_needed| Some(std::mem::replace(count, *count + u32::from(is_needed)));
     let new_index: Vec<u32> = is_needed.iter().scan(0, count_before).collect();
     let mut is_needed = is_needed.into_iter();
     code.retain(|_| is_needed.next() == Some(true));
-    for target in code.iter_mut().filter_map(Instruction::target_mut) {
-        *target = new_index[*target as usize];
-    }
+    code.iter_mut().for_each(|instruction| instruction.retarget(|old| new_index[old] as usize));
 }

@@ -13,7 +13,7 @@ mod value;
 use multiprogs_dat::Opcode;
 
 use self::emitter::Emitter;
-use self::object::{Area, Instruction, NamedLocal, Object, Operand, Routine};
+use self::object::{Area, NamedLocal, Object, Operand, Routine};
 use crate::names::Names;
 use crate::program::{Body, Constant, ExprId, FunctionId, Label, Program, Stmt};
 use crate::{Optimisation, Target};
@@ -107,13 +107,7 @@ impl Generator {
             jumps::simplify(&mut self.out.code);
         }
         let start = self.object.code.len();
-        let relative = |(index, mut instruction): (u32, Instruction)| {
-            if let Some(target) = instruction.target_mut() {
-                *target = target.wrapping_sub(index);
-            }
-            instruction
-        };
-        self.object.code.extend((0..).zip(self.out.code.drain(..)).map(relative));
+        self.object.code.append(&mut self.out.code);
         start..self.object.code.len()
     }
 

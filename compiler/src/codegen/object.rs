@@ -15,7 +15,7 @@ use crate::types::TypeId;
 pub enum Area {
     /// Nothing: the operand is a plain number, or unused.
     Number,
-    /// A label, until the function is finished and it becomes a distance.
+    /// A label, until the function is finished and it becomes the index of an instruction there.
     Label,
     /// The return and parameter globals.
     Slot,
@@ -35,15 +35,34 @@ pub enum Area {
     Scratch,
 }
 
+/// An [`Area`] and an offset in it, packed into a word because a program has millions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Operand {
-    pub area: Area,
-    pub offset: u32,
-}
+pub struct Operand(u32);
+
+const AREA_BITS: u32 = 4;
+/// Far beyond any program that can be linked, so larger offsets may as well stop here.
+const MAX_OFFSET: u32 = u32::MAX >> AREA_BITS;
 
 impl Area {
+    const ALL: [Area; 11] = {
+        use Area::*;
+        [
+            Number,
+            Label,
+            Slot,
+            ExtraSlot,
+            Variable,
+            Constant,
+            Literal,
+            Local,
+            PrivateLocal,
+            Temporary,
+            Scratch,
+        ]
+    };
+
     pub const fn at(self, offset: u32) -> Operand {
-        Operand { area: self, offset }
+        Operand(if offset < MAX_OFFSET { offset } else { MAX_OFFSET } << AREA_BITS | self as u32)
     }
 }
 
@@ -51,12 +70,20 @@ impl Operand {
     pub const NONE: Operand = Area::Number.at(0);
     pub const RETURN: Operand = Area::Slot.at(dat::RETURN);
 
+    pub fn area(self) -> Area {
+        Area::ALL[(self.0 % (1 << AREA_BITS)) as usize]
+    }
+
+    pub fn offset(self) -> u32 {
+        self.0 >> AREA_BITS
+    }
+
     pub fn plus(self, words: u32) -> Operand {
-        self.area.at(self.offset.saturating_add(words))
+        self.area().at(self.offset().saturating_add(words))
     }
 
     pub fn is_slot(self) -> bool {
-        matches!(self.area, Area::Slot | Area::ExtraSlot)
+        matches!(self.area(), Area::Slot | Area::ExtraSlot)
     }
 }
 
@@ -69,18 +96,21 @@ pub struct Instruction {
 }
 
 impl Instruction {
-    pub fn target(&self) -> Option<usize> {
-        self.operands
-            .iter()
-            .find(|operand| operand.area == Area::Label)
-            .map(|operand| operand.offset as usize)
+    /// Which operand is the target, if this is a jump.
+    fn jump_operand(&self) -> Option<usize> {
+        self.operands[..2].iter().position(|operand| operand.area() == Area::Label)
     }
 
-    pub fn target_mut(&mut self) -> Option<&mut u32> {
-        self.operands
-            .iter_mut()
-            .find(|operand| operand.area == Area::Label)
-            .map(|operand| &mut operand.offset)
+    pub fn target(&self) -> Option<usize> {
+        self.jump_operand().map(|index| self.operands[index].offset() as usize)
+    }
+
+    /// Changes the target, if this is a jump.
+    pub fn retarget(&mut self, change: impl FnOnce(usize) -> usize) {
+        if let Some(index) = self.jump_operand() {
+            self.operands[index] =
+                Area::Label.at(change(self.operands[index].offset() as usize) as u32);
+        }
     }
 }
 

@@ -239,7 +239,7 @@ impl Builder<'_> {
 
 /// The effects that could change what an operand holds.
 pub fn threat_to(operand: Operand) -> Effects {
-    match operand.area {
+    match operand.area() {
         Area::Slot | Area::ExtraSlot => Effects::CALL_SLOTS,
         Area::Variable => Effects::GLOBALS,
         Area::Local => Effects::LOCALS,

@@ -35,6 +35,13 @@ fn decimal(text: &[u8]) -> Option<(f64, usize)> {
 }
 
 pub fn number(text: &[u8]) -> (Kind, usize) {
+    // Most are short and whole, and need no parser of floats.
+    let digits = count_while(text, |byte| byte.is_ascii_digit());
+    if digits <= 7 && text.get(digits).is_some_and(|&next| next != b'.' && !is_name_byte(next)) {
+        let value =
+            text[..digits].iter().fold(0, |value, digit| value * 10 + u32::from(digit - b'0'));
+        return (Kind::Literal(Literal::Float(value as f32)), digits);
+    }
     let read = match text {
         [b'0', b'x' | b'X', digits @ ..] => {
             let length = count_while(digits, |byte| byte.is_ascii_hexdigit());

@@ -39,7 +39,7 @@ pub enum Reach {
 
 #[derive(Clone)]
 pub struct Lexer {
-    text: Rc<[u8]>,
+    text: Rc<Vec<u8>>,
     start: u32,
     at: usize,
 }
@@ -54,6 +54,11 @@ impl Lexer {
         &self.text[self.at..]
     }
 
+    /// Goes back, so that `token` is read again.
+    pub fn rewind_to(&mut self, token: Token) {
+        self.at = (token.span.start - self.start) as usize;
+    }
+
     fn take(&mut self, length: usize) -> Span {
         let start = self.start + self.at as u32;
         self.at += length;
@@ -61,7 +66,7 @@ impl Lexer {
     }
 
     /// Moves past spaces and comments, and returns the byte that follows within `reach`.
-    #[inline]
+    #[inline(always)]
     pub fn skip_space(&mut self, reach: Reach) -> Option<u8> {
         let mut rest = &self.text[self.at..];
         let next = loop {
@@ -85,7 +90,7 @@ impl Lexer {
         next
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, names: &mut Names, reach: Reach) -> Token {
         if self.skip_space(reach).is_none() {
             return Token { kind: Kind::End, span: self.take(0) };

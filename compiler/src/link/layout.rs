@@ -44,7 +44,7 @@ impl Layout {
     /// An operand's value in the file. A local is that of the current routine.
     #[inline]
     pub fn address(&self, operand: Operand) -> u32 {
-        let start = match operand.area {
+        let start = match operand.area() {
             Area::Number | Area::Label | Area::Slot | Area::Variable | Area::Constant => 0,
             Area::Literal => self.literals,
             Area::ExtraSlot => self.extra_slots,
@@ -52,7 +52,7 @@ impl Layout {
             Area::PrivateLocal => self.private_locals,
             Area::Local => self.locals,
         };
-        start as u32 + operand.offset
+        start as u32 + operand.offset()
     }
 
     /// Moves on to the routine after this one.
@@ -73,5 +73,5 @@ impl Layout {
 }
 
 fn ordinary_words(routine: &Routine) -> u32 {
-    if routine.frame.area == Area::Local { routine.frame_words } else { 0 }
+    if routine.frame.area() == Area::Local { routine.frame_words } else { 0 }
 }

@@ -3,7 +3,7 @@
 use multiprogs_dat::Format;
 
 use super::layout::Layout;
-use crate::codegen::object::{Instruction, Object};
+use crate::codegen::object::Object;
 use crate::diagnostic::Report;
 use crate::program::MAX_WORDS;
 use crate::source::Span;
@@ -60,14 +60,16 @@ fn narrow_overflow(object: &Object, layout: &Layout) -> Option<(Option<Span>, St
         );
         return Some((None, message));
     }
-    let distance =
-        |instruction: &Instruction| instruction.target().map_or(0, |target| target as i32);
-    let far =
-        object.code.iter().find(|instruction| i16::try_from(distance(instruction)).is_err())?;
-    let message = format!(
-        "a jump here spans {} statements, and version 6 allows {}",
-        distance(far).unsigned_abs(),
-        i16::MAX
-    );
-    Some((Some(Span { start: far.position, end: far.position }), message))
+    let long_routines =
+        object.routines.iter().filter(|routine| routine.code.len() > i16::MAX as usize);
+    let mut code =
+        long_routines.flat_map(|routine| object.code[routine.code.clone()].iter().enumerate());
+    code.find_map(|(index, instruction)| {
+        let distance = instruction.target()?.abs_diff(index);
+        let message = || {
+            format!("a jump here spans {distance} statements, and version 6 allows {}", i16::MAX)
+        };
+        let span = Span { start: instruction.position, end: instruction.position };
+        (distance > i16::MAX as usize).then(|| (Some(span), message()))
+    })
 }

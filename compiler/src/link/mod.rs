@@ -45,7 +45,15 @@ pub fn link(
         format,
         globals: vec![0; layout.words as usize],
         entity_words: program.entity_words,
-        lines: vec![0],
+        lines: std::iter::once(0)
+            .chain(
+                object
+                    .code
+                    .iter()
+                    .map(|instruction| instruction.position)
+                    .map(session.sources.line_finder()),
+            )
+            .collect(),
         ..Progs::default()
     };
     let mut linker = Linker {
@@ -149,13 +157,14 @@ impl Linker<'_> {
         entry.parameter_count = routine.parameter_sizes.len() as i32;
         entry.parameter_sizes[..routine.parameter_sizes.len()]
             .copy_from_slice(&routine.parameter_sizes);
-        let mut lines = self.session.sources.line_finder();
-        for instruction in &self.object.code[routine.code.clone()] {
-            let operands = instruction.operands.map(|operand| self.layout.address(operand));
+        for (index, instruction) in (0..).zip(&self.object.code[routine.code.clone()]) {
+            let operands = instruction.operands.map(|operand| match operand.area() {
+                Area::Label => operand.offset().wrapping_sub(index),
+                _ => self.layout.address(operand),
+            });
             self.progs.statements.push(Statement { op: instruction.opcode, operands });
-            self.progs.lines.push(lines(instruction.position));
         }
-        if routine.frame.area == Area::PrivateLocal || !self.layout.overlays_locals {
+        if routine.frame.area() == Area::PrivateLocal || !self.layout.overlays_locals {
             routine.named_locals.iter().for_each(|local| self.write_local(local, frame));
         }
         self.layout.pass(routine);

@@ -150,7 +150,8 @@ impl Parser<'_, '_> {
         Ok(Some(if self.eat(Punct::Hash) || (has_equals && is_number) {
             self.builtin()?
         } else if self.at(Punct::OpenBrace) || self.at(Punct::OpenBracket) {
-            Value::Body(self.body(ty)?)
+            let body = self.body(ty)?;
+            Value::Body(self.tree.bodies.add(body))
         } else if has_equals {
             Value::Expr(self.expression()?)
         } else {

@@ -214,7 +214,7 @@ impl Parser<'_, '_> {
     }
 
     fn at_cast(&self) -> bool {
-        match self.following.kind {
+        match self.following() {
             Kind::Name(name) => self.is_type_word(name) && !self.taken_words.contains(&name),
             kind => kind == Kind::Punct(Punct::Dot),
         }
@@ -285,7 +285,7 @@ impl Parser<'_, '_> {
 
     /// Neighbouring string literals are one.
     fn joined_strings(&mut self, first: Symbol) -> Symbol {
-        if !matches!(self.following.kind, Kind::Literal(Literal::String(_))) {
+        if !matches!(self.following(), Kind::Literal(Literal::String(_))) {
             self.advance();
             return first;
         }

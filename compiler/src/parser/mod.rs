@@ -26,7 +26,9 @@ type Parsed<T> = Result<T, Failed>;
 struct Parser<'a, 'b> {
     tokens: &'a mut Preprocessor<'b>,
     current: Token,
-    following: Token,
+    /// Tokens that have been read ahead, and the index of the one after `current`.
+    ahead: Vec<Token>,
+    following: usize,
     previous: Span,
     tree: Tree,
     nesting: u32,
@@ -42,11 +44,14 @@ struct Parser<'a, 'b> {
 }
 
 pub fn parse(tokens: &mut Preprocessor) -> Tree {
-    let (current, following) = (tokens.next(), tokens.next());
+    let mut ahead = Vec::new();
+    tokens.read(&mut ahead);
+    let current = ahead[0];
     let mut parser = Parser {
         tokens,
         current,
-        following,
+        ahead,
+        following: 0,
         previous: current.span,
         tree: Tree::default(),
         nesting: 0,
@@ -56,6 +61,7 @@ pub fn parse(tokens: &mut Preprocessor) -> Tree {
         pending_exprs: Vec::new(),
         pending_stmts: Vec::new(),
     };
+    parser.load_token();
     while parser.current.kind != Kind::End {
         if parser.top_level().is_err() {
             parser.skip_past_error(0);
@@ -73,8 +79,22 @@ impl Parser<'_, '_> {
             _ => {}
         }
         self.previous = self.current.span;
-        self.current = std::mem::replace(&mut self.following, self.tokens.next());
+        self.load_token();
         self.previous
+    }
+
+    fn load_token(&mut self) {
+        self.current = self.ahead[self.following];
+        self.following += 1;
+        if self.following == self.ahead.len() {
+            self.ahead.clear();
+            self.following = 0;
+            self.tokens.read(&mut self.ahead);
+        }
+    }
+
+    fn following(&self) -> Kind {
+        self.ahead[self.following].kind
     }
 
     fn at(&self, punct: Punct) -> bool {
@@ -82,11 +102,11 @@ impl Parser<'_, '_> {
     }
 
     fn followed_by(&self, punct: Punct) -> bool {
-        matches!(self.following.kind, Kind::Punct(following) if following == punct)
+        matches!(self.following(), Kind::Punct(following) if following == punct)
     }
 
     fn followed_by_name(&self) -> bool {
-        matches!(self.following.kind, Kind::Name(_))
+        matches!(self.following(), Kind::Name(_))
     }
 
     fn eat(&mut self, punct: Punct) -> bool {

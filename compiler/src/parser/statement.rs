@@ -105,7 +105,7 @@ impl Parser<'_, '_> {
             word::FOR | word::SWITCH | word::CASE => !self.taken_words.contains(&name),
             // id's definitions declare a builtin called `break`.
             word::BREAK | word::CONTINUE => !matches!(
-                self.following.kind,
+                self.following(),
                 Kind::Punct(Punct::OpenParen | Punct::Assign | Punct::Dot)
             ),
             word::DEFAULT => self.followed_by(Punct::Colon),
@@ -157,8 +157,8 @@ impl Parser<'_, '_> {
     }
 
     fn if_chain(&mut self) -> Parsed<StmtKind> {
-        let mut arms = SmallVec::new();
-        loop {
+        let mut arms = SmallVec::<[Arm; 4]>::new();
+        let otherwise = loop {
             let is_negated = self.eat_word(word::NOT) || self.eat(Punct::Not);
             arms.push(Arm {
                 is_negated,
@@ -166,12 +166,13 @@ impl Parser<'_, '_> {
                 body: self.statement()?,
             });
             if !self.eat_word(word::ELSE) {
-                return Ok(StmtKind::If { arms, otherwise: None });
+                break None;
             }
             if !self.eat_word(word::IF) {
-                return Ok(StmtKind::If { arms, otherwise: Some(self.statement()?) });
+                break Some(self.statement()?);
             }
-        }
+        };
+        Ok(StmtKind::If { arms: self.tree.arms.add(arms), otherwise })
     }
 
     fn for_loop(&mut self) -> Parsed<StmtKind> {

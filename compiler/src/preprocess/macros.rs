@@ -48,6 +48,11 @@ impl Macros {
         self.by_name.get(name).is_some()
     }
 
+    /// Whether the next token comes from the files.
+    pub fn is_idle(&self) -> bool {
+        self.expansions.is_empty()
+    }
+
     pub fn undefine(&mut self, name: Symbol) {
         self.by_name.set(name, None);
     }

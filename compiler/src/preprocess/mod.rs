@@ -10,10 +10,12 @@ mod macros;
 
 use std::path::{Path, PathBuf};
 
-use crate::lexer::{Kind, Lexer, Punct, Reach, Token};
-use crate::names::SymbolMap;
+use crate::lexer::{Kind, Lexer, Literal, Punct, Reach, Token};
+use crate::names::{SymbolMap, word};
 use crate::source::{FileId, Span};
 use crate::{Code, Files, Options, Session, Target};
+
+const BATCH: usize = 256;
 
 /// What the source says about its own build.
 #[derive(Default)]
@@ -100,9 +102,44 @@ impl<'a> Preprocessor<'a> {
         preprocessor
     }
 
-    /// The next token for the parser: never a frame name, and never invalid.
-    #[inline]
-    pub fn next(&mut self) -> Token {
+    /// Adds at least one token for the parser. None is a frame name or invalid.
+    pub fn read(&mut self, tokens: &mut Vec<Token>) {
+        let before = tokens.len();
+        self.read_plain(tokens);
+        if tokens.len() == before {
+            tokens.push(self.next());
+        }
+    }
+
+    /// Most tokens need no preprocessing, and go straight from the lexer in batches.
+    fn read_plain(&mut self, tokens: &mut Vec<Token>) {
+        let is_idle = self.macros.is_idle()
+            && self.preqcc_names.is_none()
+            && !self.session.report.is_abandoned();
+        let Some(file) = self.open.last_mut().filter(|file| is_idle && file.mode == Mode::Code)
+        else {
+            return;
+        };
+        let names = &mut self.session.names;
+        for _ in 0..BATCH {
+            let token = file.lexer.next(names, Reach::File);
+            let is_plain = match token.kind {
+                Kind::Name(name) => {
+                    !self.macros.is_defined(name) && name != word::LINE && name != word::FILE
+                }
+                Kind::Punct(punct) => punct != Punct::Hash,
+                Kind::Literal(Literal::String(text)) => !names.bytes(text).contains(&b'#'),
+                Kind::Literal(_) => true,
+                Kind::Frame(_) | Kind::Invalid(_) | Kind::End => false,
+            };
+            if !is_plain {
+                return file.lexer.rewind_to(token);
+            }
+            tokens.push(token);
+        }
+    }
+
+    fn next(&mut self) -> Token {
         loop {
             let mut token = self.next_expanded();
             token.span = self.macros.visible_span(token.span);
