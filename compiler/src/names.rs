@@ -38,7 +38,7 @@ predefined! {
     EMPTY "" VOID "void" FLOAT "float" VECTOR "vector" STRING "string" ENTITY "entity"
     INT "int" INTEGER "integer" INT_RESERVED "__int" VARIANT "__variant"
     STRUCT "struct" UNION "union" TYPEDEF "typedef" ENUM "enum" ENUMFLAGS "enumflags"
-    WRAP "__wrap" PRIOR "prior" AUTOCVAR "autocvar" CLASS "class" ACCESSOR "accessor"
+    WRAP "__wrap" PRIOR "prior" AUTOCVAR "autocvar" RANDOM "random" CLASS "class" ACCESSOR "accessor"
     LOCAL "local" VAR "var" CONST "const" SHARED "shared" EXTERN "extern" STATIC "static"
     NONSTATIC "nonstatic" NOSAVE "nosave" NOREF "noref" INLINE "inline" INLINE_RESERVED "__inline"
     USED "__used" UNUSED "__unused" DEPRECATED "__deprecated"

@@ -9,7 +9,7 @@ use crate::Code;
 use crate::names::word;
 use crate::program::{Constant, ExprId, ExprKind, Variable};
 use crate::source::Span;
-use crate::syntax;
+use crate::syntax::{self, Binary};
 use crate::types::{FLOAT, Signature, TypeId, UNKNOWN, VARIANT, VECTOR};
 
 type Arguments = SmallVec<[ExprId; MAX_PARAMETERS]>;
@@ -21,13 +21,8 @@ impl Checker<'_> {
         given: &[syntax::ExprId],
         span: Span,
     ) -> ExprId {
-        if let (syntax::ExprKind::Name(word::AUTOCVAR), &[cvar, default] | &[cvar, default, _]) =
-            (self.tree.exprs[callee].kind, given)
-            && let syntax::Expr { kind: syntax::ExprKind::Name(symbol), span, .. } =
-                self.tree.exprs[cvar]
-            && self.scopes.get(Scope::Program, word::AUTOCVAR).is_none()
-        {
-            return self.autocvar(syntax::Name { symbol, span }, default);
+        if let Some(value) = self.intrinsic(callee, given, span) {
+            return value;
         }
         let callee = self.expression(callee);
         let ty = self.type_of(callee);
@@ -62,6 +57,58 @@ impl Checker<'_> {
         self.check_count(callee, &signature, arguments.len(), span);
         let arguments = self.body.expr_lists.add(arguments);
         self.node(ExprKind::Call(callee, arguments), signature.result, span)
+    }
+
+    /// The calls that fteqcc gives a meaning of its own, where the source has given none.
+    fn intrinsic(
+        &mut self,
+        callee: syntax::ExprId,
+        given: &[syntax::ExprId],
+        span: Span,
+    ) -> Option<ExprId> {
+        let syntax::ExprKind::Name(name @ (word::AUTOCVAR | word::RANDOM)) =
+            self.tree.exprs[callee].kind
+        else {
+            return None;
+        };
+        let declared = self.scopes.get(Scope::Program, name).map(|item| self.item_type(item));
+        match (name, declared, given) {
+            (word::AUTOCVAR, None, &[cvar, default] | &[cvar, default, _]) => {
+                let syntax::Expr { kind: syntax::ExprKind::Name(symbol), span, .. } =
+                    self.tree.exprs[cvar]
+                else {
+                    return None;
+                };
+                Some(self.autocvar(syntax::Name { symbol, span }, default))
+            }
+            (word::RANDOM, Some(ty), [low @ .., high])
+                if low.len() < 2 && self.program.types.signature(ty)?.parameters.is_empty() =>
+            {
+                Some(self.random_between(callee, low.first().copied(), *high, span))
+            }
+            _ => None,
+        }
+    }
+
+    /// `random(high)` and `random(low, high)`, from the builtin that takes no arguments.
+    fn random_between(
+        &mut self,
+        random: syntax::ExprId,
+        low: Option<syntax::ExprId>,
+        high: syntax::ExprId,
+        span: Span,
+    ) -> ExprId {
+        let low = match low {
+            Some(low) => self.expression_as(low, FLOAT),
+            None => self.number(0.0, FLOAT, span),
+        };
+        self.with_value(low, |checker, low| {
+            let (high, fraction) =
+                (checker.expression_as(high, FLOAT), checker.call(random, &[], span));
+            let range = checker.binary(Binary::Subtract, high, low, span);
+            let offset = checker.binary(Binary::Multiply, range, fraction, span);
+            checker.binary(Binary::Add, low, offset, span)
+        })
     }
 
     fn argument(&mut self, argument: syntax::ExprId, wanted: TypeId) -> ExprId {

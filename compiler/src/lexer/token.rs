@@ -12,6 +12,8 @@ pub struct Token {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Name(Symbol),
+    /// A macro's name, met inside that macro. It stays a name however often it is rescanned.
+    Spent(Symbol),
     Literal(Literal),
     /// `$name`, which the preprocessor turns into a number.
     Frame(Symbol),

@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::{Parsed, Parser};
+use super::{Failed, Parsed, Parser};
 use crate::Code;
 use crate::lexer::{Kind, Literal, Punct};
 use crate::names::{Symbol, word};
 use crate::syntax::{
-    Body, Declaration, Declarator, ExprId, ExprKind, Modifiers, TypeId, TypeKind, Value,
+    Body, Declaration, Declarator, ExprId, ExprKind, Modifiers, Name, TypeId, TypeKind, Value,
 };
 
 /// Where a declaration stands.
@@ -112,6 +112,9 @@ impl Parser<'_, '_> {
             }
             let value = match level {
                 Level::Global if self.is_function(ty) => self.function_value(ty)?,
+                Level::Local if self.is_function(ty) && self.at_body() => {
+                    return self.inner_function(name);
+                }
                 Level::Global | Level::Local if self.eat(Punct::Assign) => {
                     Some(Value::Expr(self.initialiser()?))
                 }
@@ -122,6 +125,21 @@ impl Parser<'_, '_> {
                 return Ok(declaration);
             }
         }
+    }
+
+    fn at_body(&self) -> bool {
+        let opener = if self.at(Punct::Assign) { self.following() } else { self.current.kind };
+        matches!(opener, Kind::Punct(Punct::OpenBrace | Punct::OpenBracket | Punct::Hash))
+    }
+
+    /// The rest of the project would be read as part of the outer function, so parsing stops.
+    fn inner_function<T>(&mut self, name: Name) -> Parsed<T> {
+        let report = &mut self.tokens.session.report;
+        report
+            .add(Code::Syntax, name.span, "this function is defined inside another")
+            .help("add the `}` that is missing from the function above");
+        report.abandon();
+        Err(Failed)
     }
 
     /// Whether a type declares something with no name after it.

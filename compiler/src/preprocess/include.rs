@@ -40,9 +40,9 @@ impl Preprocessor<'_> {
             project.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("src"));
         if let Some(file) = self.open.last_mut()
             && is_list
-            && file.lexer.skip_space(Reach::File) != Some(b'#')
         {
-            file.mode = Mode::ListHeading;
+            let has_directive = file.lexer.skip_space(Reach::File) == Some(b'#');
+            file.mode = if has_directive { Mode::Undecided } else { Mode::ListHeading };
         }
     }
 
@@ -57,6 +57,15 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn list_entry(&mut self) {
+        if self.file().mode == Mode::Undecided {
+            let word = self.file().lexer.clone().word(Reach::File).unwrap_or_default();
+            self.file().mode = match self.text(word).to_ascii_lowercase().rsplit_once('.') {
+                Some((_, "dat")) => Mode::ListHeading,
+                Some((_, "qc" | "qh")) => Mode::List,
+                _ => Mode::Code,
+            };
+            return;
+        }
         let Some(word) = self.file().lexer.word(Reach::File) else { return };
         if self.file().mode == Mode::ListHeading {
             self.file().mode = Mode::List;
@@ -119,6 +128,7 @@ impl Preprocessor<'_> {
                 .help("save it as UTF-8 or as plain ANSI text");
             return self.session.report.abandon();
         }
+        self.macros.source_bytes += text.len();
         self.push_file(path, text, is_header);
     }
 

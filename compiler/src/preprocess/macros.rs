@@ -12,7 +12,11 @@ use crate::source::Span;
 const MAX_DEPTH: usize = 256;
 /// How much one use of a macro in the source may produce, counting tokens and bytes of new text.
 const MAX_OUTPUT_OF_ONE_USE: usize = 1 << 20;
+/// How much all uses may produce: a fixed amount, and more for each byte of source.
 const MAX_OUTPUT: usize = 1 << 24;
+const OUTPUT_PER_SOURCE_BYTE: usize = 8;
+/// A pasted token is a small file of its own, and costs as much as this many others.
+const PASTE_COST: usize = 64;
 
 keys!(MacroId);
 
@@ -39,6 +43,8 @@ pub struct Macros {
     expansions: Vec<Expansion>,
     /// The use in the source that the current expansions all come from.
     outermost_use: Span,
+    /// How much has been read from files.
+    pub source_bytes: usize,
     output: usize,
     output_before_use: usize,
 }
@@ -101,8 +107,9 @@ impl Macros {
     }
 
     fn has_run_away(&self) -> bool {
+        let allowance = MAX_OUTPUT + OUTPUT_PER_SOURCE_BYTE * self.source_bytes;
         self.expansions.len() > MAX_DEPTH
-            || self.output > MAX_OUTPUT.min(self.output_before_use + MAX_OUTPUT_OF_ONE_USE)
+            || self.output > allowance.min(self.output_before_use + MAX_OUTPUT_OF_ONE_USE)
     }
 }
 
@@ -120,8 +127,9 @@ impl Preprocessor<'_> {
         };
         let takes_arguments = self.file().lexer.rest().starts_with(b"(");
         let parameters = takes_arguments.then(|| self.macro_parameters());
-        let body =
-            without_macro_marks(&self.line_tokens(), parameters.as_deref().unwrap_or_default());
+        let line: Vec<_> =
+            self.line_tokens().into_iter().map(|token| self.with_macros_in_string(token)).collect();
+        let body = without_macro_marks(&line, parameters.as_deref().unwrap_or_default());
         let differs = |old: &Macro| {
             !old.body.iter().map(|token| token.kind).eq(body.iter().map(|token| token.kind))
         };
@@ -173,6 +181,9 @@ impl Preprocessor<'_> {
             let token = self.next_unexpanded();
             let Kind::Name(name) = token.kind else { return token };
             match self.macros.by_name.get(name) {
+                Some(id) if self.macros.definitions[id].is_expanding => {
+                    return Token { kind: Kind::Spent(name), ..token };
+                }
                 Some(id) if self.expand(id, token.span) => {}
                 None if name == word::LINE || name == word::FILE => {
                     return self.position_macro(name, token.span);
@@ -218,10 +229,7 @@ impl Preprocessor<'_> {
                 || self.session.sources.text(Span { start: name.start - 1, end: name.start })
                     == b"#"
         };
-        if definition.is_expanding
-            || (definition.needs_mark && !is_marked())
-            || self.session.report.is_abandoned()
-        {
+        if (definition.needs_mark && !is_marked()) || self.session.report.is_abandoned() {
             return false;
         }
         let (parameters, body) = (definition.parameters.clone(), Rc::clone(&definition.body));
@@ -383,6 +391,7 @@ impl Preprocessor<'_> {
 
     fn paste(&mut self, left: Token, right: Token) -> Vec<Token> {
         let text = [self.spell(&[left]), self.spell(&[right])].concat();
+        self.macros.output += PASTE_COST;
         let file = self.session.sources.add("<macro>".into(), text);
         let mut lexer = Lexer::new(self.session.sources.file(file));
         let mut next = || Some(lexer.next(&mut self.session.names, Reach::File));
@@ -405,12 +414,16 @@ impl Preprocessor<'_> {
     fn expand_string(&mut self, span: Span) -> Kind {
         let raw =
             self.session.sources.text(Span { start: span.start + 1, end: span.end - 1 }).to_vec();
+        self.macros.output_before_use = self.macros.output;
+        if self.macros.is_idle() {
+            self.macros.outermost_use = span;
+        }
         let mut pieces = raw.split(|&byte| byte == b'#');
         let mut text = pieces.next().unwrap_or_default().to_vec();
         for piece in pieces {
             let (name, rest) = piece.split_at(name_length(piece));
             let id = self.session.names.find(name).and_then(|name| self.macros.by_name.get(name));
-            match id.filter(|_| !text.ends_with(b"\\") && text.len() < MAX_OUTPUT_OF_ONE_USE) {
+            match id.filter(|_| !text.ends_with(b"\\") && self.within_limits()) {
                 Some(id) => {
                     let value = self.spell(&Rc::clone(&self.macros.definitions[id].body));
                     text.extend(match &value[..] {

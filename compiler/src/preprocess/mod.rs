@@ -33,6 +33,8 @@ enum Mode {
     Code,
     /// Everything but directives is ignored.
     Directives,
+    /// A project that has had only directives so far, and may go on as code or as a list.
+    Undecided,
     /// A classic `progs.src`, whose first word is the output.
     ListHeading,
     /// Each word names a file to compile.
@@ -102,7 +104,7 @@ impl<'a> Preprocessor<'a> {
         preprocessor
     }
 
-    /// Adds at least one token for the parser. None is a frame name or invalid.
+    /// Adds at least one token for the parser. None is spent, invalid or a frame name.
     pub fn read(&mut self, tokens: &mut Vec<Token>) {
         let before = tokens.len();
         self.read_plain(tokens);
@@ -130,7 +132,7 @@ impl<'a> Preprocessor<'a> {
                 Kind::Punct(punct) => punct != Punct::Hash,
                 Kind::Literal(Literal::String(text)) => !names.bytes(text).contains(&b'#'),
                 Kind::Literal(_) => true,
-                Kind::Frame(_) | Kind::Invalid(_) | Kind::End => false,
+                Kind::Spent(_) | Kind::Frame(_) | Kind::Invalid(_) | Kind::End => false,
             };
             if !is_plain {
                 return file.lexer.rewind_to(token);
@@ -147,6 +149,7 @@ impl<'a> Preprocessor<'a> {
                 Kind::Name(name) if let Some(used) = &mut self.preqcc_names => {
                     _ = used.set(name, Some(()))
                 }
+                Kind::Spent(name) => token.kind = Kind::Name(name),
                 Kind::Frame(name) => token.kind = self.frame_number(name, token.span),
                 Kind::Invalid(flaw) => {
                     let (message, help) = flaw.describe();
@@ -169,7 +172,7 @@ impl<'a> Preprocessor<'a> {
             else {
                 return Token { kind: Kind::End, span: self.end };
             };
-            if matches!(file.mode, Mode::ListHeading | Mode::List)
+            if matches!(file.mode, Mode::Undecided | Mode::ListHeading | Mode::List)
                 && !matches!(file.lexer.skip_space(Reach::File), None | Some(b'#'))
             {
                 self.list_entry();

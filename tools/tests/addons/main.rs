@@ -1,5 +1,6 @@
 //! The command as an addon author uses it: to call, check, inspect, debug and profile progs.
 
+mod build;
 mod call;
 mod check;
 mod console;
