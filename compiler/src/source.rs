@@ -37,6 +37,8 @@ pub struct SourceFile {
     pub text: Rc<Vec<u8>>,
     /// The position of the first byte.
     pub start: u32,
+    /// The file in the project's list that this one is, or that includes it.
+    pub unit: FileId,
     line_starts: Vec<u32>,
 }
 
@@ -72,7 +74,7 @@ impl Sources {
         self.size as usize + text.len() < Self::MAX_BYTES
     }
 
-    pub fn add(&mut self, path: PathBuf, mut text: Vec<u8>) -> FileId {
+    pub fn add(&mut self, path: PathBuf, mut text: Vec<u8>, includer: Option<FileId>) -> FileId {
         if text.starts_with(b"\xEF\xBB\xBF") {
             text.drain(..3);
         }
@@ -85,8 +87,10 @@ impl Sources {
         let line_starts = std::iter::once(start).chain(breaks).collect();
         // The extra byte gives the end of each file a position of its own.
         self.size += text.len() as u32 + 1;
-        self.files.push(SourceFile { path, text: Rc::new(text), start, line_starts });
-        FileId(self.files.len() - 1)
+        let id = FileId(self.files.len());
+        let unit = includer.map_or(id, |includer| self.file(includer).unit);
+        self.files.push(SourceFile { path, text: Rc::new(text), start, unit, line_starts });
+        id
     }
 
     pub fn file(&self, id: FileId) -> &SourceFile {

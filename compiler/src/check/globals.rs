@@ -127,15 +127,11 @@ impl Checker<'_> {
 
     /// The global for a declaration: a new one, or that of an earlier declaration of the name.
     fn declare_global(&mut self, name: Name, ty: TypeId, modifiers: Modifiers) -> Option<GlobalId> {
-        let file = || Scope::File(self.session.sources.file_id(name.span.start));
-        let mut outer = self.scopes_at(name.span).skip(1);
-        let declared = outer.find(|&scope| self.scopes.get(scope, name.symbol).is_some());
+        let (file, unit) = self.static_scopes(name.span);
         let is_prototype = self.program.types.signature(ty).is_some() && self.is_prototype(name);
-        let scope = if modifiers.contains(Modifiers::STATIC) && !is_prototype {
-            file()
-        } else {
-            declared.unwrap_or(Scope::Program)
-        };
+        let is_static = (modifiers.contains(Modifiers::STATIC) && !is_prototype)
+            || self.scopes.get(file, name.symbol).is_some();
+        let scope = if is_static { file } else { Scope::Program };
         match self.scopes.get(scope, name.symbol) {
             Some(Item::Variable(Variable::Global(id)))
                 if self.program.globals[id].field.is_none() =>
@@ -156,7 +152,9 @@ impl Checker<'_> {
             }
             _ => {
                 let id = self.add_global(name, ty, modifiers, None);
-                self.scopes.bind(scope, name.symbol, Item::Variable(Variable::Global(id)));
+                for scope in [scope].into_iter().chain(is_static.then_some(unit)) {
+                    self.scopes.bind(scope, name.symbol, Item::Variable(Variable::Global(id)));
+                }
                 Some(id)
             }
         }

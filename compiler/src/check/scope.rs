@@ -23,18 +23,20 @@ pub enum Item {
     Constant(Constant, TypeId),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Scope {
     Function,
     /// What a file declared `static`.
     File(FileId),
     Program,
+    /// The `static` names of a listed file and of all that it includes, as a last resort.
+    Unit(FileId),
 }
 
 #[derive(Default)]
 pub struct Scopes {
     globals: SymbolMap<Item>,
-    statics: HashMap<(FileId, Symbol), Item>,
+    statics: HashMap<(Scope, Symbol), Item>,
     /// A field may have the name of a global too; after a `.` it comes first.
     pub fields: SymbolMap<GlobalId>,
     /// Each local, and whether its block is still open.
@@ -50,7 +52,7 @@ impl Scopes {
     pub fn get(&self, scope: Scope, name: Symbol) -> Option<Item> {
         match scope {
             Scope::Function => self.locals.get(name).map(|(item, _)| item),
-            Scope::File(file) => self.statics.get(&(file, name)).copied(),
+            Scope::File(_) | Scope::Unit(_) => self.statics.get(&(scope, name)).copied(),
             Scope::Program => self.globals.get(name),
         }
     }
@@ -63,8 +65,8 @@ impl Scopes {
                 self.open.push((name, hidden.map(|(item, _)| item)));
                 self.local_names.push(name);
             }
-            Scope::File(file) => drop(self.statics.insert((file, name), item)),
-            Scope::Program => drop(self.globals.set(name, Some(item))),
+            Scope::File(_) | Scope::Unit(_) => _ = self.statics.insert((scope, name), item),
+            Scope::Program => _ = self.globals.set(name, Some(item)),
         }
     }
 
@@ -109,9 +111,14 @@ impl Checker<'_> {
 
     /// The scopes that a name at `span` can come from, innermost first.
     pub(super) fn scopes_at(&self, span: Span) -> impl Iterator<Item = Scope> + use<> {
-        let file = (!self.scopes.statics.is_empty())
-            .then(|| Scope::File(self.session.sources.file_id(span.start)));
-        [Some(Scope::Function), file, Some(Scope::Program)].into_iter().flatten()
+        let statics = (!self.scopes.statics.is_empty()).then(|| self.static_scopes(span));
+        let (file, unit) = statics.unzip();
+        [Some(Scope::Function), file, Some(Scope::Program), unit].into_iter().flatten()
+    }
+
+    pub(super) fn static_scopes(&self, span: Span) -> (Scope, Scope) {
+        let file = self.session.sources.file_id(span.start);
+        (Scope::File(file), Scope::Unit(self.session.sources.file(file).unit))
     }
 
     /// For `v_y`: the vector or vector field `v` of a scope, the axis, and the component's type.

@@ -129,7 +129,7 @@ impl Preprocessor<'_> {
                 let message = self.text(span.to(text)).into_owned();
                 self.session.report.add(code, span, message);
             }
-            Directive::Ignored => drop(self.rest_of_line()),
+            Directive::Ignored => _ = self.rest_of_line(),
         }
     }
 
@@ -210,11 +210,7 @@ impl Preprocessor<'_> {
                 Some((
                     directive @ (Directive::ElseIf | Directive::Else | Directive::EndIf),
                     span,
-                )) if depth == 0 => {
-                    if self.next_branch(directive, token.span.to(span)) {
-                        return;
-                    }
-                }
+                )) if depth == 0 && self.next_branch(directive, token.span.to(span)) => return,
                 _ => {}
             }
         }
@@ -237,11 +233,13 @@ impl Preprocessor<'_> {
             "flag" => self.set_flag(),
             "forcecrc" => match self.next_in_line().kind {
                 Kind::Literal(Literal::Float(crc)) => self.pragmas.crc = Some(crc as u32),
-                _ => drop(self.session.report.add(
-                    Code::Directive,
-                    span,
-                    "`#pragma forcecrc` needs a number",
-                )),
+                _ => {
+                    _ = self.session.report.add(
+                        Code::Directive,
+                        span,
+                        "`#pragma forcecrc` needs a number",
+                    )
+                }
             },
             "includedir" => {
                 let folder = self

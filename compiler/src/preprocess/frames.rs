@@ -21,11 +21,9 @@ impl Preprocessor<'_> {
             }
             b"framevalue" => match self.next_in_line().kind {
                 Kind::Literal(Literal::Float(number)) => self.file().next_frame = number,
-                _ => drop(self.session.report.add(
-                    Code::Directive,
-                    span,
-                    "$framevalue needs a number",
-                )),
+                _ => {
+                    _ = self.session.report.add(Code::Directive, span, "$framevalue needs a number")
+                }
             },
             b"flush" => self.file().next_frame = 0.0,
             // These were for id's model compiler, which read the same files.

@@ -133,7 +133,8 @@ impl Preprocessor<'_> {
     }
 
     fn push_file(&mut self, path: PathBuf, text: Vec<u8>, is_header: bool) {
-        let id = self.session.sources.add(path, text);
+        let includer = self.open.last().filter(|file| file.mode != Mode::List).map(|file| file.id);
+        let id = self.session.sources.add(path, text, includer);
         self.open.push(OpenFile {
             id,
             lexer: Lexer::new(self.session.sources.file(id)),

@@ -392,7 +392,7 @@ impl Preprocessor<'_> {
     fn paste(&mut self, left: Token, right: Token) -> Vec<Token> {
         let text = [self.spell(&[left]), self.spell(&[right])].concat();
         self.macros.output += PASTE_COST;
-        let file = self.session.sources.add("<macro>".into(), text);
+        let file = self.session.sources.add("<macro>".into(), text, None);
         let mut lexer = Lexer::new(self.session.sources.file(file));
         let mut next = || Some(lexer.next(&mut self.session.names, Reach::File));
         std::iter::from_fn(|| next().filter(|token| token.kind != Kind::End)).collect()

@@ -16,7 +16,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("#define A 1\n#define A 1\n#define A 2", "W102@3"),
     (
         "void() f = {\nfloat x = ;\nx = 1\nif (x) { g(; }\nelse }\nfloat y = z;",
-        "E201@2 E201@3 E301@3 E201@4 E201@5 E301@6",
+        "E201@2 E301@3 E201@3 E201@4 E201@5 E301@6",
     ),
     ("void() f = {\nvoid() g = {};\nvoid() h = {};", "E201@2"),
     ("class A { float x; };\naccessor B : float;\n#pragma target h2", "E203@1 E203@2 E203@3"),
@@ -86,7 +86,7 @@ test.qc:3:9: error: nothing is called `helth` [E301]
 
 #[test]
 fn a_mistake_in_a_macro_is_shown_where_it_is_used() {
-    let diagnostics = build("#define TWICE(x) x + \"s\"\nfloat f = TWICE(1);").diagnostics;
+    let diagnostics = build("#define TWICE(x) \"s\" + x\nfloat f = TWICE(1);").diagnostics;
     assert!(
         diagnostics[0]
             .in_full()

@@ -20,7 +20,7 @@ fn deep_nesting_is_refused_once() {
         ("x + ", "x", ""),
         ("f(", "x", ")"),
         ("x ? x : ", "x", ""),
-        (".", "float y", ""),
+        (". ", "float y", ""),
     ];
     for (open, middle, close) in nestings {
         let source =

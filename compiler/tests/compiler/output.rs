@@ -85,7 +85,8 @@ fn an_extern_function_is_an_import_in_version_7() {
 #[test]
 fn system_defs_give_their_games_checksum_and_layout() {
     for family in Family::ALL {
-        let spell = |ty| if ty == Type::Function { "void()".to_owned() } else { ty.to_string() };
+        let spell =
+            |ty: Type| if ty == Type::Function { "void()".to_owned() } else { ty.to_string() };
         let globals: String =
             family.globals().map(|def| format!("{} {};", spell(def.ty), def.name)).collect();
         let fields: String =

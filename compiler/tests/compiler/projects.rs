@@ -41,6 +41,17 @@ fn after_directives_a_project_may_be_a_list_or_code() {
 }
 
 #[test]
+fn a_static_is_seen_by_the_file_that_includes_it_but_not_by_the_next() {
+    let files = [
+        ("progs.src", "out.dat a.qc b.qc"),
+        ("a.qh", "static float own = 1;"),
+        ("a.qc", "#include \"a.qh\"\nfloat seen = own;"),
+        ("b.qc", "float unseen = own;"),
+    ];
+    assert_eq!(codes(&build_project(&files, &Options::default())), "E301@1");
+}
+
+#[test]
 fn an_output_on_a_windows_drive_goes_beside_the_project() {
     let build =
         build_project(&[("src/progs.src", "C:\\quake\\mod\\progs.dat")], &Options::default());
@@ -112,6 +123,6 @@ fn line_endings_and_stray_bytes_change_nothing() {
 
 #[test]
 fn strings_keep_every_byte() {
-    let progs = build(b"string s = \"\x80\xFF\x01\r\x1A\";").into_progs().unwrap();
-    assert_eq!(progs.string(progs.globals[28]), b"\x80\xFF\x01\r\x1A"[..]);
+    let progs = build(b"string s = \"\x80\xFF\x01\r\x1A\";\n").into_progs().unwrap();
+    assert_eq!(progs.string(progs.globals[28]), &b"\x80\xFF\x01\r\x1A"[..]);
 }
