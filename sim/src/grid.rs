@@ -15,8 +15,20 @@ const MAX_COLUMNS_ACROSS: f32 = 128.0;
 /// An entity that covers more columns than this is kept aside, and offered to every query.
 const MAX_COLUMNS_COVERED: u32 = 256;
 
-/// Entity numbers, in the order of their ranks.
-pub type Nearby = SmallVec<[u32; 16]>;
+/// The entities that searches have found, in one grid or several.
+#[derive(Default)]
+pub struct Nearby(SmallVec<[(u64, u32); 8]>);
+
+impl Nearby {
+    /// Their numbers, in the order of their ranks.
+    pub fn in_order(&mut self) -> impl Iterator<Item = u32> {
+        self.0.sort_unstable();
+        self.0.iter().map(|&(_, entity)| entity)
+    }
+}
+
+/// Most hold a few entities, which then need no further look-up in memory.
+type Column = SmallVec<[u32; 4]>;
 
 /// A rectangle of columns, both corners included.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,9 +42,10 @@ pub struct Grid {
     columns_per_unit: f32,
     size: UVec2,
     /// Row by row, and last the list of oversized entities.
-    columns: Vec<Vec<u32>>,
+    columns: Vec<Column>,
     /// By entity number.
     entries: Vec<Entry>,
+    population: usize,
     searches: Cell<u64>,
 }
 
@@ -56,8 +69,9 @@ impl Grid {
             corner: world.min.xy(),
             columns_per_unit: width.recip(),
             size,
-            columns: vec![Vec::new(); size.element_product() as usize + 1],
+            columns: vec![Column::new(); size.element_product() as usize + 1],
             entries: Vec::new(),
+            population: 0,
             searches: Cell::new(0),
         }
     }
@@ -71,6 +85,7 @@ impl Grid {
         if self.entries[slot].span != Some(span) {
             self.remove(entity);
             self.for_each_home(span, |column| column.push(entity));
+            self.population += 1;
         }
         self.entries[slot] = Entry { bounds, rank, span: Some(span), found_by: Cell::new(0) };
     }
@@ -80,22 +95,34 @@ impl Grid {
         if let Some(span) =
             self.entries.get_mut(entity as usize).and_then(|entry| entry.span.take())
         {
-            self.for_each_home(span, |column| column.retain(|&other| other != entity));
+            self.for_each_home(span, |column| column.retain(|&mut other| other != entity));
+            self.population -= 1;
         }
     }
 
-    /// The entities whose boxes touch `area`.
-    pub fn touching(&self, area: Bounds) -> Nearby {
-        let Span { low, high } = self.span(area);
-        self.gather(area, (low.y..=high.y).map(|row| (row, low.x, high.x)))
+    /// How many entities it holds.
+    pub fn population(&self) -> usize {
+        self.population
     }
 
-    /// The entities that touch `area` and that `shape` may meet between `start` and `end`.
-    /// Only the columns along the line are searched.
-    pub fn along(&self, start: Vec3, end: Vec3, shape: Bounds, area: Bounds) -> Nearby {
-        let Span { low, high } = self.span(Bounds::between(start, end).swept_by(shape));
+    /// Finds the entities whose boxes touch `area`.
+    pub fn touching(&self, area: Bounds, found: &mut Nearby) {
+        let Span { low, high } = self.span(area);
+        let runs = (low.y..=high.y).map(|row| (row, low.x, high.x));
+        self.gather(runs, |bounds| bounds.touches(area), found);
+    }
+
+    /// Finds the entities that touch `area` and that `shape` may meet along a line. Only the
+    /// columns along that line are searched.
+    pub fn along(&self, [start, end]: [Vec3; 2], shape: Bounds, area: Bounds, found: &mut Nearby) {
+        if self.population == 0 {
+            return;
+        }
+        let swept = Bounds::between(start, end).swept_by(shape);
+        let Span { low, high } = self.span(swept);
+        let is_near = |bounds: Bounds| bounds.touches(area) && bounds.touches(swept);
         if (high - low).min_element() < 2 || start.y == end.y {
-            return self.gather(area, (low.y..=high.y).map(|row| (row, low.x, high.x)));
+            return self.gather((low.y..=high.y).map(|row| (row, low.x, high.x)), is_near, found);
         }
         let x_at = |y: f32| {
             let share = ((y - start.y) / (end.y - start.y)).clamp(0.0, 1.0);
@@ -111,19 +138,30 @@ impl Grid {
             let east = self.column(Vec2::new(a.max(b) + shape.max.x, 0.0)).x;
             (row, west, east.max(west))
         };
-        self.gather(area, (low.y..=high.y).map(run))
+        let across = (end - start).xy().perp();
+        let is_met = |bounds: Bounds| {
+            let obstacle = bounds.as_obstacle_to(shape);
+            let off_line = across.dot(((obstacle.min + obstacle.max) * 0.5 - start).xy());
+            is_near(bounds) && off_line.abs() <= across.abs().dot(obstacle.size().xy() * 0.5)
+        };
+        self.gather((low.y..=high.y).map(run), is_met, found);
     }
 
     /// Searches runs of columns, each given as a row, a first column and a last.
-    fn gather(&self, area: Bounds, runs: impl Iterator<Item = (u32, u32, u32)>) -> Nearby {
+    fn gather(
+        &self,
+        runs: impl Iterator<Item = (u32, u32, u32)>,
+        is_wanted: impl Fn(Bounds) -> bool,
+        found: &mut Nearby,
+    ) {
         self.searches.update(|count| count + 1);
-        let (mut found, this) = (Nearby::new(), self.searches.get());
-        let mut search = |columns: &[Vec<u32>]| {
+        let this = self.searches.get();
+        let mut search = |columns: &[Column]| {
             for column in columns {
                 for &entity in column {
                     let entry = &self.entries[entity as usize];
-                    if entry.bounds.touches(area) && entry.found_by.replace(this) != this {
-                        found.push(entity);
+                    if is_wanted(entry.bounds) && entry.found_by.replace(this) != this {
+                        found.0.push((entry.rank, entity));
                     }
                 }
             }
@@ -133,11 +171,9 @@ impl Grid {
             search(&self.columns[row + west as usize..=row + east as usize]);
         }
         search(&self.columns[self.columns.len() - 1..]);
-        found.sort_unstable_by_key(|&entity| self.entries[entity as usize].rank);
-        found
     }
 
-    fn for_each_home(&mut self, Span { low, high }: Span, mut visit: impl FnMut(&mut Vec<u32>)) {
+    fn for_each_home(&mut self, Span { low, high }: Span, mut visit: impl FnMut(&mut Column)) {
         if (high - low + 1).element_product() > MAX_COLUMNS_COVERED {
             return self.columns.last_mut().into_iter().for_each(visit);
         }
@@ -190,10 +226,13 @@ mod tests {
 
             let shape = Bounds::new([-16.0, -16.0, -24.0], [40.0, 70.0, 32.0]);
             let area = Bounds::between(start, end).swept_by(shape);
-            let touching: Nearby = all().filter(|(_, b)| b.touches(area)).map(|(n, _)| n).collect();
-            prop_assert_eq!(grid.touching(area), touching);
+            let (mut touching, mut along) = (Nearby::default(), Nearby::default());
+            grid.touching(area, &mut touching);
+            let expected = all().filter(|(_, bounds)| bounds.touches(area)).map(|(number, _)| number);
+            prop_assert!(touching.in_order().eq(expected));
 
-            let along = grid.along(start, end, shape.grown(Vec3::ONE), area.grown(Vec3::ONE));
+            grid.along([start, end], shape.grown(Vec3::ONE), area.grown(Vec3::ONE), &mut along);
+            let along: Vec<_> = along.in_order().collect();
             for (number, bounds) in all() {
                 let trace = BoxHull::new(bounds.as_obstacle_to(shape)).hull().trace(start, end);
                 prop_assert!(along.contains(&number) || trace.fraction == 1.0 && !trace.start_solid);

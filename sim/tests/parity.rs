@@ -1,5 +1,5 @@
 //! Runs one QuakeC probe on mvdsv's own interpreter and on the built-in server, and compares
-//! every trace, every point's contents and every entity's path.
+//! every trace, every point's contents, what is visible and every entity's path.
 
 mod common;
 

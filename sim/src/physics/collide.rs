@@ -6,9 +6,17 @@ use multiprogs_vm::Entity;
 use super::{Edict, Flags, MoveType, Solid};
 use crate::Bounds;
 use crate::bsp::{BoxHull, Bsp, Contents, Hull, HullTrace, Model};
+use crate::grid::Nearby;
 
 /// The size that missiles have for monsters, which makes those easier to hit.
 const MISSILE: Bounds = Bounds::new([-15.0; 3], [15.0; 3]);
+
+/// Among more solid boxes than this, a long trace is likely to end early. It then searches a leg at
+/// a time, each twice as long as the last.
+const CROWD: usize = 64;
+const FIRST_LEG: f32 = 192.0;
+/// As a share of the trace, so that one of any length has few legs.
+const SHORTEST_LEG: f32 = 1.0 / 64.0;
 
 /// What a trace can hit, beside the world.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,6 +48,18 @@ impl Hit {
     pub fn entity_or_world(&self) -> Entity {
         self.entity.unwrap_or(Entity::WORLD)
     }
+
+    /// Keeps the path past `other` if that is the shorter.
+    fn consider(&mut self, other: Edict<'_>, path: HullTrace) {
+        let start_solid = self.path.start_solid || path.start_solid;
+        if path.all_solid() || path.fraction < self.path.fraction {
+            *self = Self { path, entity: Some(other.id) };
+        } else if path.start_solid && self.is_clear() && !other.in_quakeworld() {
+            // NetQuake's mods count on hitting what a shot starts inside.
+            self.entity = Some(other.id);
+        }
+        self.path.start_solid = start_solid;
+    }
 }
 
 impl Edict<'_> {
@@ -56,26 +76,30 @@ impl Edict<'_> {
         let for_monsters = if obstacles == Obstacles::ForMissile { MISSILE } else { shape };
         let area = Bounds::between(start, end).swept_by(for_monsters).grown(Vec3::ONE);
         let widest = for_monsters.union(shape).union(space.map.hull_shape(shape)).grown(Vec3::ONE);
-        let nearby = space.solids.borrow().along(start, path.end, widest, area);
-        for other in nearby.into_iter().map(|index| self.numbered(index)) {
-            if !self.is_stopped_by(other, obstacles) {
-                continue;
+        let (brushes, boxes) = (space.brushes.borrow(), space.boxes.borrow());
+        let is_crowded = obstacles != Obstacles::Brushes && boxes.population() > CROWD;
+        let mut leg = if is_crowded { FIRST_LEG / start.distance(end) } else { 1.0 };
+        let mut searched = 0.0;
+        loop {
+            let reached = best.path.fraction.min(searched + leg.max(SHORTEST_LEG));
+            let (line, mut nearby) =
+                ([searched, reached].map(|at| start.lerp(end, at)), Nearby::default());
+            brushes.along(line, widest, area, &mut nearby);
+            if obstacles != Obstacles::Brushes {
+                boxes.along(line, widest, area, &mut nearby);
             }
-            let shape = if other.is(Flags::MONSTER) { for_monsters } else { shape };
-            let path = other.clip(shape, [start, end]);
-            let start_solid = best.path.start_solid || path.start_solid;
-            if path.all_solid() || path.fraction < best.path.fraction {
-                best = Hit { path, entity: Some(other.id) };
-            } else if path.start_solid && best.is_clear() && !self.in_quakeworld() {
-                // NetQuake's mods count on hitting what a shot starts inside.
-                best.entity = Some(other.id);
+            for other in nearby.in_order().map(|index| self.numbered(index)) {
+                if !best.path.all_solid() && self.is_stopped_by(other, obstacles) {
+                    let shape = if other.is(Flags::MONSTER) { for_monsters } else { shape };
+                    best.consider(other, other.clip(shape, [start, end]));
+                }
             }
-            best.path.start_solid = start_solid;
-            if path.all_solid() {
-                break;
+            if reached < best.path.fraction && !best.path.all_solid() {
+                (searched, leg) = (reached, leg * 2.0);
+            } else {
+                return best;
             }
         }
-        best
     }
 
     /// Traces the entity's own box from where it is.

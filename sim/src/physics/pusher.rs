@@ -74,13 +74,15 @@ impl Edict<'_> {
         Ok(true)
     }
 
-    fn movables_near(self, area: Bounds) -> Nearby {
-        let space = &self.physics.space;
-        let grids = [&space.solids, &space.triggers, &space.ghosts];
-        let mut nearby: Nearby =
-            grids.iter().flat_map(|grid| grid.borrow().touching(area)).collect();
+    /// Their numbers, in ascending order.
+    fn movables_near(self, area: Bounds) -> Vec<u32> {
+        let (space, mut found) = (&self.physics.space, Nearby::default());
+        for grid in [&space.boxes, &space.triggers, &space.ghosts] {
+            grid.borrow().touching(area, &mut found);
+        }
+        let mut nearby: Vec<_> = found.in_order().collect();
         let fixed = [MoveType::None, MoveType::Push, MoveType::NoClip, MoveType::Follow];
-        nearby.retain(|&mut index| !fixed.contains(&self.numbered(index).move_type()));
+        nearby.retain(|&index| !fixed.contains(&self.numbered(index).move_type()));
         nearby.sort_unstable();
         nearby
     }

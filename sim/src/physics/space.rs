@@ -10,7 +10,7 @@ use multiprogs_vm::{Fault, Func};
 use super::{Edict, Flags, MoveType, Solid};
 use crate::Bounds;
 use crate::bsp::{Bsp, Model};
-use crate::grid::Grid;
+use crate::grid::{Grid, Nearby};
 
 /// Items reach further sideways, to be easier to pick up.
 const ITEM_MARGIN: Vec3 = vec3(15.0, 15.0, 0.0);
@@ -21,7 +21,8 @@ pub struct Space {
     pub map: Rc<Bsp>,
     /// Other maps that serve as models, by model index.
     imported: RefCell<HashMap<usize, Bsp>>,
-    pub(super) solids: RefCell<Grid>,
+    pub(super) brushes: RefCell<Grid>,
+    pub(super) boxes: RefCell<Grid>,
     pub(super) triggers: RefCell<Grid>,
     /// What is not solid at all, which pushers still carry.
     pub(super) ghosts: RefCell<Grid>,
@@ -30,11 +31,13 @@ pub struct Space {
 
 impl Space {
     pub fn new(map: Rc<Bsp>) -> Self {
-        let [solids, triggers, ghosts] = [(); 3].map(|()| Grid::new(map.world().bounds).into());
+        let [brushes, boxes, triggers, ghosts] =
+            [(); 4].map(|()| Grid::new(map.world().bounds).into());
         Self {
             map,
             imported: RefCell::default(),
-            solids,
+            brushes,
+            boxes,
             triggers,
             ghosts,
             links_made: Cell::new(0),
@@ -92,7 +95,7 @@ impl Space {
 
     /// Keeps an entity in one grid, or in none.
     fn file(&self, entity: u32, home: Option<(&RefCell<Grid>, Bounds)>) {
-        for grid in [&self.solids, &self.triggers, &self.ghosts] {
+        for grid in [&self.brushes, &self.boxes, &self.triggers, &self.ghosts] {
             match home {
                 Some((home, bounds)) if std::ptr::eq(home, grid) => {
                     grid.borrow_mut().insert(entity, bounds, self.rank(bounds));
@@ -125,7 +128,8 @@ impl Edict<'_> {
         let grid = match self.solid() {
             Solid::Not => &space.ghosts,
             Solid::Trigger => &space.triggers,
-            Solid::Box | Solid::Bsp => &space.solids,
+            Solid::Box => &space.boxes,
+            Solid::Bsp => &space.brushes,
         };
         space.file(index, Some((grid, reach)));
     }
@@ -140,8 +144,9 @@ impl Edict<'_> {
         if self.index() == 0 || self.solid() == Solid::Not {
             return Ok(());
         }
-        let triggers = self.physics.space.triggers.borrow().touching(self.reach());
-        for trigger in triggers.into_iter().map(|index| self.numbered(index)) {
+        let mut triggers = Nearby::default();
+        self.physics.space.triggers.borrow().touching(self.reach(), &mut triggers);
+        for trigger in triggers.in_order().map(|index| self.numbered(index)) {
             if trigger.id != self.id && trigger.solid() == Solid::Trigger {
                 trigger.touched_by(self)?;
             }

@@ -181,6 +181,14 @@ void add_movers()
     }
 }
 
+// checkclient asks only that a slot has health.
+void place_client()
+{
+    entity client = nextent(world);
+    client.health = 100;
+    client.origin = somewhere();
+}
+
 void set_off_pushers()
 {
     for (self = nextent(world); self; self = nextent(self))
@@ -196,6 +204,7 @@ void follow(float is_reporting)
         self.ideal_yaw = self.ideal_yaw + 110;
     if (!is_reporting)
         return;
+    report_numbers("sees", checkclient() != world, 0, 0);
     report("reach", self.absmax - self.absmin);
     report("origin", self.origin);
     report("velocity", self.velocity);
@@ -206,8 +215,10 @@ void follow(float is_reporting)
 void StartFrame()
 {
     frames = frames + 1;
-    if (frames == FIRST_FRAME) {
+    // In a frame of its own, as mvdsv allows 100,000 statements a call.
+    if (frames == FIRST_FRAME - 1) {
         report_numbers("world", world.modelindex, world.solid, world.movetype);
+        place_client();
         add_movers();
         set_off_pushers();
     }
