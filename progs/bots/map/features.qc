@@ -20,6 +20,7 @@ typedef struct {
     vector bottom, top;  // a lift's origin at each end
     entity opener;       // the button or trigger that works it
     float toll;          // the cost of passing it, for the bot that is planning
+    float hoard;         // how many goals that bot finds locked behind it
     vector real_origin;  // its true state, while it is posed
     float real_solid;
 } feature_t;

@@ -7,6 +7,7 @@ const float TOP_SKILL = 3;
 .float bot_is_ours;  // other addons may have bots too
 .int bot_seat;       // its row in the tables that have one for each bot
 .float bot_talent;   // from 0 for the lowest skill to 1 for the highest
+.entity bot_foe;     // the opponent in sight
 
 // A trait of self's that runs from `worst` to `best` with its skill.
 float by_skill(float worst, float best)

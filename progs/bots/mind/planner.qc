@@ -6,10 +6,10 @@
 const float NODES_PER_FRAME = 600, NODES_PER_ROUND = 100;
 const float OVERHEAD = 400;    // added to every distance, so that a near trifle does not always win
 const float LOYALTY = 1.4;     // the present goal's advantage, against dithering
-const float KEY_BONUS = 10;    // a key is lost with its holder's life, so it is used without delay
 const float EDGE_COST = 12;    // keeps routes off walls and ledges
 const float GATE_TOLL = 100;
 const float LEAD_LIFETIME = 5;
+const float LOCK_TOLL = 5000;  // a key opens one door, so it is not spent on a short cut
 
 // What a search has found out about a node
 typedef struct {
@@ -74,10 +74,13 @@ void weigh_goals()
 void set_tolls()
 {
     for (int f = 1; f < feature_count; f++) {
+        features[f].hoard = 0;
         if (features[f].kind != GATE || !is_shut(f))
             features[f].toll = 0;
+        else if (!will_open(f, self))
+            features[f].toll = FOREVER;
         else
-            features[f].toll = will_open(f, self) ? GATE_TOLL : FOREVER;
+            features[f].toll = features[f].thing.items ? LOCK_TOLL : GATE_TOLL;
     }
 }
 
@@ -127,14 +130,35 @@ void visit_cheapest_node()
     }
 }
 
-float is_behind_lock(int node)
+// The first locked door on the way to a node that the search has reached.
+int lock_before(int node)
 {
+    int lock = 0;
     for (; visits[node].previous; node = visits[node].previous) {
         int gate = links[visits[node].link].gate;
-        if (features[gate].toll && features[gate].thing.items)
-            return TRUE;
+        if (features[gate].toll == LOCK_TOLL)
+            lock = gate;
     }
-    return FALSE;
+    return lock;
+}
+
+// A goal behind the door that hides the most, of those that self's key fits.
+int best_locked_goal()
+{
+    int best = NO_GOAL;
+    float most = 0;
+    for (int g = FIRST_THING; g < goal_count; g++) {
+        int node = goals[g].node;
+        int lock = (visits[node].search == search) ? lock_before(node) : 0;
+        if (!lock)
+            continue;
+        features[lock].hoard++;
+        if (features[lock].hoard > most) {
+            best = g;
+            most = features[lock].hoard;
+        }
+    }
+    return best;
 }
 
 // The best bargain of all. NO_GOAL if there is none, or if it may lie beyond the search so far.
@@ -149,9 +173,6 @@ int best_goal()
             continue;
         float is_reached = (visits[node].search == search && visits[node].cost <= horizon);
         float value = goals[g].want / (OVERHEAD + (is_reached ? visits[node].cost : horizon));
-        if (has_key())
-            if (is_reached ? is_behind_lock(node) : TRUE)
-                value *= KEY_BONUS;
         if (value > best_value) {
             best = is_reached ? g : NO_GOAL;
             best_value = value;
@@ -184,7 +205,13 @@ void continue_search()
 {
     for (float i = 0; i < NODES_PER_ROUND && frontier_size; i++)
         visit_cheapest_node();
-    int goal = best_goal();
+
+    // Using a key comes first, and takes a search of the whole map.
+    if (has_key() && frontier_size)
+        return;
+    int goal = has_key() ? best_locked_goal() : NO_GOAL;
+    if (!goal)
+        goal = best_goal();
     if (!goal && frontier_size)
         return;
 

@@ -7,8 +7,7 @@ const float GUNFIRE_RANGE = 1200, JUMP_SOUND_RANGE = 400, TOUCH_RANGE = 80;
 const float SHIMMER_RANGE = 200;   // how near an invisible player's eyes give them away
 const float DODGE_TIME = 0.35;
 
-.entity bot_foe;           // the opponent in sight
-.float bot_ready_at;       // when it will have reacted to seeing them
+.float bot_ready_at;       // when it will have reacted to seeing its foe
 .vector bot_lead;          // where an opponent was last seen or heard
 .float bot_lead_at;
 .float bot_hurt_at, bot_last_health;

@@ -1,5 +1,11 @@
 // How much a bot wants each kind of thing just now. 100 is keen, and 400 comes before all else.
 
+// 1 for a player who has just spawned.
+float sturdiness()
+{
+    return min(1.5, (self.health + self.armorvalue * self.armortype) / 100);
+}
+
 float want_ammo(float guns, float held, float plenty)
 {
     float lack = max(0, 1 - held / plenty);
@@ -24,6 +30,12 @@ float want_health(entity box)
     if (box.spawnflags & MEGAHEALTH)
         return (self.health < 200) ? 120 : 0;
     return max(0, 100 - self.health) * 1.3;
+}
+
+// A key is lost with its holder's life, so it is left to someone who is likely to last.
+float want_key()
+{
+    return (sturdiness() >= 1 && !self.bot_foe) ? 400 : -FOREVER;
 }
 
 // In Capture the Flag a carrier holds a key, and a flag belongs to the team of its colour.
@@ -62,7 +74,7 @@ float want_item(entity item)
 
     case "item_key1":
     case "item_key2":
-        return 200;
+        return want_key();
 
     case "item_flag_team1":        return want_flag(5);
     case "item_flag_team2":        return want_flag(14);
@@ -75,6 +87,5 @@ float want_fight()
 {
     if (self.items & (IT_QUAD | IT_INVULNERABILITY))
         return 400;
-    float sturdiness = min(1.5, (self.health + self.armorvalue * self.armortype) / 100);
-    return (15 + 75 * firepower()) * sturdiness * by_skill(1, 3);
+    return (15 + 75 * firepower()) * sturdiness() * by_skill(1, 3);
 }
