@@ -117,7 +117,7 @@ void walk_leg(vector end)
     } else if (links[next_link()].move != WALK || is_trigger(self.bot_to)) {
         run(self.bot_course);
     } else {
-        float room = nodes[self.bot_to].is_open ? by_skill(0, 0.9) : 0;
+        float room = nodes[self.bot_to].is_open ? by_skill(0, 0.6) : 0;
         run_with_care(normalize(self.bot_course + self.bot_swerve * room));
     }
 }

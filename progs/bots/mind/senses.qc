@@ -2,7 +2,6 @@
 
 const float SIGHT_RANGE = 2500, ITEM_SIGHT_RANGE = 1000;
 const float ARM_LENGTH = 36;       // an item this near has been touched
-const float FIELD_OF_VIEW = 0.35;  // the cosine of half of it: 140 degrees in all
 const float GUNFIRE_RANGE = 1200, JUMP_SOUND_RANGE = 400, TOUCH_RANGE = 80;
 const float SHIMMER_RANGE = 200;   // how near an invisible player's eyes give them away
 const float DODGE_TIME = 0.35;
@@ -18,7 +17,8 @@ nosave vector gaze;  // of the bot that is looking
 
 float can_see(vector point)
 {
-    if (normalize(point - eyes_of(self)) * gaze < FIELD_OF_VIEW)
+    float edge_of_view = by_skill(0.5, 0);  // a cosine: the view is from 120 to 180 degrees wide
+    if (normalize(point - eyes_of(self)) * gaze < edge_of_view)
         return FALSE;
     return is_clear(eyes_of(self), point);
 }

@@ -1,4 +1,4 @@
-// How much a bot wants each kind of thing just now. 100 is keen, and 400 comes before all else.
+// How much a bot wants each kind of thing just now. 20 is idle interest, and 200 is keen.
 
 // 1 for a player who has just spawned.
 float sturdiness()
@@ -86,6 +86,7 @@ float want_item(entity item)
 float want_fight()
 {
     if (self.items & (IT_QUAD | IT_INVULNERABILITY))
-        return 400;
-    return (15 + 75 * firepower()) * sturdiness() * by_skill(1, 3);
+        return 800;
+    float mastery = self.bot_talent * self.bot_talent;  // only the best do well to hunt all day
+    return (25 + (75 + 700 * mastery * mastery) * firepower()) * sturdiness();
 }
