@@ -18,7 +18,7 @@ use tracks::Tracks;
 
 /// The milliseconds between two looks at the match.
 const SAMPLE_INTERVAL: u64 = 50;
-/// Recording stops at this many points and effects: about 25 MB, or some hours of four bots.
+/// Recording stops at this many points and effects, which keeps the page within a browser's means.
 const MAX_RECORDS: usize = 1_000_000;
 
 pub struct Recorder {
@@ -89,7 +89,7 @@ impl Recorder {
         let data = json!({
             "progs": super::linked(server.game()),
             "duration": self.last_sample,
-            "interval": SAMPLE_INTERVAL + 25,
+            "interval": SAMPLE_INTERVAL * 3 / 2,
             "cutShort": is_cut_short,
             "maps": self.maps.iter().map(|(name, bsp)| plan(name, bsp)).collect::<Value>(),
             "rounds": self.rounds,

@@ -159,7 +159,7 @@ function draw(map, time) {
   pen.clearRect(0, 0, canvas.width, canvas.height);
   pen.drawImage(view.picture, 0, 0);
   drawEffects(time);
-  // A track lasts until the sample that no longer saw it.
+  // A track is held past its last point, so that nothing blinks where one gives way to the next.
   const present = match.tracks.filter(({ points }) => points[0][0] <= time && time < points.at(-1)[0] + match.interval);
   for (const [kind, paint] of Object.entries(PAINTERS)) {
     for (const track of present) if (track.kind === kind) paint(track, placeAt(track, time), time);
