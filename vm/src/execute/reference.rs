@@ -25,6 +25,7 @@ struct Activation<'a> {
 enum Next {
     Step,
     Jump(u32),
+    Call(Func, u8),
     Return,
 }
 
@@ -90,6 +91,10 @@ impl Activation<'_> {
             }
             let distance = match self.step(statement)? {
                 Next::Step => 1,
+                Next::Call(function, count) => {
+                    vm.spend()?;
+                    vm.dispatch(function, count, Caller::Code(self.progs.id)).map(|()| 1)?
+                }
                 Next::Jump(distance) if distance as i32 <= 0 => vm.spend().map(|()| distance)?,
                 Next::Jump(distance) => distance,
                 Next::Return => return Ok(()),
@@ -107,7 +112,8 @@ impl Activation<'_> {
         }
     }
 
-    #[inline]
+    /// Its native frame is large, so it makes no call itself and is kept apart from what does.
+    #[inline(never)]
     fn step(&mut self, statement: &Statement) -> Result<Next, Fault> {
         let (vm, [a, b, c]) = (self.vm, statement.operands);
         let (memory, entities) = (&vm.memory, &vm.memory.entities);
@@ -180,8 +186,7 @@ impl Activation<'_> {
                 for (index, argument) in [b, c].into_iter().enumerate().take(inline.into()).rev() {
                     memory.write(parameter(index), 3, self.read(argument, 3));
                 }
-                vm.spend()?;
-                vm.dispatch(Func(self.word(a)), count, Caller::Code(self.progs.id))?;
+                return Ok(Next::Call(Func(self.word(a)), count));
             }
             Form::Return => {
                 // A word at a time, so that returning global 0 gives three zeros, as in id's VM.
