@@ -2,11 +2,12 @@
 
 use std::fmt::Write;
 
+use hashbrown::HashMap;
 use multiprogs_dat::{PARAMETERS, RESERVED_GLOBALS, RETURN, Type};
 
 use super::{Body, Calc, Instr, Kind, Operand, Slot, Target};
 use crate::execute::Routine;
-use crate::{Func, Vm};
+use crate::{FieldInfo, Func, Vm};
 
 impl Vm {
     /// What the optimiser makes of a function, given the hooks and builtins there are now.
@@ -19,7 +20,16 @@ impl Vm {
         let routine = routine.filter(|_| self.parameters(function).is_some());
         match routine.and_then(|routine| self.optimise(&routine, None)) {
             Some(body) => {
-                Listing { vm: self, body: &body, registers: Vec::new(), labels: Vec::new() }.text()
+                let (fields, names) = (self.fields(), HashMap::new());
+                Listing {
+                    vm: self,
+                    body: &body,
+                    fields,
+                    names,
+                    registers: Vec::new(),
+                    labels: Vec::new(),
+                }
+                .text()
             }
             None => "not optimised\n".to_owned(),
         }
@@ -29,9 +39,18 @@ impl Vm {
 struct Listing<'a> {
     vm: &'a Vm,
     body: &'a Body,
+    fields: Vec<FieldInfo>,
+    /// The operands outside the registers that have been named, as that takes a search.
+    names: HashMap<(Space, u32, u8), String>,
     /// Registers and labels are numbered as they appear, so that a listing changes only with the code.
     registers: Vec<u32>,
     labels: Vec<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Space {
+    Globals,
+    Fields,
 }
 
 fn number(seen: &mut Vec<u32>, item: u32) -> usize {
@@ -110,7 +129,11 @@ impl Listing<'_> {
                 format!("'{}'", words.map(constant)[..width.into()].join(" "))
             }
             Operand::Field(field) => {
-                format!("{}.{}", self.slot(field.entity, 1), self.field(field.offset, width))
+                format!(
+                    "{}.{}",
+                    self.slot(field.entity, 1),
+                    self.name(Space::Fields, field.offset, width)
+                )
             }
         })
     }
@@ -131,8 +154,17 @@ impl Listing<'_> {
                     .collect();
                 format!("r{}{wide}", numbers[0])
             }
-            None => self.global(slot.index(), width),
+            None => self.name(Space::Globals, slot.index(), width),
         }
+    }
+
+    fn name(&mut self, space: Space, word: u32, width: u8) -> String {
+        let name = self.names.remove(&(space, word, width)).unwrap_or_else(|| match space {
+            Space::Globals => self.global(word, width),
+            Space::Fields => self.field(word, width),
+        });
+        self.names.insert((space, word, width), name.clone());
+        name
     }
 
     fn global(&self, address: u32, width: u8) -> String {
@@ -146,8 +178,8 @@ impl Listing<'_> {
     }
 
     fn field(&self, offset: u32, width: u8) -> String {
-        let fields = self.vm.fields();
-        let holder = fields
+        let holder = self
+            .fields
             .iter()
             .find(|field| (field.offset..field.offset + field.ty.width()).contains(&offset));
         holder.map_or(format!("field{offset}"), |field| {
