@@ -149,8 +149,7 @@ impl Vm {
         let result = guard.saved;
         drop(guards);
         enter(count)?;
-        self.running.saved.borrow_mut()[result..result + 3]
-            .copy_from_slice(&self.memory.read(RETURN, 3));
+        self.running.saved.borrow_mut()[result..result + 3].copy_from_slice(&self.returned());
         Ok(())
     }
 }

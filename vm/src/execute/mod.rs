@@ -11,7 +11,7 @@ mod stack;
 
 use std::cell::{Cell, RefCell};
 
-use multiprogs_dat::{MAX_PARAMETERS, RETURN, parameter};
+use multiprogs_dat::{MAX_PARAMETERS, parameter};
 
 pub(crate) use dispatch::{Caller, Direct, Routine};
 pub use observer::{Observer, Place};
@@ -154,7 +154,7 @@ impl Vm {
             count += 1;
         });
         self.enter_from_host(function, count as u8)?;
-        Ok(Variant(self.memory.read(RETURN, 3)))
+        Ok(Variant(self.returned()))
     }
 
     /// Calls a function for a builtin that passes a fault straight on to the code of `progs`.
@@ -171,7 +171,7 @@ impl Vm {
         self.running.entries.update(|entries| entries + 1);
         let result = self.dispatch(function, count, Caller::Code(progs));
         self.running.entries.update(|entries| entries - 1);
-        result.map(|()| Variant(self.memory.read(RETURN, 3)))
+        result.map(|()| Variant(self.returned()))
     }
 
     #[inline]

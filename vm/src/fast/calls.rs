@@ -7,12 +7,12 @@
 use std::cell::Cell;
 use std::ptr;
 
-use multiprogs_dat::RETURN;
+use multiprogs_dat::{RETURN, Words};
 
 use super::Code;
 use super::catalogue::{Action, Shape, Shapes};
 use super::machine::{Exit, Registers, drive, uses_tail_calls};
-use super::operands::{Absent, Place, Usage};
+use super::operands::{Absent, Place, Usage, load};
 use super::steps::{Step, step};
 use crate::builtin::Builtin;
 use crate::execute::{Caller, Routine};
@@ -111,6 +111,13 @@ impl Vm {
         let gate = self.fast.gates.get(func.0 as usize)?;
         let is_simple = gate.is_plain.get() && gate.parameters.get() <= count;
         if is_simple { self.run_gate(gate) } else { None }
+    }
+
+    /// What the last call returned.
+    #[inline]
+    pub(crate) fn returned(&self) -> Words {
+        // SAFETY: the memory starts with the reserved globals.
+        unsafe { load(self.globals_ptr().add(RETURN as usize), 3) }
     }
 
     /// A function that has been translated. It is good until the machine is next idle.

@@ -123,7 +123,7 @@ pub(super) trait Place {
 
 /// A word at a time, and volatile to keep it so: a wide load of what narrow stores wrote stalls.
 #[inline(always)]
-unsafe fn load(address: *const u32, width: u8) -> Words {
+pub(super) unsafe fn load(address: *const u32, width: u8) -> Words {
     // SAFETY: the caller has checked `width` words.
     unsafe {
         match width {

@@ -29,8 +29,9 @@ pub(crate) const PADDING: usize = 2;
 pub(crate) fn survey(dat: &Progs) -> Vec<Use> {
     let mut uses = vec![Use::empty(); dat.globals.len() + PADDING];
     let mut mark = |words: Range<u32>, flag: Use| {
-        let words = uses.iter_mut().take(words.end as usize).skip(words.start as usize);
-        words.for_each(|word| *word |= flag);
+        // Only the dummy function can lie outside, as no check looks at it.
+        let words = uses.get_mut(words.start as usize..words.end as usize).unwrap_or_default();
+        words.iter_mut().for_each(|word| *word |= flag);
     };
     for statement in &dat.statements {
         let form = statement.op.form();

@@ -25,7 +25,7 @@ impl Liveness {
     pub fn solve(body: &Body, mut step: impl FnMut(usize, &mut Liveness)) {
         /// Real loops settle in a few rounds. After this many, take everything to be live.
         const ROUNDS: usize = 16;
-        let words = (body.registers as usize + 2).div_ceil(64).max(3);
+        let words = body.registers as usize / 64 + 2;
         let mut live =
             Liveness { now: vec![0; words], at_labels: vec![0; words * body.labels as usize] };
         let loop_heads = body.loop_heads();
@@ -93,23 +93,26 @@ impl Liveness {
     pub fn of(&self, span: Span) -> u8 {
         let all = (1 << span.width) - 1;
         let Some(first) = span.first.as_register() else { return all };
-        let is_live =
-            |register: u32| (self.now[register as usize / 64] >> (register % 64)) as u8 & 1;
-        (is_live(first) | is_live(first + 1) << 1 | is_live(first + 2) << 2) & all
+        let pair = &self.now[first as usize / 64..][..2];
+        ((u128::from(pair[1]) << 64 | u128::from(pair[0])) >> (first % 64)) as u8 & all
     }
 
     #[inline]
     pub fn read(&mut self, span: Span) {
-        for register in span.slots().map_while(Slot::as_register) {
-            self.now[register as usize / 64] |= 1 << (register % 64);
-        }
+        self.change(span, |live, bits| live | bits);
     }
 
     #[inline]
     pub fn write(&mut self, span: Span) {
-        for register in span.slots().map_while(Slot::as_register) {
-            self.now[register as usize / 64] &= !(1 << (register % 64));
-        }
+        self.change(span, |live, bits| live & !bits);
+    }
+
+    #[inline]
+    fn change(&mut self, span: Span, change: impl Fn(u64, u64) -> u64) {
+        let Some(first) = span.first.as_register() else { return };
+        let bits = ((1u128 << span.width) - 1) << (first % 64);
+        let pair = &mut self.now[first as usize / 64..][..2];
+        (pair[0], pair[1]) = (change(pair[0], bits as u64), change(pair[1], (bits >> 64) as u64));
     }
 }
 
