@@ -49,14 +49,17 @@ fn the_seed_alone_decides_the_match_in_both_families() {
     let root =
         folder(&[("progs.dat", built_in("progs.dat")), ("qwprogs.dat", built_in("qwprogs.dat"))]);
     for progs in ["progs.dat", "qwprogs.dat"] {
-        let play = |engine, seed| {
-            let args =
-                [progs, "--bots", "3", "--seconds", "20", "--engine", engine, "--seed", seed];
-            json_in(root.path(), &args)
+        let play = |engine: &str, seed: &str| {
+            let line = format!("{progs} --bots 3 --seconds 20 --engine {engine} --seed {seed}");
+            json_in(root.path(), &line.split(' ').collect::<Vec<_>>())
         };
         let first = play("reference", "1");
         assert_eq!((&first["addons"], &first["errors"]), (&json!(["bots.dat"]), &json!([])));
         assert_eq!(play("fast", "1"), first);
+        #[cfg(feature = "jit")]
+        for tiering in ["hot", "all", "random"] {
+            assert_eq!(play(&format!("jit --tiering {tiering}"), "1"), first, "{tiering}");
+        }
         assert_ne!(play("fast", "2")["state_hash"], first["state_hash"]);
     }
 }

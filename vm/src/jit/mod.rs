@@ -1,8 +1,8 @@
 //! The jit engine: the fast engine, with native code in place of its hot functions.
 //!
 //! [`tiering`] finds what is hot and writes a [`plan`] of it. On the [`worker`] thread, [`demand`]
-//! works out how each register is used, [`translate`] turns the plan into Cranelift's form, and the
-//! result becomes [`executable`]. It calls the machine through [`runtime`].
+//! and [`checked`] study its registers, [`translate`] turns it into Cranelift's form, and the result
+//! becomes [`executable`]. That calls the machine through [`runtime`].
 //!
 //! Native code belongs to the threaded [`Code`] that it was made from. It has the same assumptions,
 //! is outdated with it, and is freed with it. This file keeps that tie.
@@ -31,7 +31,7 @@ use std::rc::Rc;
 use executable::Executable;
 use hashbrown::HashMap;
 pub(crate) use runtime::Start;
-use tiering::Sampler;
+use tiering::{Heat, Sampler};
 use worker::Worker;
 
 use crate::fast::{Code, DEEP, MAX_FUNCTIONS, Thunk};
@@ -67,9 +67,10 @@ pub(crate) struct Tier {
     source: Option<Source>,
     /// The position of the head of each loop.
     loops: Vec<(usize, Label)>,
+    /// The addresses at which threaded code has the locals that outlive a call.
     private: Range<u32>,
-    /// The work that the threaded code is thought to have done, in runs of all of it.
-    heat: Cell<f32>,
+    heat: Cell<Heat>,
+    /// Whether the worker has it, or has given up on it.
     is_awaited: Cell<bool>,
     /// Native code tests the sign of this after each call.
     outdated: Cell<i64>,

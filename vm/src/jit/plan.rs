@@ -14,7 +14,6 @@ use crate::optimise::{Calc, CallSite, Instr, Kind, Label, Operand, Slot, Target}
 use crate::{Func, Site, Vm};
 
 pub(super) struct Plan {
-    pub func: Func,
     pub instrs: Vec<Instr>,
     pub calls: Vec<Call>,
     pub registers: u32,
@@ -50,6 +49,7 @@ pub(super) struct Entrance {
 pub(super) struct Layout {
     pub globals_end: u32,
     pub entities: u32,
+    pub stride: u32,
     pub inverse: u32,
     pub capacity: u32,
     pub frame_field: u32,
@@ -64,6 +64,7 @@ pub(super) struct Addresses {
     pub links: usize,
     pub frames: usize,
     pub identities: usize,
+    pub live: usize,
 }
 
 impl Plan {
@@ -72,7 +73,6 @@ impl Plan {
         let home = |register| home(&vm.memory, &code.tier.private, Slot::register(register));
         let homes = || (0..source.registers).map(home).collect();
         Some(Plan {
-            func: code.routine.func,
             instrs: source.instrs.clone(),
             calls: code.calls.iter().map(|call| Call::new(code, call)).collect(),
             registers: source.registers,
@@ -86,6 +86,7 @@ impl Plan {
                 outdated: ptr::from_ref(&code.tier.outdated).expose_provenance(),
                 links: jit.links.as_ptr().expose_provenance(),
                 frames: jit.frames.as_ptr().expose_provenance(),
+                live: vm.memory.entities.live.as_ptr().expose_provenance(),
                 identities: vm.strings.identities.as_ptr().expose_provenance(),
             },
         })
@@ -115,6 +116,7 @@ impl Layout {
         Layout {
             globals_end: vm.memory.globals_end,
             entities: entities.base,
+            stride: vm.stride(),
             inverse: entities.inverse.get(),
             capacity: entities.capacity.get(),
             frame_field: vm.linker.state.frame,

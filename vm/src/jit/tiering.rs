@@ -10,8 +10,8 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::Jit;
 use super::plan::Plan;
+use super::{Jit, Tier};
 use crate::fast::Code;
 use crate::optimise::Label;
 use crate::{Config, Func, Tiering, Vm};
@@ -19,35 +19,55 @@ use crate::{Config, Func, Tiering, Vm};
 /// The fuel between samples. It varies, so as not to fall into step with the program.
 const SLICE: Range<u64> = 512..1536;
 const RANDOM_SLICE: Range<u64> = 0..24;
-/// The samples that make a function hot, if each stands for running all of it.
-const HOT: f32 = 8.0;
+/// A function is hot when it has this much heat from one window of samples: the program is small or
+/// has its kernel there, and is likely to go on so. A sample for all of a function gives one.
+const BURST: f32 = 8.0;
+const WINDOW: u64 = 256;
+/// Or else when it has this much in all, by which time compiling it would have paid.
+const STEADY: f32 = 64.0;
 /// What compiling costs for any function, in instructions.
-const OVERHEAD: f32 = 12.0;
-/// The instructions that may be compiled at first, and how many more each sample earns. This bounds
-/// the loss on a program that has many functions which are all lukewarm.
-const FIRST_ALLOWANCE: f32 = 1500.0;
-const EARNINGS: f32 = 0.1;
+const OVERHEAD: f32 = 16.0;
+/// The instructions that may be compiled for each sample, and beyond that for bursts. This bounds
+/// the loss on a program whose functions all fall out of use just as they are compiled.
+const EARNINGS: f32 = 0.08;
+const CREDIT: f32 = 1500.0;
+
+/// The work that threaded code is thought to have done.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Heat {
+    total: f32,
+    /// The part of it that is from one window.
+    recent: f32,
+    window: u64,
+}
 
 pub(super) struct Sampler {
     random: RefCell<fastrand::Rng>,
-    allowance: Cell<f32>,
+    samples: Cell<u64>,
+    /// The instructions that have been earned and not spent.
+    balance: Cell<f32>,
 }
 
 impl Sampler {
     pub fn new(config: &Config) -> Sampler {
         let random = RefCell::new(fastrand::Rng::with_seed(config.seed));
-        Sampler { random, allowance: Cell::new(FIRST_ALLOWANCE) }
+        Sampler { random, samples: Cell::new(0), balance: Cell::new(0.0) }
     }
 
-    /// Adds a sample that stands for running `share` of the code, and says whether to compile it.
-    fn is_hot(&self, code: &Code, share: f32) -> bool {
-        let tier = &code.tier;
+    /// Adds a sample that stands for running `share` of some code, and says whether to compile it.
+    fn is_hot(&self, tier: &Tier, share: f32) -> bool {
+        let window = self.samples.replace(self.samples.get() + 1) / WINDOW;
+        let old = tier.heat.get();
+        let recent = share + if old.window == window { old.recent } else { 0.0 };
+        let heat = Heat { total: old.total + share, recent, window };
+        tier.heat.set(heat);
+
         let cost = OVERHEAD + tier.source.as_ref().map_or(0, |source| source.instrs.len()) as f32;
-        tier.heat.update(|heat| heat + share);
-        self.allowance.update(|allowance| allowance + EARNINGS);
-        let is_hot = tier.heat.get() >= HOT && cost <= self.allowance.get();
+        self.balance.update(|balance| balance + EARNINGS);
+        let left = self.balance.get() - cost;
+        let is_hot = recent >= BURST && left >= -CREDIT || heat.total >= STEADY && left >= 0.0;
         if is_hot {
-            self.allowance.update(|allowance| allowance - cost);
+            self.balance.set(left);
         }
         is_hot
     }
@@ -107,7 +127,7 @@ impl Vm {
     fn sample(&self, jit: &Jit, code: &Rc<Code>, share: f32, entrance: Option<Label>) {
         let is_due = || match self.config.tiering {
             Tiering::Random => jit.sampler.random.borrow_mut().bool(),
-            Tiering::WhenHot | Tiering::AtOnce => jit.sampler.is_hot(code, share),
+            Tiering::WhenHot | Tiering::AtOnce => jit.sampler.is_hot(&code.tier, share),
         };
         if !code.tier.is_awaited.get() && is_due() {
             self.compile(jit, code, entrance);
@@ -127,7 +147,7 @@ impl Vm {
         while let Some((code, executable, entrance)) = jit.worker.collect(wait) {
             if code.tier.outdated.get() == 0 {
                 code.tier.is_awaited.set(false);
-                code.tier.heat.set(0.0);
+                code.tier.heat.take();
                 self.install(jit, &code, executable, entrance);
             }
         }

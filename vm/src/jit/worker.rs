@@ -94,9 +94,15 @@ impl Drop for Worker {
 fn flags() -> Flags {
     let mut flags = settings::builder();
     let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
-    for (name, value) in
-        [("opt_level", "none"), ("enable_verifier", verifies), ("unwind_info", "false")]
-    {
+    let settings = [
+        ("opt_level", "none"),
+        ("enable_verifier", verifies),
+        ("unwind_info", "false"),
+        // A large frame must not step over the stack's guard page.
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+    ];
+    for (name, value) in settings {
         flags.set(name, value).expect("Cranelift has this setting");
     }
     Flags::new(flags)

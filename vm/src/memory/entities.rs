@@ -40,7 +40,7 @@ pub(crate) struct Entities {
     pub first_writable: Cell<u32>,
     /// One more than the highest index that was ever claimed.
     count: Cell<u32>,
-    live: Box<[Cell<bool>]>,
+    pub live: Box<[Cell<bool>]>,
     /// For each word of an entity that belongs to a field.
     pub access: RefCell<Vec<Access>>,
     touched: RefCell<Vec<Touched>>,

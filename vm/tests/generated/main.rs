@@ -156,12 +156,16 @@ fn engines_agree_on_generated_programs() {
         let mut random = fastrand::Rng::with_seed(seed);
         for &engine in &EngineKind::ALL[1..] {
             let some = Techniques::from_bits_truncate(random.u8(..));
-            for (techniques, warm_up) in [(Techniques::all(), 0), (some, random.u32(..4))] {
-                let actual = transcript(&bytes, Config { techniques, warm_up, ..config(engine) });
+            let thorough = (Techniques::all(), 0, Tiering::AtOnce);
+            for (techniques, warm_up, tiering) in
+                [thorough, (some, random.u32(..4), Tiering::Random)]
+            {
+                let actual =
+                    transcript(&bytes, Config { techniques, warm_up, tiering, ..config(engine) });
                 let difference = expected.iter().zip(&actual).find(|(a, b)| a != b);
                 assert!(
                     actual == expected,
-                    "{text}\nseed {seed}, {engine:?}, {techniques:?}, warm-up {warm_up}: {difference:#?}"
+                    "{text}\nseed {seed}, {engine:?}, {techniques:?}, warm-up {warm_up}, {tiering:?}: {difference:#?}"
                 );
             }
         }

@@ -2,8 +2,8 @@
 //! define it.
 
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F32, F32X4, I32, I32X4, I64};
-use cranelift_codegen::ir::{InstBuilder, InstructionData, Opcode, Value};
+use cranelift_codegen::ir::types::{F32, F32X4, I32, I32X4};
+use cranelift_codegen::ir::{InstBuilder, InstructionData, MemFlagsData, Opcode, Value};
 use multiprogs_dat::{Op, truncate};
 
 use super::memory::TRUSTED;
@@ -48,7 +48,7 @@ impl Translator<'_> {
             return self.calculate(calc, a, b)[0];
         }
         // A test of flags need not convert the common bits back to a float.
-        let [a, b] = [a[0], b[0]].map(|word| self.to_int(word));
+        let [a, b] = [a[0], b[0]].map(|word| self.truncated_int(word));
         Word::Value(self.cursor.ins().band(a, b))
     }
 
@@ -93,7 +93,7 @@ impl Translator<'_> {
                 let condition = self.test(op, a, b);
                 Word::Value(self.cursor.ins().uextend(I32, condition)).alone()
             }
-            FloatToInt => Word::Value(self.to_int(x)).alone(),
+            FloatToInt => Word::Value(self.truncated_int(x)).alone(),
             AddI | SubI | MulI | DivI | BitAndI | BitOrI | BitXorI | ShiftLeftI | ShiftRightI
             | IntToFloat | Offset => Word::Value(self.on_ints(op, x, y)).alone(),
         }
@@ -161,8 +161,8 @@ impl Translator<'_> {
             GtI => return self.compare_ints(IntCC::SignedGreaterThan, x, y),
             GeI => return self.compare_ints(IntCC::SignedGreaterThanOrEqual, x, y),
             NotF => return self.compare_magnitude(IntCC::Equal, x),
-            AndF => (Opcode::Band, vec![x, y].into_iter().map(|word| self.is_true(word)).collect()),
-            OrF => (Opcode::Bor, vec![x, y].into_iter().map(|word| self.is_true(word)).collect()),
+            AndF => (Opcode::Band, vec![self.is_true(x), self.is_true(y)]),
+            OrF => (Opcode::Bor, vec![self.is_true(x), self.is_true(y)]),
             AndI => (Opcode::Band, self.parts(NeI, &[x, y], [Word::ZERO; 3])),
             OrI => (Opcode::Bor, self.parts(NeI, &[x, y], [Word::ZERO; 3])),
             EqV => (Opcode::Band, self.parts(EqF, &a, b)),
@@ -203,7 +203,7 @@ impl Translator<'_> {
     /// Flag arithmetic is done in the first lane of a vector, so that it never leaves the float
     /// registers.
     fn on_flags(&mut self, op: Op, a: Word, b: Word) -> Word {
-        let [x, y] = [a, b].map(|word| self.truncated(word));
+        let [x, y] = [a, b].map(|word| self.truncated_lanes(word));
         let flags = match op {
             Op::BitAndF => self.cursor.ins().band(x, y),
             Op::BitOrF => self.cursor.ins().bor(x, y),
@@ -225,7 +225,7 @@ impl Translator<'_> {
     }
 
     /// A vector whose first lane is the [`truncate`] of a float.
-    fn truncated(&mut self, word: Word) -> Value {
+    fn truncated_lanes(&mut self, word: Word) -> Value {
         if let Word::Constant(bits) = word {
             let lanes = truncate(f32::from_bits(bits)).to_le_bytes().repeat(4);
             let lanes = self.cursor.func.dfg.constants.insert(lanes.into());
@@ -246,12 +246,15 @@ impl Translator<'_> {
         })
     }
 
-    fn to_int(&mut self, word: Word) -> Value {
+    fn truncated_int(&mut self, word: Word) -> Value {
         if let Word::Constant(bits) = word {
             return self.int(truncate(f32::from_bits(bits)) as u32);
         }
-        let lanes = self.truncated(word);
-        self.cursor.ins().extractlane(lanes, 0)
+        let lanes = self.truncated_lanes(word);
+        // The first lane of floats is free to take, and that of ints is not.
+        let lanes = self.cursor.ins().bitcast(F32X4, MemFlagsData::new(), lanes);
+        let first = self.cursor.ins().extractlane(lanes, 0);
+        self.bits(Word::Value(first))
     }
 
     fn identity(&mut self, string: Word) -> Word {
@@ -265,10 +268,7 @@ impl Translator<'_> {
                 (this.bits(string), this.int(0), this.int(this.plan.layout.strings));
             let has_place = this.cursor.ins().icmp(IntCC::UnsignedLessThan, value, count);
             let index = this.cursor.ins().select(has_place, value, null);
-            let index = this.cursor.ins().uextend(I64, index);
-            let offset = this.cursor.ins().ishl_imm_u(index, 2);
-            let table = this.address(this.plan.addresses.identities);
-            let place = this.cursor.ins().iadd(table, offset);
+            let place = this.element(this.plan.addresses.identities, index, size_of::<u32>());
             let successor = this.cursor.ins().load(I32, TRUSTED, place, 0);
             let identity = this.cursor.ins().iadd_imm_s(successor, -1);
             this.quickly_or(successor, identity, |this| {
@@ -290,16 +290,13 @@ impl Translator<'_> {
                 // A whole half would carry the float just below a half up to one.
                 let half = self.on_floats(Opcode::Fcopysign, constant(0.5f32.next_down()), x);
                 let beyond = self.on_floats(Opcode::Fadd, x, half);
-                let int = self.to_int(beyond);
+                let int = self.truncated_int(beyond);
                 Word::Value(self.cursor.ins().fcvt_from_sint(F32, int))
             }
             Intrinsic::Random => {
                 Word::Value(self.call_routine(runtime::random as *const (), &[self.vm], I32))
             }
-            Intrinsic::NextEntity => {
-                let arguments = [self.vm, self.bits(x)];
-                Word::Value(self.call_routine(runtime::next_entity as *const (), &arguments, I32))
-            }
+            Intrinsic::NextEntity => Word::Value(self.next_entity(x)),
         };
         result.alone()
     }

@@ -180,13 +180,11 @@ impl Translator<'_> {
             self.address(links + (request.func.0 as usize).min(MAX_FUNCTIONS) * size_of::<Link>())
         } else {
             let function = self.bits(function);
-            let function = self.cursor.ins().uextend(I64, function);
-            word = self.cursor.ins().bor(word, function);
-            let [last, second_halves] =
-                [MAX_FUNCTIONS, links + size_of::<usize>()].map(|word| self.address(word));
+            let number = self.cursor.ins().uextend(I64, function);
+            word = self.cursor.ins().bor(word, number);
+            let last = self.int(MAX_FUNCTIONS as u32);
             let index = self.cursor.ins().umin(function, last);
-            let offset = self.cursor.ins().ishl_imm_u(index, i64::from(size_of::<Link>().ilog2()));
-            self.cursor.ins().iadd(second_halves, offset)
+            self.element(links + size_of::<usize>(), index, size_of::<Link>())
         };
         let distance = self.cursor.ins().load(I64, TRUSTED, link, 0);
         let origin = self.address((runtime::call_function as *const ()).expose_provenance());

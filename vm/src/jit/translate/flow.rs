@@ -134,7 +134,10 @@ impl Translator<'_> {
     /// Cranelift lays the second arm of a branch out first, so that is the one to run on into.
     pub(super) fn branch(&mut self, result: Word, when: bool, label: Label, origin: Origin) {
         if let Word::Constant(bits) = result {
-            return ((bits != 0) == when).then(|| self.jump(label, origin)).unwrap_or_default();
+            if (bits != 0) == when {
+                self.jump(label, origin);
+            }
+            return;
         }
         let next = self.new_block(&[]);
         if self.is_behind(label) {

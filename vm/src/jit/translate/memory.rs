@@ -1,7 +1,7 @@
 //! Reading and writing operands. A store goes to memory at once, so a fault finds nothing pending.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F32, I32, I64};
+use cranelift_codegen::ir::types::{F32, I8, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Type, Value};
 use multiprogs_dat::RESERVED_GLOBALS;
 
@@ -104,9 +104,12 @@ impl Translator<'_> {
         let Some(local) = register.checked_sub(Body::LOCALS) else {
             return self.store(self.memory, register, word);
         };
-        let frames = self.address(self.plan.addresses.frames);
-        let offset = self.cursor.ins().ishl_imm_u(self.depth, i64::from((FRAME_WORDS * 4).ilog2()));
-        let frame = self.cursor.ins().iadd(frames, offset);
+        let frame = self.remembered(Fact::Frame, |this| {
+            let frames = this.address(this.plan.addresses.frames);
+            let offset =
+                this.cursor.ins().ishl_imm_u(this.depth, i64::from((FRAME_WORDS * 4).ilog2()));
+            this.cursor.ins().iadd(frames, offset)
+        });
         self.store(frame, local, word);
     }
 
@@ -117,14 +120,13 @@ impl Translator<'_> {
         self.facts.learn(Fact::Field(entity, offset), word);
     }
 
-    /// Checks the entity of a field as [`Entities::quotient`] does. Gives it, and the memory's
+    /// Checks the entity of a field. Gives it, and the memory's
     /// address plus it.
     pub(super) fn entity(&mut self, field: FieldOf) -> (Word, Value) {
         let (entity, layout) = (self.slot(field.entity, I32), &self.plan.layout);
         let pointer = self.remembered(Fact::Entity(entity), |this| {
             let value = this.bits(entity);
-            let product = this.cursor.ins().imul_imm_u(value, i64::from(layout.inverse));
-            let index = this.cursor.ins().rotr_imm_u(product, i64::from(Entities::ALIGNMENT_BITS));
+            let index = this.quotient(value);
             let is_entity = this.cursor.ins().icmp_imm_u(
                 IntCC::UnsignedLessThan,
                 index,
@@ -141,6 +143,36 @@ impl Translator<'_> {
         let entity = self.slot(register, I32);
         let value = self.bits(entity);
         self.remembered(Fact::Entity(entity), |this| this.offset_by(value));
+    }
+
+    /// As [`Entities::quotient`].
+    fn quotient(&mut self, entity: Value) -> Value {
+        let product = self.cursor.ins().imul_imm_u(entity, i64::from(self.plan.layout.inverse));
+        self.cursor.ins().rotr_imm_u(product, i64::from(Entities::ALIGNMENT_BITS))
+    }
+
+    /// The entity just after this one is nearly always in use. Anything else is left to the machine.
+    pub(super) fn next_entity(&mut self, entity: Word) -> Value {
+        let (entity, layout) = (self.bits(entity), &self.plan.layout);
+        let next = self.cursor.ins().iadd_imm_u(entity, i64::from(layout.stride));
+        let index = self.quotient(entity);
+        let last = self.int(layout.capacity - 1);
+        let has_next = self.cursor.ins().icmp(IntCC::UnsignedLessThan, index, last);
+        let (after, world) = (self.cursor.ins().iadd_imm_s(index, 1), self.int(0));
+        let place = self.cursor.ins().select(has_next, after, world);
+        let place = self.element(self.plan.addresses.live, place, size_of::<bool>());
+        let is_live = self.cursor.ins().load(I8, TRUSTED, place, 0);
+        let is_next = self.cursor.ins().band(is_live, has_next);
+        self.quickly_or(is_next, next, |this| {
+            this.call_routine(runtime::next_entity as *const (), &[this.vm, entity], I32)
+        })
+    }
+
+    /// The address of an element of an array, for a 32-bit index and a size that is a power of two.
+    pub(super) fn element(&mut self, array: usize, index: Value, size: usize) -> Value {
+        let (array, index) = (self.address(array), self.cursor.ins().uextend(I64, index));
+        let offset = self.cursor.ins().ishl_imm_u(index, i64::from(size.ilog2()));
+        self.cursor.ins().iadd(array, offset)
     }
 
     fn offset_by(&mut self, entity: Value) -> Value {

@@ -13,6 +13,7 @@ mod memory;
 mod words;
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, Function, InstBuilder, Value};
 use cranelift_codegen::isa::TargetIsa;
@@ -132,13 +133,12 @@ impl Translator<'_> {
     }
 
     fn check_bounds(&mut self, instr: &Instr, words: Words) {
-        use cranelift_codegen::ir::condcodes::IntCC::*;
         let [index, low, end] = words.map(|word| self.bits(word));
         if words[1] != Word::ZERO {
-            let is_enough = self.cursor.ins().icmp(UnsignedGreaterThanOrEqual, index, low);
+            let is_enough = self.cursor.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, low);
             self.require(is_enough, Check::Bounds, instr.origin, Some(index));
         }
-        let is_within = self.cursor.ins().icmp(UnsignedLessThan, index, end);
+        let is_within = self.cursor.ins().icmp(IntCC::UnsignedLessThan, index, end);
         self.require(is_within, Check::Bounds, instr.origin, Some(index));
     }
 }

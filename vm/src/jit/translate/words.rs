@@ -40,6 +40,8 @@ pub(super) enum Fact {
     Truncated(Word),
     /// The identity of this string.
     Identity(Word),
+    /// The address of this call's frame.
+    Frame,
 }
 
 /// The facts that hold on every path to one point, oldest first.
