@@ -16,6 +16,7 @@
 //!    itself may move, so it is passed as an argument.
 
 mod checked;
+mod compiler;
 mod demand;
 mod executable;
 mod plan;
@@ -28,6 +29,7 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
+use cranelift_codegen::isa::OwnedTargetIsa;
 use executable::Executable;
 use hashbrown::HashMap;
 pub(crate) use runtime::Start;
@@ -52,6 +54,7 @@ pub(crate) struct Jit {
     codes: RefCell<HashMap<Func, Rc<Code>>>,
     loops: RefCell<HashMap<usize, (Rc<Code>, Label)>>,
     sampler: Sampler,
+    isa: OwnedTargetIsa,
     worker: Worker,
     unwinding: Cell<Option<runtime::Unwinding>>,
 }
@@ -153,13 +156,16 @@ impl Vm {
     pub(crate) fn start_jit(&mut self) -> Result<(), String> {
         Executable::new(&[0], 0)
             .map_err(|error| format!("the system refuses executable memory: {error}"))?;
+        let isa = compiler::this_processor()
+            .map_err(|reason| format!("no code can be made for this processor: {reason}"))?;
         self.jit = Some(Jit {
             links: zeroed(MAX_FUNCTIONS + 1),
             frames: zeroed((DEEP as usize + 1) * FRAME_WORDS),
             codes: RefCell::default(),
             loops: RefCell::default(),
             sampler: Sampler::new(&self.config),
-            worker: Worker::new()?,
+            isa,
+            worker: Worker::default(),
             unwinding: Cell::new(None),
         });
         if self.config.tiering == Tiering::AtOnce {
@@ -185,6 +191,8 @@ impl Vm {
             jit.links[func.0 as usize].set([link, through_variable]);
         }
         tier.natives.borrow_mut().push(native);
+        tier.is_awaited.set(false);
+        tier.heat.take();
     }
 
     /// Whether the jit engine runs a function as native code at present.

@@ -10,6 +10,7 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::compiler::Compiler;
 use super::plan::Plan;
 use super::{Jit, Tier};
 use crate::fast::Code;
@@ -121,7 +122,11 @@ impl Vm {
     fn tick(&self, jit: &Jit) {
         let slice = if self.config.tiering == Tiering::Random { RANDOM_SLICE } else { SLICE };
         self.running.slice.set(jit.sampler.random.borrow_mut().u64(slice));
-        self.install_compiled(jit, false);
+        while let Some((code, executable, entrance)) = jit.worker.collect() {
+            if code.tier.outdated.get() == 0 {
+                self.install(jit, &code, executable, entrance);
+            }
+        }
     }
 
     fn sample(&self, jit: &Jit, code: &Rc<Code>, share: f32, entrance: Option<Label>) {
@@ -137,19 +142,11 @@ impl Vm {
     /// If that fails, the code stays awaited, and so is not tried again.
     fn compile(&self, jit: &Jit, code: &Rc<Code>, entrance: Option<Label>) {
         code.tier.is_awaited.set(true);
-        if let Some(plan) = Plan::new(self, jit, code, entrance) {
-            jit.worker.submit(code, plan);
-            self.install_compiled(jit, self.config.tiering != Tiering::WhenHot);
-        }
-    }
-
-    fn install_compiled(&self, jit: &Jit, wait: bool) {
-        while let Some((code, executable, entrance)) = jit.worker.collect(wait) {
-            if code.tier.outdated.get() == 0 {
-                code.tier.is_awaited.set(false);
-                code.tier.heat.take();
-                self.install(jit, &code, executable, entrance);
-            }
+        let Some(plan) = Plan::new(self, jit, code, entrance) else { return };
+        if self.config.tiering == Tiering::WhenHot {
+            jit.worker.submit(&jit.isa, code, plan);
+        } else if let Some(executable) = Compiler::new(&jit.isa).compile(&plan) {
+            self.install(jit, code, executable, entrance);
         }
     }
 }

@@ -9,19 +9,16 @@ use std::rc::{Rc, Weak};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::{self, JoinHandle};
 
-use cranelift_codegen::Context;
-use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::isa::{self, TargetIsa};
-use cranelift_codegen::settings::{self, Configurable, Flags};
+use cranelift_codegen::isa::OwnedTargetIsa;
 
+use super::compiler::Compiler;
 use super::executable::Executable;
 use super::plan::Plan;
-use super::translate::translate;
 use crate::fast::Code;
 use crate::optimise::Label;
 
+#[derive(Default)]
 pub(super) struct Worker {
-    processor: isa::Builder,
     /// `None` if the system would not start it.
     thread: OnceCell<Option<Thread>>,
     /// What each unfinished plan is for, oldest first.
@@ -38,27 +35,21 @@ struct Thread {
 pub(super) type Compiled = (Rc<Code>, Executable, Option<Label>);
 
 impl Worker {
-    pub fn new() -> Result<Worker, String> {
-        let processor = cranelift_native::builder()
-            .map_err(|reason| format!("no code can be made for this processor: {reason}"))?;
-        Ok(Worker { processor, thread: OnceCell::new(), orders: RefCell::default() })
-    }
-
-    pub fn submit(&self, code: &Rc<Code>, plan: Plan) {
+    pub fn submit(&self, isa: &OwnedTargetIsa, code: &Rc<Code>, plan: Plan) {
         let order = (Rc::downgrade(code), plan.entrance.as_ref().map(|entrance| entrance.label));
-        if let Some(thread) = self.thread.get_or_init(|| self.start())
+        if let Some(thread) = self.thread.get_or_init(|| Thread::start(isa))
             && thread.plans.send(plan).is_ok()
         {
             self.orders.borrow_mut().push_back(order);
         }
     }
 
-    /// The next code that is finished, after waiting for it if `wait`.
-    pub fn collect(&self, wait: bool) -> Option<Compiled> {
+    /// The next code that is finished.
+    pub fn collect(&self) -> Option<Compiled> {
         let mut orders = self.orders.borrow_mut();
         while !orders.is_empty() {
             let results = &self.thread.get()?.as_ref()?.results;
-            let result = if wait { results.recv().ok() } else { results.try_recv().ok() }?;
+            let result = results.try_recv().ok()?;
             let (code, entrance) = orders.pop_front()?;
             if let (Some(code), Some(executable)) = (code.upgrade(), result) {
                 return Some((code, executable, entrance));
@@ -66,12 +57,13 @@ impl Worker {
         }
         None
     }
+}
 
-    fn start(&self) -> Option<Thread> {
-        let isa = self.processor.finish(flags()).ok()?;
+impl Thread {
+    fn start(isa: &OwnedTargetIsa) -> Option<Thread> {
+        let mut compiler = Compiler::new(isa);
         let ((plans, inbox), (outbox, results)) = (channel(), channel());
         let work = move || {
-            let mut compiler = Compiler { isa: &*isa, context: Context::new(), placed: 0 };
             // Sending fails once the machine has gone, which drops the plans that remain.
             let _ = inbox.iter().try_for_each(|plan| outbox.send(compiler.compile(&plan)));
         };
@@ -87,44 +79,5 @@ impl Drop for Worker {
             // A panic there has been printed, and has only left functions to the interpreter.
             let _ = handle.join();
         }
-    }
-}
-
-/// Cranelift's own optimiser stays off: what it would find, `translate` does in passing.
-fn flags() -> Flags {
-    let mut flags = settings::builder();
-    let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
-    let settings = [
-        ("opt_level", "none"),
-        ("enable_verifier", verifies),
-        ("unwind_info", "false"),
-        // A large frame must not step over the stack's guard page.
-        ("enable_probestack", "true"),
-        ("probestack_strategy", "inline"),
-    ];
-    for (name, value) in settings {
-        flags.set(name, value).expect("Cranelift has this setting");
-    }
-    Flags::new(flags)
-}
-
-struct Compiler<'a> {
-    isa: &'a dyn TargetIsa,
-    context: Context,
-    /// The bytes of code so far.
-    placed: usize,
-}
-
-impl Compiler<'_> {
-    fn compile(&mut self, plan: &Plan) -> Option<Executable> {
-        self.context.clear();
-        translate(plan, self.isa, &mut self.context.func)?;
-        let compiled = self.context.compile(self.isa, &mut ControlPlane::default());
-        debug_assert!(compiled.is_ok(), "{compiled:?}");
-        // A processor that lacks an instruction would need a library's routine linked in.
-        let code = compiled.ok().filter(|code| code.buffer.relocs().is_empty())?.code_buffer();
-        let executable = Executable::new(code, self.placed).ok()?;
-        self.placed += code.len();
-        Some(executable)
     }
 }
