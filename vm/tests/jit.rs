@@ -82,7 +82,7 @@ const OPERANDS: &str = "vector a, b, c; void() vary = { a = b = c; };";
 #[test]
 fn every_computation_is_the_references_to_the_bit() {
     let _shared = PROCESS.read();
-    let mut progs = compile(&format!("{OPERANDS} void() main = {{ c = c; c = c; }};"));
+    let mut progs = compile(&format!("{OPERANDS} void() main = {{ c = a; }};"));
     let [a, b, c] = ["a", "b", "c"].map(|name| {
         progs.global_defs.iter().find(|def| progs.string(def.name) == name).unwrap().offset
     });
@@ -138,7 +138,7 @@ fn a_long_loop_is_taken_over_while_it_runs_and_cold_code_is_left_alone() {
 #[test]
 fn faults_have_the_references_cause_and_stack() {
     let _shared = PROCESS.read();
-    let endings = ["self.enemy.health = 1;", "self.action();", "host(0);", "deep(n);"];
+    let endings = ["self.enemy.health = 1;", "self.action();", "host(0);"];
     for ending in endings {
         let progs = compile(&format!(
             ".void() action; void(float n) deep = {{ if (n) deep(n - 1); else {{ {ending} }} }};

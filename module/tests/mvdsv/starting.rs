@@ -13,6 +13,7 @@ pub const TESTS: &[Test] = tests![
     what_cannot_start_is_named,
     a_fault_in_the_mod_ends_the_server_with_its_stack,
     quitting_is_clean,
+    a_module_without_the_jit_says_how_to_get_it_and_serves,
 ];
 
 fn both_games() -> Result<GameFolder> {
@@ -36,6 +37,13 @@ fn a_game_folders_own_progs_beats_the_one_in_qw() -> Result<()> {
     let folder = deathmatch(QuakeWorld)?;
     folder.add("../classic/PROGS.DAT", bundled("progs.dat")?)?;
     assert_has!(main_progs(&folder, "gamedir classic")?, "0 progs.dat");
+    Ok(())
+}
+
+fn a_module_without_the_jit_says_how_to_get_it_and_serves() -> Result<()> {
+    let folder = deathmatch(QuakeWorld)?;
+    let server = folder.serve(Runner::Module, "room", "set multiprogs_engine jit")?;
+    assert_has!(server.log()?, "--features jit");
     Ok(())
 }
 
