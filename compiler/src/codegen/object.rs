@@ -66,6 +66,14 @@ impl Area {
     }
 }
 
+const _: () = {
+    let mut index = 0;
+    while index < Area::ALL.len() {
+        assert!(Area::ALL[index] as usize == index, "`Operand::area` needs the enum's order");
+        index += 1;
+    }
+};
+
 impl Operand {
     pub const NONE: Operand = Area::Number.at(0);
     pub const RETURN: Operand = Area::Slot.at(dat::RETURN);

@@ -74,7 +74,14 @@ impl Lexer {
                 [] => break None,
                 [b'\n', ..] if reach == Reach::Line => break None,
                 [byte, rest @ ..] if is_space(*byte) => rest,
-                [b'/', b'/', ..] => &rest[memchr::memchr(b'\n', rest).unwrap_or(rest.len())..],
+                [b'/', b'/', ..] => {
+                    let (before, end) =
+                        (&self.text[..self.text.len() - rest.len()], memchr::memchr(b'\n', rest));
+                    let goes_on = |&end: &usize| {
+                        reach == Reach::Line && comment_continues(before, &rest[..end])
+                    };
+                    &rest[end.filter(goes_on).map(|end| end + 1).or(end).unwrap_or(rest.len())..]
+                }
                 [b'/', b'*', inside @ ..] => match comment_length(inside) {
                     Some(length) => &inside[length..],
                     None => break Some(b'/'),
@@ -164,6 +171,16 @@ fn frame_name_length(text: &[u8]) -> usize {
 /// The length of a block comment after its `/*`. Comments do not nest.
 fn comment_length(inside: &[u8]) -> Option<usize> {
     memchr::memchr_iter(b'/', inside).find(|&at| inside[..at].ends_with(b"*")).map(|at| at + 1)
+}
+
+/// Many a `//` comment ends in a backslash that means nothing. It continues a directive only if
+/// the line above did so too.
+fn comment_continues(before: &[u8], comment: &[u8]) -> bool {
+    let is_continued = |text: &[u8]| text.trim_ascii_end().ends_with(b"\\");
+    is_continued(comment)
+        && memchr::memrchr(b'\n', before).is_some_and(|end| {
+            before[..end].rsplit(|&byte| byte == b'\n').next().is_some_and(is_continued)
+        })
 }
 
 /// The length up to the next line, if only blanks follow a backslash.

@@ -8,7 +8,10 @@
 #define EXPANDED(x) QUOTE(x)
 #define SEVEN 7
 #define ALSO_SEVEN #SEVEN
-#define GAME "Quake"
+#define GAME "Quake" // from C:\QUAKE\
+#define EIGHT \
+	4 + // a remark \
+	4
 
 float itself = 1;
 #define itself (itself + 1)
@@ -35,6 +38,6 @@ void() main =
 	EXPECT(QUOTE(a  +b) == "a +b" && EXPANDED(SEVEN) == "7");
 	x = #SEVEN + #ALSO_SEVEN;
 	#ifdef SEVEN x += 1; #else x += 2; #endif
-	EXPECT(x == 15);
+	EXPECT(x == 15 && EIGHT == 8);
 	EXPECT("#GAME #SEVEN #1 \#SEVEN" == strcat("Quake 7 #1 #", "SEVEN"));
 };

@@ -5,6 +5,7 @@ mod guards;
 mod hostile;
 mod netquake;
 mod quakeworld;
+mod reports;
 mod starting;
 mod support;
 
@@ -18,6 +19,7 @@ fn main() -> ExitCode {
         addons::TESTS,
         guards::TESTS,
         hostile::TESTS,
+        reports::TESTS,
     ];
     multiprogs_harness::run_tests(multiprogs_harness::MVDSV, &tests.concat())
 }
