@@ -149,7 +149,7 @@ fn add_arguments(instr: &Instr, result: [Demand; 3], live: &mut Live) {
 pub(super) fn of_argument(instr: &Instr, arg: usize, result: Demand) -> Demand {
     use Op::*;
     match instr.kind {
-        Kind::Move(_) if result.contains(Demand::HOME) => result - Demand::HOME | Demand::EITHER,
+        Kind::Move(_) if result.contains(Demand::HOME) => (result - Demand::HOME) | Demand::EITHER,
         Kind::Move(_) => result,
         Kind::Calc(calc) | Kind::Branch(calc, ..) => match calc {
             Calc::Op(AndF | OrF | NotF | NotV | NotW) => Demand::EITHER,
