@@ -21,6 +21,7 @@ mod demand;
 mod executable;
 mod plan;
 mod runtime;
+mod thread;
 mod tiering;
 mod translate;
 mod worker;

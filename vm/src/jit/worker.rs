@@ -6,29 +6,39 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
-use std::sync::mpsc::{Receiver, Sender, channel};
-use std::thread::{self, JoinHandle};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use cranelift_codegen::isa::OwnedTargetIsa;
 
 use super::compiler::Compiler;
 use super::executable::Executable;
 use super::plan::Plan;
+use super::thread::Thread;
 use crate::fast::Code;
 use crate::optimise::Label;
 
 #[derive(Default)]
 pub(super) struct Worker {
+    desk: Arc<Desk>,
     /// `None` if the system would not start it.
     thread: OnceCell<Option<Thread>>,
-    /// What each unfinished plan is for, oldest first.
+    /// What each uncollected plan is for, oldest first.
     orders: RefCell<VecDeque<(Weak<Code>, Option<Label>)>>,
 }
 
-struct Thread {
-    plans: Sender<Plan>,
-    results: Receiver<Option<Executable>>,
-    handle: JoinHandle<()>,
+/// What the two threads share. Waiting on a channel would use up a thread-local key each time the
+/// library is loaded.
+#[derive(Default)]
+struct Desk {
+    trays: Mutex<Trays>,
+    bell: Condvar,
+}
+
+#[derive(Default)]
+struct Trays {
+    plans: VecDeque<Plan>,
+    results: VecDeque<Option<Executable>>,
+    is_closed: bool,
 }
 
 /// Native code, what it was made from, and the loop at which it can also be entered.
@@ -36,11 +46,15 @@ pub(super) type Compiled = (Rc<Code>, Executable, Option<Label>);
 
 impl Worker {
     pub fn submit(&self, isa: &OwnedTargetIsa, code: &Rc<Code>, plan: Plan) {
-        let order = (Rc::downgrade(code), plan.entrance.as_ref().map(|entrance| entrance.label));
-        if let Some(thread) = self.thread.get_or_init(|| Thread::start(isa))
-            && thread.plans.send(plan).is_ok()
-        {
-            self.orders.borrow_mut().push_back(order);
+        let start = || {
+            let (desk, compiler) = (self.desk.clone(), Compiler::new(isa));
+            Thread::spawn(move || desk.work(compiler))
+        };
+        if self.thread.get_or_init(start).is_some() {
+            let entrance = plan.entrance.as_ref().map(|entrance| entrance.label);
+            self.orders.borrow_mut().push_back((Rc::downgrade(code), entrance));
+            self.desk.trays().plans.push_back(plan);
+            self.desk.bell.notify_one();
         }
     }
 
@@ -48,8 +62,7 @@ impl Worker {
     pub fn collect(&self) -> Option<Compiled> {
         let mut orders = self.orders.borrow_mut();
         while !orders.is_empty() {
-            let results = &self.thread.get()?.as_ref()?.results;
-            let result = results.try_recv().ok()?;
+            let result = self.desk.trays.try_lock().ok()?.results.pop_front()?;
             let (code, entrance) = orders.pop_front()?;
             if let (Some(code), Some(executable)) = (code.upgrade(), result) {
                 return Some((code, executable, entrance));
@@ -59,25 +72,29 @@ impl Worker {
     }
 }
 
-impl Thread {
-    fn start(isa: &OwnedTargetIsa) -> Option<Thread> {
-        let mut compiler = Compiler::new(isa);
-        let ((plans, inbox), (outbox, results)) = (channel(), channel());
-        let work = move || {
-            // Sending fails once the machine has gone, which drops the plans that remain.
-            let _ = inbox.iter().try_for_each(|plan| outbox.send(compiler.compile(&plan)));
-        };
-        let handle = thread::Builder::new().name("multiprogs-jit".into()).spawn(work).ok()?;
-        Some(Thread { plans, results, handle })
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.desk.trays().is_closed = true;
+        self.desk.bell.notify_one();
     }
 }
 
-impl Drop for Worker {
-    fn drop(&mut self) {
-        if let Some(Some(Thread { plans, results, handle })) = self.thread.take() {
-            drop((plans, results));
-            // A panic there has been printed, and has only left functions to the interpreter.
-            let _ = handle.join();
+impl Desk {
+    fn trays(&self) -> MutexGuard<'_, Trays> {
+        self.trays.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn work(&self, mut compiler: Compiler) {
+        while let Some(plan) = self.next_plan() {
+            let result = compiler.compile(&plan);
+            self.trays().results.push_back(result);
         }
+    }
+
+    /// Waits for one. `None` once the machine is going, whatever plans remain.
+    fn next_plan(&self) -> Option<Plan> {
+        let is_idle = |trays: &mut Trays| trays.plans.is_empty() && !trays.is_closed;
+        let mut trays = self.bell.wait_while(self.trays(), is_idle).ok()?;
+        if trays.is_closed { None } else { trays.plans.pop_front() }
     }
 }
