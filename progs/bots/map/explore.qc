@@ -111,7 +111,7 @@ float try_direction(int from, vector offset)
     place_ghost(start);
     int outcome = walk(destination);
     vector end = ghost.position;
-    float is_plain = (outcome == ARRIVED && !ghost.feature && !ghost.gate);
+    float is_plain = (outcome == ARRIVED && !ghost.is_swimming && !ghost.feature && !ghost.gate);
 
     if (outcome == FELL || outcome == DIED) {
         if (!is_on(from, LIFT) || is_lift_top(from))

@@ -86,7 +86,8 @@ void survey(entity e)
         break;
     case "train":
     case "func_train":
-        add_feature(e, TRAIN, e.origin);
+        if (e.targetname == "")  // one with a name stands still until something uses it
+            add_feature(e, TRAIN, e.origin);
         break;
     case "trigger_teleport":
         if (e.targetname == "")  // one with a name is off until something uses it
@@ -114,10 +115,15 @@ float touches(vector position, int feature)
     return is_inside(position, features[feature].low, features[feature].high);
 }
 
-float is_shut(int gate)
+// Whether a feature bars the way: a door at rest, or a lift that waits at the top to be sent for.
+float is_shut(int feature)
 {
-    entity door = features[gate].thing;
-    return door.solid == SOLID_BSP && door.origin == door.pos1 && door.velocity == '0 0 0';
+    entity mover = features[feature].thing;
+    if (mover.solid != SOLID_BSP || mover.velocity != '0 0 0')
+        return FALSE;
+    if (features[feature].kind == LIFT)
+        return mover.targetname != "" && mover.origin == features[feature].top;
+    return features[feature].kind == GATE && mover.origin == mover.pos1;
 }
 
 // Whether a shut door will open for `player`, who walks up to it or shoots it.

@@ -59,6 +59,8 @@ int feel_surroundings()
             break;
         case LIFT:
             ghost.feature = f;
+            if (features[f].thing.targetname != "")
+                ghost.gate = f;  // it may be out of service
             break;
         case TELEPORTER:
         case PAD:

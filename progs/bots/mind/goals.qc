@@ -22,7 +22,7 @@ typedef struct {
 } memory_t;
 
 const float RESPAWN_GUESS = 20;
-const float CURIOSITY = 200, CURIOSITY_TIME = 240;
+const float CURIOSITY_TIME = 240;
 const float ENTITIES_PER_FRAME = 8;
 
 nosave goal_t goals[MAX_GOALS];
@@ -60,7 +60,7 @@ float is_switch(entity e)
         return FALSE;
     for (int f = 1; f < feature_count; f++)
         if (features[f].opener == e)
-            return features[f].kind == GATE && is_shut(f);
+            return is_shut(f);
     return FALSE;
 }
 
@@ -137,7 +137,8 @@ void clear_goals()
     goal_count = FIRST_THING;
 }
 
-// Need comes first, but any place that self has not been to for long is worth a look.
+// Need comes first, but any place that self has not been to for long is worth a look. The better
+// a bot, the less it lets that distract it.
 float want_goal(int goal)
 {
     int m = memory_of(goal);
@@ -147,7 +148,7 @@ float want_goal(int goal)
     if (!goals[goal].is_fixture)
         return want_item(thing);
     float neglect = min(1, (time - memories[m].visited) / CURIOSITY_TIME);
-    return want_item(thing) + CURIOSITY * neglect * neglect;
+    return want_item(thing) + by_skill(600, 70) * neglect * neglect;
 }
 
 // Self is at the goal, and has taken whatever it could.

@@ -75,7 +75,7 @@ void set_tolls()
 {
     for (int f = 1; f < feature_count; f++) {
         features[f].hoard = 0;
-        if (features[f].kind != GATE || !is_shut(f))
+        if (!is_shut(f))
             features[f].toll = 0;
         else if (!will_open(f, self))
             features[f].toll = FOREVER;

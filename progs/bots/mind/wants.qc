@@ -15,21 +15,21 @@ float want_ammo(float guns, float held, float plenty)
 float want_weapon(float gun, float worth)
 {
     if (!can_fire(gun))
-        return worth * (2 - firepower() * 1.2);
+        return worth * (3 - firepower() * 1.8);
     return want_ammo(gun, ammo_for(gun), (gun & EXPLOSIVES) ? 15 : 60);
 }
 
 float want_armour(float share, float points)
 {
-    return max(0, share * points - self.armortype * self.armorvalue) * 1.4;
+    return max(0, share * points - self.armortype * self.armorvalue) * 2.5;
 }
 
 float want_health(entity box)
 {
     const float MEGAHEALTH = 2;  // spawnflag
     if (box.spawnflags & MEGAHEALTH)
-        return (self.health < 200) ? 120 : 0;
-    return max(0, 100 - self.health) * 1.3;
+        return (self.health < 200) ? 180 : 0;
+    return max(0, 100 - self.health) * 2;
 }
 
 // A key is lost with its holder's life, so it is left to someone who is likely to last.
@@ -68,7 +68,7 @@ float want_item(entity item)
 
     case "item_artifact_super_damage":
     case "item_artifact_invulnerability":
-        return 200;
+        return 300;
     case "item_artifact_invisibility":
         return 60;
 
@@ -87,6 +87,5 @@ float want_fight()
 {
     if (self.items & (IT_QUAD | IT_INVULNERABILITY))
         return 800;
-    float mastery = self.bot_talent * self.bot_talent;  // only the best do well to hunt all day
-    return (25 + (75 + 700 * mastery * mastery) * firepower()) * sturdiness();
+    return (40 + 250 * firepower()) * sturdiness() * sturdiness();
 }
