@@ -43,7 +43,7 @@ pub extern "C" fn vmMain(
     g: i32, h: i32, i: i32, j: i32, k: i32, l: i32,
 ) -> isize {
     if IS_IOQUAKE3.load(Ordering::Relaxed) {
-        ioq3::vm_main(command, [a, b, c, d, e, f, g, h, i, j, k, l])
+        ioq3::vm_main(command, &[a, b, c, d, e, f, g, h, i, j, k, l])
     } else {
         mvdsv::vm_main(command, [a, b])
     }

@@ -39,12 +39,27 @@ fn from_rust(criterion: &mut Criterion, driver: &Program) -> Result<()> {
     let call_out = vm.typed_function::<(f32,), ()>("call_out")?;
     criterion.bench_function("rust/call in", |bencher| {
         let call = |_| _ = black_box(add.call(&vm, black_box((1.0, 2.0))).unwrap());
-        bencher.iter(|| (0..BATCH).for_each(call));
+        bencher.iter_custom(|batches| cpu_time(batches, || (0..BATCH).for_each(call)));
     });
     criterion.bench_function("rust/builtin out", |bencher| {
-        bencher.iter(|| call_out.call(&vm, (BATCH.into(),)).unwrap());
+        let batch = || call_out.call(&vm, (BATCH.into(),)).unwrap();
+        bencher.iter_custom(|batches| cpu_time(batches, batch));
     });
     Ok(())
+}
+
+/// By the driver's clock, so that the two can be compared on a busy machine.
+#[allow(unsafe_code, reason = "the standard library has no such clock")]
+fn cpu_time(batches: u64, batch: impl Fn()) -> Duration {
+    let now = || {
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: it only fills `time`.
+        unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    };
+    let began = now();
+    (0..batches).for_each(|_| batch());
+    now() - began
 }
 
 fn from_c(criterion: &mut Criterion, driver: &Program) {

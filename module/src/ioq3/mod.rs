@@ -24,7 +24,6 @@ const GAME_INIT: i32 = 0;
 const GAME_SHUTDOWN: i32 = 1;
 
 /// All that lasts from one `vmMain` to the next.
-#[derive(Default)]
 struct Module {
     traps: Cell<Option<Traps>>,
     script: RefCell<Option<Rc<Script>>>,
@@ -38,7 +37,15 @@ struct Module {
 
 thread_local! {
     // With a destructor, this would keep the library from being unloaded.
-    static MODULE: ManuallyDrop<Module> = ManuallyDrop::default();
+    static MODULE: ManuallyDrop<Module> = const {
+        ManuallyDrop::new(Module {
+            traps: Cell::new(None),
+            script: RefCell::new(None),
+            depth: Cell::new(0),
+            has_failed: Cell::new(false),
+            error: Cell::new(None),
+        })
+    };
 }
 
 /// Starts afresh: statics may or may not have survived since the last map.
@@ -51,7 +58,8 @@ pub fn dll_entry(syscall: Syscall) {
     });
 }
 
-pub fn vm_main(command: i32, arguments: Arguments) -> isize {
+#[inline]
+pub fn vm_main(command: i32, arguments: &Arguments) -> isize {
     MODULE.with(|module| {
         let Some(traps) = module.traps.get() else { return 0 };
         let depth = module.depth.replace(module.depth.get() + 1);
@@ -75,15 +83,21 @@ pub fn vm_main(command: i32, arguments: Arguments) -> isize {
 }
 
 impl Module {
-    fn run(&self, traps: Traps, command: i32, arguments: Arguments) -> Result<isize, Fault> {
+    #[inline]
+    fn run(&self, traps: Traps, command: i32, arguments: &Arguments) -> Result<isize, Fault> {
         if command == GAME_INIT {
-            traps.locate_game_data();
-            let [_, seed, ..] = arguments;
-            self.script.replace(Some(Rc::new(Script::start(traps, seed as u32)?)));
+            self.start(traps, arguments)?;
         }
         let is_wanted = !self.has_failed.get() || command == GAME_SHUTDOWN;
         let script = self.script.borrow().clone().filter(|_| is_wanted);
         script.map_or(Ok(0), |script| script.relay(command, arguments))
+    }
+
+    #[cold]
+    fn start(&self, traps: Traps, &[_, seed, ..]: &Arguments) -> Result<(), Fault> {
+        traps.locate_game_data();
+        self.script.replace(Some(Rc::new(Script::start(traps, seed as u32)?)));
+        Ok(())
     }
 
     /// Logs the stack, which the engine would send to every client if it were in the message.

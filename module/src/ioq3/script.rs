@@ -68,12 +68,13 @@ impl Script {
     }
 
     /// Gives one of the engine's commands to the handler, and returns the answer.
-    pub fn relay(&self, command: i32, arguments: Arguments) -> Result<isize, Fault> {
+    #[inline]
+    pub fn relay(&self, command: i32, arguments: &Arguments) -> Result<isize, Fault> {
         let (vm, relay) = (&self.vm, &self.relay);
         if command == GAME_RUN_FRAME {
             vm.collect_strings();
         }
-        let outer = relay.arguments.replace(arguments);
+        let outer = relay.arguments.replace(*arguments);
         let answer = vm.call(relay.handler(vm), (command as f32,));
         relay.arguments.set(outer);
         self.settle();
@@ -95,12 +96,16 @@ impl Script {
 
     #[inline]
     fn settle(&self) {
-        let server = &self.relay.server;
-        server.flush_commands();
+        self.relay.server.flush_commands();
         if self.vm.has_notices() {
-            for notice in self.vm.take_notices() {
-                server.traps.print(format!("multiprogs: {notice}\n").as_bytes());
-            }
+            self.log_notices();
+        }
+    }
+
+    #[cold]
+    fn log_notices(&self) {
+        for notice in self.vm.take_notices() {
+            self.relay.server.traps.print(format!("multiprogs: {notice}\n").as_bytes());
         }
     }
 }
@@ -128,8 +133,7 @@ impl Relay {
     }
 
     fn argument(&self, index: f32) -> Result<i32, Fault> {
-        let arguments = self.arguments.get();
-        let argument = arguments.get(index as usize).filter(|_| index >= 0.0).copied();
+        let argument = self.arguments.get().get(index as usize).filter(|_| index >= 0.0).copied();
         argument.ok_or_else(|| Fault::host(format!("vmMain has arguments 0 to 11, not {index}")))
     }
 }

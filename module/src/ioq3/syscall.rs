@@ -6,7 +6,7 @@
 use multiprogs_vm::{Call, Fault, Str, Text, Value, Variant};
 
 use super::server::Server;
-use super::traps::{BIG_STRING_SIZE, Queue, STRING_SIZE, Trap};
+use super::traps::{BIG_STRING_SIZE, Bytes, Queue, STRING_SIZE, Trap};
 
 #[derive(Clone, Copy)]
 enum Parameter {
@@ -43,7 +43,7 @@ impl Checked {
 enum Reply {
     Number(i32),
     /// `None` is the null string.
-    Text(Option<Vec<u8>>),
+    Text(Option<Bytes>),
     /// The script asks to end the game with this message.
     Error(String),
 }
@@ -60,8 +60,8 @@ impl From<i32> for Reply {
     }
 }
 
-impl From<Vec<u8>> for Reply {
-    fn from(text: Vec<u8>) -> Reply {
+impl From<Bytes> for Reply {
+    fn from(text: Bytes) -> Reply {
         Reply::Text(Some(text))
     }
 }
@@ -75,6 +75,7 @@ struct Signature {
 
 macro_rules! signatures {
     (|$server:ident, $args:ident| $($trap:ident $name:ident($($kind:expr),*) => $run:expr;)*) => {
+        #[inline]
         fn signature(number: i32) -> Option<&'static Signature> {
             $(if number == Trap::$trap as i32 {
                 return Some(&Signature {
@@ -130,7 +131,8 @@ signatures! { |server, args|
     Serverinfo G_GET_SERVERINFO() => server.traps.serverinfo();
 
     OpenFile G_FS_FOPEN_FILE(LINE, FS_READ) => server.open(args.text(0))?;
-    ReadFile G_FS_READ(COUNT, COUNT) => server.read(args.numbers[1], args.numbers[0] as usize)?;
+    ReadFile G_FS_READ(COUNT, COUNT) =>
+        Bytes::from_vec(server.read(args.numbers[1], args.numbers[0] as usize)?);
     CloseFile G_FS_FCLOSE_FILE(COUNT) => server.close(args.numbers[0])?;
     EntityToken G_GET_ENTITY_TOKEN() => Reply::Text(server.traps.entity_token());
 }
@@ -146,22 +148,24 @@ pub fn syscall<T: Value>(
         let number = whole_number(call.arg(0)).map_or_else(|x| x.to_string(), |n| n.to_string());
         Fault::host(format!("syscall: {number} is not the number of a trap that scripts can use"))
     })?;
-    let reply = signature.check(server, call).and_then(|args| (signature.run)(server, &args));
+    let mut args = Checked::default();
+    let reply =
+        signature.check(server, call, &mut args).and_then(|()| (signature.run)(server, &args));
     match reply.map_err(|reason| Fault::host(format!("{}: {reason}", signature.name)))? {
         Reply::Number(number) => Ok(Variant::new(convert(number))),
-        Reply::Text(Some(text)) => call.vm().string(text).map(Variant::new),
+        Reply::Text(Some(ref text)) => call.vm().string(text).map(Variant::new),
         Reply::Text(None) => Ok(Variant::new(Str::NULL)),
         Reply::Error(message) => Err(Fault::host(message)),
     }
 }
 
 impl Signature {
-    fn check(&self, server: &Server, call: &Call) -> Result<Checked, String> {
+    #[inline]
+    fn check(&self, server: &Server, call: &Call, checked: &mut Checked) -> Result<(), String> {
         let (wanted, given) = (self.parameters.len(), call.count() - 1);
         if given != wanted {
             return Err(format!("it takes {wanted} arguments after its number, not {given}"));
         }
-        let mut checked = Checked::default();
         for (index, parameter) in self.parameters.iter().enumerate() {
             let value: Variant = call.arg(index + 1);
             let number = &mut checked.numbers[index];
@@ -176,7 +180,7 @@ impl Signature {
             };
             stored.map_err(|problem| format!("argument {} {problem}", index + 1))?;
         }
-        Ok(checked)
+        Ok(())
     }
 }
 
@@ -188,6 +192,7 @@ fn text(call: &Call, value: Variant, size: usize) -> Result<Text, String> {
     }
 }
 
+#[inline]
 fn within(value: Variant, low: i32, high: i32) -> Result<i32, String> {
     match whole_number(value) {
         Ok(number) if (low..=high).contains(&number) => Ok(number),
@@ -199,6 +204,7 @@ fn within(value: Variant, low: i32, high: i32) -> Result<i32, String> {
 
 /// A variadic argument has no type. But no int below 2^23 in size is a normal float, so both can
 /// be taken. The error is the float that is no whole number.
+#[inline]
 fn whole_number(value: Variant) -> Result<i32, f32> {
     match value.get::<f32>() {
         0.0 => Ok(0),

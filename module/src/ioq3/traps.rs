@@ -3,11 +3,17 @@
 //! No method lets the engine overrun or keep a pointer to memory that could go away. But on a bad
 //! number the engine jumps out over our frames, so each method says what must have been checked.
 
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, c_char};
+use std::mem::MaybeUninit;
 use std::ptr;
 use std::sync::atomic::AtomicU32;
 
+use smallvec::SmallVec;
+
 use crate::exports::Syscall;
+
+/// A text from the engine. Most are a word or a number, and so need no allocation.
+pub type Bytes = SmallVec<[u8; 32]>;
 
 /// The engine's longest token, info string or command line, with its NUL.
 pub const STRING_SIZE: usize = 1024;
@@ -123,7 +129,7 @@ impl Traps {
         trap!(self, CvarInteger, name.as_ptr()) as i32
     }
 
-    pub fn cvar_string(self, name: &CStr) -> Vec<u8> {
+    pub fn cvar_string(self, name: &CStr) -> Bytes {
         reply::<STRING_SIZE>(|to, size| trap!(self, CvarString, name.as_ptr(), to, size)).0
     }
 
@@ -137,7 +143,7 @@ impl Traps {
         trap!(self, ArgumentCount) as i32
     }
 
-    pub fn argument(self, index: i32) -> Vec<u8> {
+    pub fn argument(self, index: i32) -> Bytes {
         reply::<STRING_SIZE>(|to, size| trap!(self, Argument, index, to, size)).0
     }
 
@@ -156,12 +162,12 @@ impl Traps {
     }
 
     /// The index must be in range.
-    pub fn configstring(self, index: i32) -> Vec<u8> {
+    pub fn configstring(self, index: i32) -> Bytes {
         reply::<BIG_STRING_SIZE>(|to, size| trap!(self, Configstring, index, to, size)).0
     }
 
     /// The client must be in range.
-    pub fn userinfo(self, client: i32) -> Vec<u8> {
+    pub fn userinfo(self, client: i32) -> Bytes {
         reply::<STRING_SIZE>(|to, size| trap!(self, Userinfo, client, to, size)).0
     }
 
@@ -170,12 +176,12 @@ impl Traps {
         trap!(self, SetUserinfo, client, text.as_ptr());
     }
 
-    pub fn serverinfo(self) -> Vec<u8> {
+    pub fn serverinfo(self) -> Bytes {
         reply::<STRING_SIZE>(|to, size| trap!(self, Serverinfo, to, size)).0
     }
 
     /// The next token of the map's entity text, until that ends.
-    pub fn entity_token(self) -> Option<Vec<u8>> {
+    pub fn entity_token(self) -> Option<Bytes> {
         let (token, more) = reply::<STRING_SIZE>(|to, size| trap!(self, EntityToken, to, size));
         (more != 0).then_some(token)
     }
@@ -201,9 +207,12 @@ impl Traps {
 }
 
 /// Lends `fill` a buffer, and returns the text that it leaves there and its result.
-#[inline(never)]
-fn reply<const SIZE: usize>(fill: impl FnOnce(*mut u8, usize) -> isize) -> (Vec<u8>, isize) {
-    let mut buffer = [0; SIZE];
-    let result = fill(buffer.as_mut_ptr(), SIZE);
-    (CStr::from_bytes_until_nul(&buffer).unwrap_or_default().to_bytes().to_vec(), result)
+#[inline]
+fn reply<const SIZE: usize>(fill: impl FnOnce(*mut c_char, usize) -> isize) -> (Bytes, isize) {
+    let mut buffer = [MaybeUninit::<c_char>::uninit(); SIZE];
+    buffer[0].write(0);
+    let result = fill(buffer.as_mut_ptr().cast(), SIZE);
+    // SAFETY: the buffer held an empty text, and each trap that fills one ends its text in a NUL.
+    let text = unsafe { CStr::from_ptr(buffer.as_ptr().cast()) };
+    (Bytes::from_slice(text.to_bytes()), result)
 }
