@@ -46,9 +46,7 @@ def main() -> None:
     parser.add_argument("maps", nargs="+", help="names or .bsp files")
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--seconds", type=int, default=300)
-    parser.add_argument(
-        "--multiprogs", default=str(HERE / "../../target/release/multiprogs")
-    )
+    parser.add_argument("--multiprogs", default=str(HERE / "../../target/release/multiprogs"))
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
@@ -63,14 +61,10 @@ def main() -> None:
         subprocess.run(build, check=True, stdout=subprocess.DEVNULL)
         print("| map | frags | items reached, % | time stuck, % |\n|---|---|---|---|")
         for level in options.maps:
-            results = [
-                play(options, referee, level, seed + 1) for seed in range(options.seeds)
-            ]
+            results = [play(options, referee, level, seed + 1) for seed in range(options.seeds)]
             cells = [
                 f"{min(column):.{digits}f}-{max(column):.{digits}f}"
-                for column, digits in zip(
-                    zip(*results, strict=True), (0, 0, 1), strict=True
-                )
+                for column, digits in zip(zip(*results, strict=True), (0, 0, 1), strict=True)
             ]
             print("|", " | ".join([Path(level).stem, *cells]), "|", flush=True)
 
