@@ -11,6 +11,7 @@ use multiprogs_dat::{RETURN, Words};
 
 use super::Code;
 use super::catalogue::{Action, Shape, Shapes};
+use super::emit::{SPILL_WORDS, spill_area};
 use super::machine::{Exit, Registers, drive, uses_tail_calls};
 use super::operands::{Absent, Place, Usage, load};
 use super::steps::{Step, step};
@@ -109,7 +110,8 @@ impl Vm {
     #[inline]
     pub(crate) fn run_ready(&self, func: Func, count: u8) -> Option<Result<(), Fault>> {
         let gate = self.fast.gates.get(func.0 as usize)?;
-        let is_simple = gate.is_plain.get() && gate.parameters.get() <= count;
+        let is_simple =
+            gate.is_ready.get() && gate.is_plain.get() && gate.parameters.get() <= count;
         if is_simple { self.run_gate(gate) } else { None }
     }
 
@@ -127,12 +129,11 @@ impl Vm {
     }
 
     /// Runs a function as threaded code, if it is or should be translated.
-    #[inline]
     pub(crate) fn run_fast(&self, routine: &Routine) -> Option<Result<(), Fault>> {
         self.run_gate(self.warm_gate(routine)?)
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_gate(&self, gate: &Gate) -> Option<Result<(), Fault>> {
         let (code, depth) = (gate.code()?, self.running.depth.get());
         if depth >= DEEP {
@@ -163,20 +164,32 @@ impl Vm {
     }
 
     /// Keeps the locals of a function that is active, or whose locals are in place, over a call.
-    #[inline(never)]
+    #[inline(always)]
     fn saving(
         &self,
         code: &Code,
         gate: &Gate,
         run: impl FnOnce() -> Result<(), Fault>,
     ) -> Result<(), Fault> {
+        let was_ready = gate.is_ready.get();
         let locals = &self.memory.words[code.locals.start as usize..code.locals.end as usize];
-        let mark = self.running.save(locals);
-        let result = run();
-        self.running.restore(locals, mark);
+        let result = if locals.len() <= SPILL_WORDS {
+            let depth = self.running.depth.get();
+            let spill =
+                &self.memory.words[spill_area(&self.memory, depth) as usize..][..locals.len()];
+            copy(locals, spill);
+            let result = run();
+            copy(spill, locals);
+            result
+        } else {
+            let mark = self.running.save(locals);
+            let result = run();
+            self.running.restore(locals, mark);
+            result
+        };
         // The call around this one still has the registers, unless there is other code by now.
         if ptr::eq(gate.code.get(), code) {
-            gate.is_ready.set(false);
+            gate.is_ready.set(was_ready);
         }
         result
     }
@@ -198,6 +211,15 @@ impl Vm {
             self.fast.gates.get(func.0 as usize).filter(|gate| is_bound || gate.is_plain.get());
         let dispatch = || self.dispatch(func, details.count, Caller::Code(details.caller));
         gate.and_then(|gate| self.run_gate(gate)).unwrap_or_else(dispatch)
+    }
+}
+
+/// A word at a time: these few were stored so, and a wider load of them would stall.
+#[inline(always)]
+fn copy(from: &[Cell<u32>], to: &[Cell<u32>]) {
+    for (from, to) in from.iter().zip(to) {
+        // SAFETY: it is one word, in a cell.
+        to.set(unsafe { from.as_ptr().read_volatile() });
     }
 }
 
@@ -255,6 +277,27 @@ step! {
                 std::hint::cold_path();
                 vm.running.fuel.set(r.fuel as u64);
                 vm.call_slowly(Func(func), details, is_bound)
+            }
+        };
+        arrive(r, vm, result)
+    }
+}
+
+step! {
+    /// A function's call of itself, when it has locals to keep.
+    Recurse<>: Action::Recurse, [Absent, Absent, Absent, Absent],
+    |r, vm, enter| {
+        let (func, depth, details) = (r.operand::<u32>(), depart(r, vm), r.operand());
+        let open = vm.fast.gates.get(func as usize).and_then(|gate| Some((gate, gate.code()?)));
+        let result = match open {
+            Some((gate, code)) if code.locals.len() <= SPILL_WORDS && depth < DEEP && r.fuel > 0 => {
+                let (base, fuel) = (r.base, r.fuel - 1);
+                vm.saving(code, gate, || enter(vm, gate, base, fuel, depth))
+            }
+            _ => {
+                std::hint::cold_path();
+                vm.running.fuel.set(r.fuel as u64);
+                vm.call_slowly(Func(func), details, true)
             }
         };
         arrive(r, vm, result)

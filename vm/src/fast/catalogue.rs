@@ -16,6 +16,7 @@ pub(super) enum Action {
     Branch(Calc, bool),
     Jump,
     Call,
+    Recurse,
     CallBuiltin,
     Return,
     State,
@@ -67,6 +68,7 @@ impl Shapes {
             Action::LoadPointer(width) => [14, width],
             Action::StorePointer(width) => [15, width],
             Action::BoundCheck => [16, 0],
+            Action::Recurse => [17, 0],
         };
         let modes = [(a as u8) << 4 | b as u8, (c as u8) << 4 | to as u8];
         Shapes(u32::from_be_bytes([kind, detail, modes[0], modes[1]]) as u128)

@@ -13,13 +13,20 @@ use super::machine::POINTER_WORDS;
 use super::operands::Mode;
 use super::select::select;
 use super::{Code, Mark};
-use crate::Vm;
 use crate::execute::Routine;
 use crate::memory::{ENGINE_WORDS, Memory};
 use crate::optimise::{Body, Instr, Kind, Label, Operand, Origin, Slot, Target};
+use crate::{MAX_DEPTH, Vm};
 
 /// The first of the engine's words are the registers that outlive no call, which all code shares.
-const COMMON_WORDS: u32 = 1 << 16;
+const REGISTER_WORDS: u32 = 1 << 16;
+/// Then each depth of call has this many, to keep the locals of a function that is re-entered.
+pub(super) const SPILL_WORDS: usize = 16;
+const COMMON_WORDS: u32 = REGISTER_WORDS + (MAX_DEPTH * SPILL_WORDS) as u32;
+
+pub(super) fn spill_area(memory: &Memory, depth: u32) -> u32 {
+    memory.globals_end + REGISTER_WORDS + depth * SPILL_WORDS as u32
+}
 
 /// The rest of the engine's words: constants, and the locals that do outlive a call.
 #[derive(Default)]
@@ -64,9 +71,9 @@ pub(super) fn emit(
     #[cfg(feature = "jit")]
     let mut tier = crate::jit::Tier::new(vm, &body);
     let shapes = select(catalogue, &mut body)?;
-    (body.registers <= COMMON_WORDS).then_some(())?;
+    (body.registers <= REGISTER_WORDS).then_some(())?;
     let workspace = &mut *vm.fast.workspace.borrow_mut();
-    let private = match body.calls.iter().any(|call| call.kept != 0) {
+    let private = match body.keeps_locals() {
         true => workspace
             .take(&vm.memory, body.local_registers)
             .map(|at| at..at + body.local_registers)?,

@@ -5,7 +5,7 @@ use multiprogs_dat::{Op, RETURN};
 
 use super::catalogue::{Action, Catalogue, Shape};
 use super::operands::Mode;
-use crate::optimise::{Body, Calc, Instr, Kind, Liveness, Operand, Slot, Span, Target};
+use crate::optimise::{Body, Calc, CallSite, Instr, Kind, Liveness, Operand, Slot, Span, Target};
 
 /// The shape of each instruction; none for a label.
 pub(super) fn select(catalogue: &Catalogue, body: &mut Body) -> Option<Vec<Option<Shape>>> {
@@ -24,9 +24,14 @@ fn plain_shape(body: &Body, instr: &Instr) -> Option<Shape> {
         Kind::Calc(calc) => Action::Calc(calc),
         Kind::Branch(calc, when, _) => Action::Branch(calc, when),
         Kind::Jump(_) => Action::Jump,
-        Kind::Call(index) => match body.calls[index as usize].target {
-            Target::Builtin(..) => Action::CallBuiltin,
-            Target::Code(_) | Target::Dynamic => Action::Call,
+        Kind::Call(index) => match body.calls[index as usize] {
+            CallSite { target: Target::Builtin(..), .. } => Action::CallBuiltin,
+            CallSite { target: Target::Code(callee), site, .. }
+                if callee == site.function && body.keeps_locals() =>
+            {
+                Action::Recurse
+            }
+            _ => Action::Call,
         },
         Kind::Return => Action::Return,
         Kind::State => Action::State,

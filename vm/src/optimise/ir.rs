@@ -373,6 +373,8 @@ pub(crate) fn bits(mut mask: u128) -> impl Iterator<Item = u32> {
 pub(crate) struct Body {
     pub instrs: Vec<Instr>,
     pub calls: Vec<CallSite>,
+    /// The locals that any of those keeps.
+    pub kept: u128,
     pub registers: u32,
     pub labels: u32,
     /// How many registers, from [`Body::LOCALS`], are the function's locals.
@@ -401,6 +403,11 @@ impl Body {
     pub fn take_instrs(&mut self) -> Vec<Instr> {
         let room = Vec::with_capacity(self.instrs.len() + 8);
         std::mem::replace(&mut self.instrs, room)
+    }
+
+    /// Whether any local outlives a call.
+    pub fn keeps_locals(&self) -> bool {
+        self.kept != 0
     }
 
     pub fn new_label(&mut self) -> Label {

@@ -3,7 +3,7 @@
 
 use multiprogs_dat::Op;
 
-use super::calls::{Call, CallBuiltin};
+use super::calls::{Call, CallBuiltin, Recurse};
 use super::catalogue::Shapes;
 use super::machine::{Handler, handler};
 use super::operands::{Absent, Acc, Chain, Field, Plain, Same, Slot};
@@ -87,6 +87,7 @@ impl<const TAIL: bool> Handlers<TAIL> {
         Jump;
         Return;
         Call [Absent, Slot];
+        Recurse;
         CallBuiltin;
         State [Field];
         CheckWritable [Field];

@@ -64,6 +64,8 @@ pub(in crate::fast) const SEQUENCES: Tree = every! {
     Then [Bound, CallBuiltin, Call<Field>, Call<Same>, Call<Slot>]
         [Keep, Set, SetVector, Leave, Test<NotW, If, Acc>, Test<NotW, Unless, Acc>, Test<NotF, Unless, Acc>];
     AfterTwo [Set] [Bound, CallBuiltin] [Keep, SetVector, Leave];
+    Then [Set, Compute<AddF, Slot, Slot, Slot>, Compute<SubF, Slot, Slot, Slot>] [Recurse];
+    Then [Recurse] [Keep];
     Then [State<Field>] [Bound, Set, SetVector, Leave];
     AfterTwo [State<Field>] [Set] [Bound];
     AfterTwo [State<Field>] [Bound] [SetVector, Leave];

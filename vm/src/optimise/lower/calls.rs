@@ -52,6 +52,7 @@ impl Lowering<'_> {
         self.emit(Kind::Call(self.body.calls.len() as u32), Operand::None, &[argument]);
         let (site, _) = self.body.origins[self.origin.0 as usize];
         let (passes, kept) = (passes | self.leftovers, scope.layout.kept_over(at));
+        self.body.kept |= kept;
         self.body.calls.push(CallSite { target, count, site, passes, kept });
         Some(1)
     }

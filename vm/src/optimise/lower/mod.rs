@@ -27,6 +27,7 @@ pub(super) fn lower(vm: &Vm, routine: &Routine, from: Option<u32>) -> Option<Bod
     let body = Body {
         instrs: Vec::with_capacity(2 * layout.extent.len()),
         calls: Vec::new(),
+        kept: 0,
         registers: Body::LOCALS,
         labels: 0,
         local_registers: layout.private.len() as u32,
