@@ -207,8 +207,11 @@ pub struct Operation {
 
 impl Operation {
     /// Computes the result. `text` does [`Cast::Text`], which needs the caller's strings.
-    #[inline]
+    #[inline(always)]
     pub fn eval(self, a: Words, b: Words, text: impl Fn(u32) -> u32) -> Words {
+        if self.casts == [Cast::Keep; 3] {
+            return self.op.eval(a, b);
+        }
         let convert = |cast, value: Words| match cast {
             Cast::Keep => value,
             Cast::Float => Op::IntToFloat.eval(value, value),

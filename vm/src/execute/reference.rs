@@ -23,7 +23,6 @@ struct Activation<'a> {
 }
 
 enum Next {
-    Step,
     Jump(u32),
     Call(Func, u8),
     Return,
@@ -80,44 +79,59 @@ impl Activation<'_> {
     }
 
     fn run_to_return(&mut self) -> Result<(), Fault> {
-        let (vm, statements) = (self.vm, &self.progs.dat.statements);
-        let published = &vm.running.sites[vm.running.depth.get() as usize];
-        let mut turns = 0u64;
+        let (vm, mut turns) = (self.vm, 0u64);
         loop {
-            published.set(self.site);
-            let statement = statements.get(self.site.statement as usize).ok_or(Cause::RanOff)?;
-            if let Some(observer) = vm.observer() {
-                observer.statement(vm, self.site)?;
-            }
-            let distance = match self.step(statement)? {
-                Next::Step => 1,
+            match self.run_forwards()? {
+                Next::Jump(distance) => {
+                    vm.spend()?;
+                    let form = self.progs.dat.statements[self.site.statement as usize].op.form();
+                    self.site.statement = self.site.statement.wrapping_add(distance);
+                    if matches!(form, Form::Goto | Form::Branch(..)) {
+                        turns += 1;
+                        if turns == u64::from(vm.config.warm_up) * 16 + 1
+                            && let Some(result) = vm.take_over(self.routine, self.site.statement)
+                        {
+                            return result;
+                        }
+                    }
+                }
                 Next::Call(function, count) => {
                     vm.spend()?;
-                    vm.dispatch(function, count, Caller::Code(self.progs.id)).map(|()| 1)?
+                    vm.dispatch(function, count, Caller::Code(self.progs.id))?;
+                    self.site.statement += 1;
                 }
-                Next::Jump(distance) if distance as i32 <= 0 => vm.spend().map(|()| distance)?,
-                Next::Jump(distance) => distance,
                 Next::Return => return Ok(()),
-            };
-            self.site.statement = self.site.statement.wrapping_add(distance);
-            if distance as i32 <= 0 && matches!(statement.op.form(), Form::Goto | Form::Branch(..))
-            {
-                turns += 1;
-                if turns == u64::from(vm.config.warm_up) * 16 + 1
-                    && let Some(result) = vm.take_over(self.routine, self.site.statement)
-                {
-                    return result;
-                }
             }
         }
     }
 
-    /// Its native frame is large, so it makes no call itself and is kept apart from what does.
+    /// Runs up to a backward jump, a call or a return. Its native frame is large, so it is kept
+    /// off the stack while a callee runs.
     #[inline(never)]
+    fn run_forwards(&mut self) -> Result<Next, Fault> {
+        let (vm, statements, mut site) = (self.vm, &self.progs.dat.statements, self.site);
+        let published = &vm.running.sites[vm.running.depth.get() as usize];
+        loop {
+            self.site = site;
+            published.set(site);
+            let Some(statement) = statements.get(site.statement as usize) else {
+                return Err(Cause::RanOff.into());
+            };
+            if let Some(observer) = vm.observer() {
+                observer.statement(vm, site)?;
+            }
+            match self.step(statement)? {
+                Next::Jump(distance) if distance as i32 > 0 => site.statement += distance,
+                next => return Ok(next),
+            }
+        }
+    }
+
+    #[inline(always)]
     fn step(&mut self, statement: &Statement) -> Result<Next, Fault> {
         let (vm, [a, b, c]) = (self.vm, statement.operands);
         let (memory, entities) = (&vm.memory, &vm.memory.entities);
-        let jump_if = |taken, distance| Ok(if taken { Next::Jump(distance) } else { Next::Step });
+        let jump_if = |taken, distance| Ok(Next::Jump(if taken { distance } else { 1 }));
         match statement.op.form() {
             Form::Compute(operation) => {
                 let [first, second, result] = operation.op.widths();
@@ -203,16 +217,16 @@ impl Activation<'_> {
             }
             Form::Unsupported => return Err(Cause::Unsupported(statement.op).into()),
         }
-        Ok(Next::Step)
+        Ok(Next::Jump(1))
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&self, global: u32) -> u32 {
         self.vm.memory.word(self.progs.address(global))
     }
 
     /// An operand of no width is unused, and may name anything.
-    #[inline]
+    #[inline(always)]
     fn read(&self, global: u32, width: u8) -> Words {
         if width == 0 {
             [0; 3]
@@ -221,7 +235,7 @@ impl Activation<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(&self, global: u32, width: u8, value: Words) {
         if width > 0 {
             self.vm.rewrite(self.progs.address(global), width.into(), value);
@@ -229,7 +243,7 @@ impl Activation<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn eval(&self, operation: Operation, a: Words, b: Words) -> Words {
         operation.eval(a, b, |string| self.vm.strings.identity(string))
     }

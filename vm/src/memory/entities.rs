@@ -101,7 +101,9 @@ impl Entities {
     /// The address of a field, for QuakeC to read.
     #[inline]
     pub fn locate(&self, entity: u32, field: u32, width: u8) -> Result<u32, Fault> {
-        self.index(entity).ok_or(Cause::BadEntity(entity))?;
+        if self.index(entity).is_none() {
+            return Err(Cause::BadEntity(entity).into());
+        }
         if self.access(field, width) == Access::Hidden {
             return Err(Cause::BadField(field).into());
         }

@@ -74,12 +74,12 @@ impl Memory {
     }
 
     /// Reads `width` words; the rest of the result is zero.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, address: u32, width: usize) -> Words {
         read(&self.words[address as usize..], width)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, address: u32, width: usize, value: Words) {
         write(&self.words[address as usize..], width, value);
     }
@@ -107,13 +107,13 @@ impl Memory {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn read(cells: &[Cell<u32>], width: usize) -> Words {
     let word = |index: usize| if index < width { cells[index].get() } else { 0 };
     [word(0), word(1), word(2)]
 }
 
-#[inline]
+#[inline(always)]
 fn write(cells: &[Cell<u32>], width: usize, value: Words) {
     for (cell, word) in cells[..width].iter().zip(value) {
         cell.set(word);
