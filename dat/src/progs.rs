@@ -196,6 +196,15 @@ impl Function {
         }
     }
 
+    /// Its first statement, unless it is a builtin.
+    #[inline]
+    pub fn code(&self) -> Option<u32> {
+        match self.body() {
+            Body::Code(first) => Some(first),
+            Body::Builtin(_) => None,
+        }
+    }
+
     /// The size of each parameter that arrives in the parameter globals.
     #[inline]
     pub fn parameters(&self) -> &[u8] {
@@ -294,6 +303,15 @@ impl Progs {
     /// The game whose system defs it has, if that is one we know.
     pub fn family(&self) -> Option<Family> {
         Family::from_crc(self.crc)
+    }
+
+    /// The globals that start as pointers into this file's globals, each with its byte offset.
+    pub fn relative_pointers(&self) -> impl Iterator<Item = (u32, u32)> {
+        const RELATIVE: u32 = 1 << 31;
+        let pointers = self.global_defs.iter().filter(|def| def.ty == Type::Pointer);
+        pointers.filter_map(|def| {
+            Some((def.offset, self.globals[def.offset as usize].checked_sub(RELATIVE)?))
+        })
     }
 
     /// The source line of a statement, if known.

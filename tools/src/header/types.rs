@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use multiprogs_dat::{Body, Form, Function, Op, Opcode, Progs, RETURN, Role, Statement, Type};
+use multiprogs_dat::{Form, Function, Op, Opcode, Progs, RETURN, Role, Statement, Type};
 
 /// How far a `return f()` is followed from function to function.
 const MAX_DEPTH: u32 = 8;
@@ -20,7 +20,7 @@ impl<'a> Types<'a> {
     pub fn new(progs: &'a Progs) -> Self {
         let typed = progs.global_defs.iter().filter(|def| def.ty != Type::Void);
         let declared = typed.rev().map(|def| (def.offset, def.ty)).collect();
-        let mut starts: Vec<u32> = progs.functions.iter().filter_map(first_statement).collect();
+        let mut starts: Vec<u32> = progs.functions.iter().filter_map(Function::code).collect();
         starts.sort_unstable();
         Types { progs, declared, starts }
     }
@@ -60,7 +60,7 @@ impl<'a> Types<'a> {
     }
 
     fn code(&self, function: &Function) -> Option<&'a [Statement]> {
-        let first = first_statement(function)?;
+        let first = function.code()?;
         let next = self.starts.get(self.starts.partition_point(|&start| start <= first));
         let end = next.map_or(self.progs.statements.len(), |&next| next as usize);
         self.progs.statements.get(first as usize..end)
@@ -82,13 +82,6 @@ impl<'a> Types<'a> {
         let call = code.last().filter(|last| matches!(last.op.form(), Form::Call { .. }))?;
         let number = *self.progs.globals.get(call.operands[0] as usize)?;
         self.progs.functions.get(number as usize)
-    }
-}
-
-fn first_statement(function: &Function) -> Option<u32> {
-    match function.body() {
-        Body::Code(first) => Some(first),
-        Body::Builtin(_) => None,
     }
 }
 

@@ -34,8 +34,7 @@ impl<'a> Outline<'a> {
             }
         }
         let starts = (0..).zip(&dat.functions).skip(1);
-        let mut starts: Vec<_> =
-            starts.filter_map(|(at, f)| Some((first_statement(f)?, at))).collect();
+        let mut starts: Vec<_> = starts.filter_map(|(at, f)| Some((f.code()?, at))).collect();
         starts.sort_unstable();
         Outline { dat, names, starts }
     }
@@ -81,7 +80,7 @@ impl<'a> Outline<'a> {
 
     /// A function's statements, which end where the next one's begin. A builtin has none.
     pub fn code(&self, index: u32) -> Range<u32> {
-        let Some(first) = first_statement(&self.dat.functions[index as usize]) else { return 0..0 };
+        let Some(first) = self.dat.functions[index as usize].code() else { return 0..0 };
         let next = self.starts.get(self.starting_after(first));
         first..next.map_or(self.dat.statements.len() as u32, |&(start, _)| start)
     }
@@ -108,13 +107,6 @@ impl<'a> Outline<'a> {
             (Some(file), None) => Some(file.to_string()),
             (None, line) => line.map(|line| format!("line {line}")),
         }
-    }
-}
-
-fn first_statement(function: &Function) -> Option<u32> {
-    match function.body() {
-        Body::Code(first) => Some(first),
-        Body::Builtin(_) => None,
     }
 }
 

@@ -227,10 +227,8 @@ fn relocate(progs: &mut Loaded, field_offsets: &[u32]) {
     for (word, offset) in fields.chain(used_as(Use::FIELD)) {
         set(word, offset, field_offsets.get(offset as usize).copied());
     }
-    const RELATIVE: u32 = 1 << 31;
-    for (word, pointer) in initialised(dat, Type::Pointer) {
-        let moved = pointer.checked_sub(RELATIVE).map(|bytes| bytes.wrapping_add(block.start * 4));
-        set(word, pointer, moved);
+    for (word, bytes) in dat.relative_pointers() {
+        set(word, dat.globals[word as usize], Some(bytes.wrapping_add(block.start * 4)));
     }
     if let Some(symbol) = progs.symbols.global(dat, b"thisprogs") {
         relocated.insert(symbol.words.start, f32::from(progs.id.0).to_bits());

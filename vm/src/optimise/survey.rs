@@ -120,10 +120,7 @@ impl Vm {
 /// The statements of each function, if no function shares any or can stray from its own.
 fn extents(dat: &Progs) -> Option<Vec<Range<u32>>> {
     let with_code =
-        dat.functions.iter().enumerate().skip(1).filter_map(|(index, f)| match f.body() {
-            Body::Code(first) => Some((first, index)),
-            Body::Builtin(_) => None,
-        });
+        dat.functions.iter().enumerate().skip(1).filter_map(|(index, f)| Some((f.code()?, index)));
     let mut starts: Vec<_> = with_code.collect();
     starts.sort_unstable();
     let ends = starts.iter().skip(1).map(|next| next.0).chain([dat.statements.len() as u32]);
@@ -159,9 +156,8 @@ fn addressed(progs: &Loaded, extents: &[Range<u32>]) -> Vec<Range<u32>> {
             }
         }
     }
-    let pointers = dat.global_defs.iter().filter(|def| def.ty == Type::Pointer);
-    let pointers = pointers.filter_map(|def| dat.globals[def.offset as usize].checked_sub(1 << 31));
-    bases.extend(pointers.map(|bytes| bytes / 4).filter(|&word| word < dat.globals.len() as u32));
+    let pointees = dat.relative_pointers().map(|(_, bytes)| bytes / 4);
+    bases.extend(pointees.filter(|&word| word < dat.globals.len() as u32));
     if bases.is_empty() {
         return union(reached.into_iter());
     }
