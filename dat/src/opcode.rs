@@ -21,13 +21,19 @@ impl Opcode {
     /// What the opcode does.
     #[inline]
     pub fn form(self) -> Form {
-        FORMS.get(self.0 as usize).map_or(Unsupported, |entry| entry.0)
+        FORMS.get(self.0 as usize).map_or(Unsupported, |entry| entry.form)
     }
 
     /// The roles of its operands: [`Form::roles`], from a table.
     #[inline]
     pub fn roles(self) -> [Role; 3] {
-        FORMS.get(self.0 as usize).map_or(Unsupported.roles(), |entry| entry.1)
+        FORMS.get(self.0 as usize).map_or(Unsupported.roles(), |entry| entry.roles)
+    }
+
+    /// Which operand is the distance of a jump, if any is.
+    #[inline]
+    pub fn jump_operand(self) -> Option<usize> {
+        FORMS.get(self.0 as usize)?.jump_operand.map(usize::from)
     }
 
     /// Its customary name, without the `OP_` prefix.
@@ -56,6 +62,25 @@ impl fmt::Debug for Opcode {
     }
 }
 
+/// A form, and what loaders ask of it for every statement.
+struct Entry {
+    form: Form,
+    roles: [Role; 3],
+    jump_operand: Option<u8>,
+}
+
+impl Entry {
+    const fn of(form: Form) -> Entry {
+        let jump_operand = match form.roles() {
+            [Role::Jump, ..] => Some(0),
+            [_, Role::Jump, _] => Some(1),
+            [.., Role::Jump] => Some(2),
+            _ => None,
+        };
+        Entry { form, roles: form.roles(), jump_operand }
+    }
+}
+
 const fn plain(op: Op) -> Form {
     cast(op, [Keep; 3])
 }
@@ -77,7 +102,7 @@ macro_rules! opcodes {
             )*
         }
         static NAMES: &[&str] = &[$(stringify!($name)),*];
-        static FORMS: &[(Form, [Role; 3])] = &[$(($form, $form.roles())),*];
+        static FORMS: &[Entry] = &[$(Entry::of($form)),*];
 
         #[test]
         fn the_table_is_in_order() {

@@ -67,7 +67,7 @@ impl Statement {
     /// Where the statement may jump to, if it stands at `index`.
     #[inline]
     pub fn target(&self, index: u32) -> Option<u32> {
-        self.roles().find(|(role, _)| *role == Role::Jump).map(|(_, by)| index.wrapping_add(by))
+        self.op.jump_operand().map(|operand| index.wrapping_add(self.operands[operand]))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::execute::Running;
 use crate::fast::Fast;
 use crate::link::{self, Linker};
 use crate::memory::{Memory, Strings};
-use crate::optimise::Leftovers;
+use crate::optimise::{Instr, Leftovers};
 use crate::{Config, EngineKind, Fault, Loaded, Loader, Notice, NoticeKind, ProgsId};
 
 /// A main progs and its addons, linked into one memory.
@@ -23,6 +23,7 @@ pub struct Vm {
     pub(crate) builtins: Builtins,
     pub(crate) running: Running,
     pub(crate) leftovers: Leftovers,
+    pub(crate) spare_instrs: Cell<[Vec<Instr>; 2]>,
     pub(crate) fast: Fast,
     #[cfg(feature = "jit")]
     pub(crate) jit: Option<crate::jit::Jit>,
@@ -42,6 +43,7 @@ impl Vm {
             builtins: Builtins::default(),
             running: Running::default(),
             leftovers: Leftovers::default(),
+            spare_instrs: Cell::default(),
             fast: Fast::default(),
             #[cfg(feature = "jit")]
             jit: None,

@@ -46,7 +46,7 @@ impl<T: Value> Argument for Field<T> {
     #[inline]
     fn fetch(call: &Call, index: usize) -> Result<Self, Fault> {
         let field: Field<T> = call.arg(index);
-        match call.vm().memory.entities.access(field.offset(), T::WIDTH as u8) {
+        match call.vm().memory.entities.access.of(field.offset(), T::WIDTH as u8) {
             Access::Hidden => Err(Cause::BadField(field.offset()).into()),
             Access::Plain | Access::Watched => Ok(field),
         }

@@ -51,7 +51,7 @@ impl Default for Running {
         Running {
             fuel: Cell::new(0),
             reserve: Cell::new(0),
-            slice: Cell::new(u64::MAX),
+            slice: Cell::new(crate::fast::SLICE),
             is_interrupted: Cell::new(false),
             depth: Cell::new(0),
             entries: Cell::new(0),
@@ -69,6 +69,18 @@ impl Running {
     #[inline]
     pub fn is_idle(&self) -> bool {
         self.entries.get() == 0
+    }
+
+    /// Takes the fuel for one backward jump or call, if there is any.
+    #[inline(always)]
+    pub fn burn(&self) -> bool {
+        let (left, was_empty) = self.fuel.get().overflowing_sub(1);
+        self.fuel.set(left);
+        if was_empty {
+            std::hint::cold_path();
+            self.fuel.set(0);
+        }
+        !was_empty
     }
 
     /// Puts words aside, and returns the mark at which to [restore](Running::restore) them.
@@ -180,7 +192,6 @@ impl Vm {
         let entries = running.entries.get();
         if entries == 0 {
             self.free_outdated();
-            #[cfg(feature = "jit")]
             self.count_entry(function);
             self.fill_budget();
         }
@@ -200,13 +211,7 @@ impl Vm {
     /// Pays for one backward jump or call.
     #[inline]
     pub(crate) fn spend(&self) -> Result<(), Fault> {
-        match self.running.fuel.get().checked_sub(1) {
-            Some(fuel) => {
-                self.running.fuel.set(fuel);
-                Ok(())
-            }
-            None => self.refuel(),
-        }
+        if self.running.burn() { Ok(()) } else { self.refuel() }
     }
 
     /// What [`Vm::spend`] does when there is no fuel. Every live value must be in memory.

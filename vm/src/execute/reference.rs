@@ -179,7 +179,7 @@ impl Activation<'_> {
             }
             Form::FetchArray(width) => {
                 let index = truncate(f32::from_bits(self.word(b)));
-                check_bounds(index, 0, self.word(a.saturating_sub(1)).saturating_add(1))?;
+                check_bounds(index, 0, self.word(a.saturating_sub(1)).wrapping_add(1))?;
                 let words = (index as u32).wrapping_mul(width.into());
                 self.write(c, width, self.load(self.pointer_to(a), words, width)?);
             }

@@ -5,15 +5,16 @@
 //! already active, and only if some of them outlive a call.
 
 use std::cell::Cell;
+use std::marker::PhantomData;
 use std::ptr;
 
 use multiprogs_dat::{RETURN, Words};
 
 use super::Code;
 use super::catalogue::{Action, Shape, Shapes};
-use super::emit::{SPILL_WORDS, spill_area};
-use super::machine::{Exit, Registers, drive, uses_tail_calls};
-use super::operands::{Absent, Place, Usage, load};
+use super::emit::{SPILL_STEP, SPILL_WORDS, spill_area};
+use super::machine::{Exit, Handler, Registers, drive, uses_tail_calls};
+use super::operands::{Absent, Mode, Place, Usage, load};
 use super::steps::{Step, step};
 use crate::builtin::Builtin;
 use crate::execute::{Caller, Routine};
@@ -27,6 +28,8 @@ pub(crate) const DEEP: u32 = MAX_DEPTH as u32 - MAX_INLINE_DEPTH;
 /// The way into one function's code. All zeros is a function that has none.
 pub(super) struct Gate {
     entry: Cell<*const u32>,
+    /// The handler at `entry`, so that a call need not wait for the code to be fetched.
+    first: Cell<Option<Handler>>,
     code: Cell<*const Code>,
     /// Whether it can be entered with nothing saved: now, while it is active, and when it is not.
     is_ready: Cell<bool>,
@@ -35,8 +38,12 @@ pub(super) struct Gate {
     /// Whether anyone may call it without going through [`Vm::dispatch`].
     is_plain: Cell<bool>,
     parameters: Cell<u8>,
+    /// How many steps of [`SPILL_STEP`] words keep its locals, if they are private and so few.
+    spill_steps: Cell<u8>,
+    locals: Cell<u32>,
     is_refused: Cell<bool>,
     calls: Cell<u16>,
+    pub samples: Cell<u8>,
 }
 
 // SAFETY: its fields are pointers, integers and flags in cells.
@@ -46,6 +53,10 @@ impl Gate {
     /// `code` must be kept until the gate is closed and no QuakeC is running.
     pub fn open(&self, code: &Code, is_plain: bool) {
         self.entry.set(code.words.as_ptr().cast());
+        self.first.set(Some(code.first_handler()));
+        let is_few = !code.always_saves && code.locals.len() <= SPILL_WORDS;
+        self.spill_steps.set(if is_few { code.locals.len().div_ceil(SPILL_STEP) as u8 } else { 0 });
+        self.locals.set(code.locals.start);
         self.code.set(code);
         self.is_ready.set(!code.always_saves);
         self.is_ready_at_rest.set(!code.always_saves);
@@ -56,12 +67,14 @@ impl Gate {
 
     /// Leads an open gate to other code that does the same, and is kept as long.
     #[cfg(feature = "jit")]
-    pub fn redirect(&self, entry: *const u32) {
+    pub fn redirect(&self, first: Handler, entry: *const u32) {
+        self.first.set(Some(first));
         self.entry.set(entry);
     }
 
     pub fn close(&self) {
         self.code.set(ptr::null());
+        self.spill_steps.set(0);
         let flags = [&self.is_ready, &self.is_ready_at_rest, &self.is_plain, &self.is_refused];
         flags.into_iter().for_each(|flag| flag.set(false));
     }
@@ -84,25 +97,69 @@ impl Gate {
     }
 }
 
-/// Runs the code of a gate that is ready, one level below `depth`.
+impl Code {
+    fn first_handler(&self) -> Handler {
+        // SAFETY: `emit` starts all code with one.
+        unsafe { self.words.as_ptr().cast::<Handler>().read_unaligned() }
+    }
+}
+
+/// Runs the code of a gate one level further down. It finds whatever is in the accumulators.
 ///
 /// # Safety
-/// The gate must be open, its code made for this driver, and `base` the machine's memory.
+/// The gate must be open, its code made for this driver, and `r.base` the machine's memory.
 #[inline(always)]
-pub(super) unsafe fn enter<const TAIL: bool>(
-    vm: &Vm,
-    gate: &Gate,
-    base: *mut u8,
-    fuel: i64,
-    depth: u32,
-) -> Result<(), Fault> {
+unsafe fn descend<const TAIL: bool>(vm: &Vm, gate: &Gate, r: &Registers) -> Result<(), Fault> {
+    vm.running.depth.update(|depth| depth + 1);
+    // SAFETY: the caller's promise; an open gate has a first handler.
+    let result = unsafe {
+        let registers = Registers { ip: gate.entry.get(), ..*r };
+        drive::<TAIL>(gate.first.get().unwrap_unchecked(), registers, vm)
+    };
+    vm.running.depth.update(|depth| depth - 1);
+    result
+}
+
+/// The same for a gate that is ready.
+#[inline(always)]
+unsafe fn enter<const TAIL: bool>(vm: &Vm, gate: &Gate, r: &Registers) -> Result<(), Fault> {
     gate.is_ready.set(gate.is_reentrant.get());
-    vm.running.depth.set(depth + 1);
     // SAFETY: the caller's promise.
-    let result = unsafe { drive::<TAIL>(Registers::at(gate.entry.get(), base, fuel), vm) };
-    vm.running.depth.set(depth);
+    let result = unsafe { descend::<TAIL>(vm, gate, r) };
     gate.is_ready.set(gate.is_ready_at_rest.get());
     result
+}
+
+/// The same for one that is not, and has [`Gate::spill_steps`]. The depth must be below [`DEEP`].
+#[inline(always)]
+unsafe fn reenter<const TAIL: bool>(vm: &Vm, gate: &Gate, r: &Registers) -> Result<(), Fault> {
+    // SAFETY: the caller's promise; `emit` took whole steps for the locals, and each depth has room.
+    unsafe {
+        let locals = r.base.cast::<u32>().add(gate.locals.get() as usize);
+        let spill =
+            r.base.cast::<u32>().add(spill_area(&vm.memory, vm.running.depth.get()) as usize);
+        let steps = gate.spill_steps.get();
+        copy(locals, spill, steps);
+        let result = descend::<TAIL>(vm, gate, r);
+        copy(spill, locals, steps);
+        result
+    }
+}
+
+/// A word at a time, as they were stored so and a wider load would stall. There is at least one step.
+#[inline(always)]
+unsafe fn copy(mut from: *const u32, mut to: *mut u32, mut steps: u8) {
+    loop {
+        // SAFETY: the caller's promise.
+        unsafe {
+            (0..SPILL_STEP)
+                .for_each(|word| to.add(word).write_volatile(from.add(word).read_volatile()));
+            (from, to, steps) = (from.add(SPILL_STEP), to.add(SPILL_STEP), steps - 1);
+        }
+        if steps == 0 {
+            return;
+        }
+    }
 }
 
 impl Vm {
@@ -119,7 +176,7 @@ impl Vm {
     #[inline]
     pub(crate) fn returned(&self) -> Words {
         // SAFETY: the memory starts with the reserved globals.
-        unsafe { load(self.globals_ptr().add(RETURN as usize), 3) }
+        unsafe { load(self.globals_ptr().add(RETURN as usize), Usage::bits(3)) }
     }
 
     /// A function that has been translated. It is good until the machine is next idle.
@@ -135,63 +192,50 @@ impl Vm {
 
     #[inline(always)]
     fn run_gate(&self, gate: &Gate) -> Option<Result<(), Fault>> {
-        let (code, depth) = (gate.code()?, self.running.depth.get());
-        if depth >= DEEP {
-            return None;
-        }
-        let (base, fuel) = (self.globals_ptr().cast(), self.running.fuel.get() as i64);
+        let code = gate.code().filter(|_| self.running.depth.get() < DEEP)?;
         // SAFETY: the gate has code, which the catalogue made for the driver of these techniques.
-        let run = || unsafe {
+        Some(unsafe {
             match uses_tail_calls(self.config.techniques) {
-                true => enter::<{ cfg!(tail_calls) }>(self, gate, base, fuel, depth),
-                false => enter::<false>(self, gate, base, fuel, depth),
+                true => self.run_code::<{ cfg!(tail_calls) }>(gate, code),
+                false => self.run_code::<false>(gate, code),
             }
-        };
-        Some(if gate.is_ready.get() { run() } else { self.saving(code, gate, run) })
+        })
+    }
+
+    /// Keeps the locals of a function that is active, or whose locals are in place, over the call.
+    ///
+    /// # Safety
+    /// `code` must be that of the gate and made for this driver, and the depth below [`DEEP`].
+    #[inline(always)]
+    unsafe fn run_code<const TAIL: bool>(&self, gate: &Gate, code: &Code) -> Result<(), Fault> {
+        let registers = Registers::at(ptr::null(), self);
+        // SAFETY: the caller's promise.
+        unsafe {
+            if gate.is_ready.get() {
+                return enter::<TAIL>(self, gate, &registers);
+            }
+            if gate.spill_steps.get() > 0 {
+                return reenter::<TAIL>(self, gate, &registers);
+            }
+            let locals = &self.memory.words[code.locals.start as usize..code.locals.end as usize];
+            let mark = self.running.save(locals);
+            let result = descend::<TAIL>(self, gate, &registers);
+            self.running.restore(locals, mark);
+            result
+        }
     }
 
     /// Runs code as the rest of the function that is running.
     pub(super) fn run_in_place(&self, code: &Code) -> Result<(), Fault> {
-        let (base, fuel) = (self.globals_ptr().cast(), self.running.fuel.get() as i64);
-        let registers = Registers::at(code.words.as_ptr().cast(), base, fuel);
+        let (first, registers) =
+            (code.first_handler(), Registers::at(code.words.as_ptr().cast(), self));
         // SAFETY: the catalogue made the code for the driver of these techniques.
         unsafe {
             match uses_tail_calls(self.config.techniques) {
-                true => drive::<{ cfg!(tail_calls) }>(registers, self),
-                false => drive::<false>(registers, self),
+                true => drive::<{ cfg!(tail_calls) }>(first, registers, self),
+                false => drive::<false>(first, registers, self),
             }
         }
-    }
-
-    /// Keeps the locals of a function that is active, or whose locals are in place, over a call.
-    #[inline(always)]
-    fn saving(
-        &self,
-        code: &Code,
-        gate: &Gate,
-        run: impl FnOnce() -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
-        let was_ready = gate.is_ready.get();
-        let locals = &self.memory.words[code.locals.start as usize..code.locals.end as usize];
-        let result = if locals.len() <= SPILL_WORDS {
-            let depth = self.running.depth.get();
-            let spill =
-                &self.memory.words[spill_area(&self.memory, depth) as usize..][..locals.len()];
-            copy(locals, spill);
-            let result = run();
-            copy(spill, locals);
-            result
-        } else {
-            let mark = self.running.save(locals);
-            let result = run();
-            self.running.restore(locals, mark);
-            result
-        };
-        // The call around this one still has the registers, unless there is other code by now.
-        if ptr::eq(gate.code.get(), code) {
-            gate.is_ready.set(was_ready);
-        }
-        result
     }
 
     /// A call that found its gate not ready, or no fuel.
@@ -202,7 +246,6 @@ impl Vm {
         details: Details,
         is_bound: bool,
     ) -> Result<(), Fault> {
-        #[cfg(feature = "jit")]
         if self.running.fuel.get() == 0 {
             self.sample_call(func);
         }
@@ -211,15 +254,6 @@ impl Vm {
             self.fast.gates.get(func.0 as usize).filter(|gate| is_bound || gate.is_plain.get());
         let dispatch = || self.dispatch(func, details.count, Caller::Code(details.caller));
         gate.and_then(|gate| self.run_gate(gate)).unwrap_or_else(dispatch)
-    }
-}
-
-/// A word at a time: these few were stored so, and a wider load of them would stall.
-#[inline(always)]
-fn copy(from: &[Cell<u32>], to: &[Cell<u32>]) {
-    for (from, to) in from.iter().zip(to) {
-        // SAFETY: it is one word, in a cell.
-        to.set(unsafe { from.as_ptr().read_volatile() });
     }
 }
 
@@ -246,61 +280,107 @@ unsafe fn depart(r: &mut Registers, vm: &Vm) -> u32 {
     depth
 }
 
-/// Takes up the registers again after a call, with its result in the accumulator.
+/// Takes up the registers again after a call, with its result in the accumulators.
 #[inline(always)]
 unsafe fn arrive(r: &mut Registers, vm: &Vm, result: Result<(), Fault>) -> Result<(), Exit> {
     result?;
-    *r = Registers::at(r.ip, vm.globals_ptr().cast(), vm.running.fuel.get() as i64);
+    *r = Registers::at(r.ip, vm);
     // SAFETY: the caller's promise; the word may have been changed during the call.
     unsafe {
         if r.operand::<u32>() != 0 {
             return Err(Exit::Outdated);
         }
         let result = r.base.cast::<u32>().add(RETURN as usize);
-        (r.word, r.float) = (result.read(), result.cast::<f32>().read_volatile());
+        r.word = result.read_volatile();
+        r.vector = load(result, Usage::of(3, true)).map(f32::from_bits);
+        r.float = r.vector[0];
     }
     Ok(())
 }
 
-step! {
-    /// Calls the function in `A`; or if that is absent, the one whose number is in the code.
-    Call<A: Place>: Action::Call, [A, Absent, Absent, Absent],
-    |r, vm, enter| {
-        let is_bound = const { matches!(A::MODE, super::operands::Mode::Absent) };
-        let func = if is_bound { r.operand() } else { A::read(r, vm, Usage::WORD)?[0] };
-        let (depth, details) = (depart(r, vm), r.operand());
-        let result = match vm.fast.gates.get(func as usize) {
-            Some(gate) if gate.is_ready.get() && (is_bound || gate.is_plain.get()) && depth < DEEP && r.fuel > 0 => {
-                enter(vm, gate, r.base, r.fuel - 1, depth)
-            }
-            _ => {
-                std::hint::cold_path();
-                vm.running.fuel.set(r.fuel as u64);
-                vm.call_slowly(Func(func), details, is_bound)
-            }
-        };
-        arrive(r, vm, result)
+/// A call that found its gate not ready, or no fuel. Mostly that is recursion.
+///
+/// # Safety
+/// The gate must be one of the machine's, and any code of it made for this driver.
+#[inline(never)]
+unsafe fn call_gate<const TAIL: bool>(
+    vm: &Vm,
+    gate: &Gate,
+    details: Details,
+    is_bound: bool,
+) -> Result<(), Fault> {
+    let is_active = !gate.is_ready.get() && gate.spill_steps.get() > 0;
+    let is_direct = is_bound || gate.is_plain.get();
+    // SAFETY: the caller's promise; a gate that has steps is open.
+    unsafe {
+        if is_active && is_direct && vm.running.depth.get() < DEEP && vm.running.burn() {
+            return reenter::<TAIL>(vm, gate, &Registers::at(ptr::null(), vm));
+        }
+        let func = ptr::from_ref(gate).offset_from(vm.fast.gates.as_ptr());
+        vm.call_slowly(Func(func as u32), details, is_bound)
     }
 }
 
-step! {
-    /// A function's call of itself, when it has locals to keep.
-    Recurse<>: Action::Recurse, [Absent, Absent, Absent, Absent],
-    |r, vm, enter| {
-        let (func, depth, details) = (r.operand::<u32>(), depart(r, vm), r.operand());
-        let open = vm.fast.gates.get(func as usize).and_then(|gate| Some((gate, gate.code()?)));
-        let result = match open {
-            Some((gate, code)) if code.locals.len() <= SPILL_WORDS && depth < DEEP && r.fuel > 0 => {
-                let (base, fuel) = (r.base, r.fuel - 1);
-                vm.saving(code, gate, || enter(vm, gate, base, fuel, depth))
-            }
-            _ => {
+/// Calls the function in `A`; or if that is absent, the one whose gate is in the code.
+pub(super) struct Call<A>(PhantomData<A>);
+
+impl<A: Place> Step for Call<A> {
+    const SHAPES: Shapes = Shapes::one(Shape {
+        action: Action::Call,
+        modes: [A::MODE, Mode::Absent, Mode::Absent, Mode::Absent],
+    });
+
+    #[inline(always)]
+    unsafe fn run<const TAIL: bool>(r: &mut Registers, vm: &Vm) -> Result<(), Exit> {
+        let is_bound = const { matches!(A::MODE, Mode::Absent) };
+        // SAFETY: these are the operands of a call; and a gate that is ready is open.
+        unsafe {
+            let func = A::read(r, vm, Usage::WORD)?[0];
+            let gate = if is_bound {
+                Some(r.operand::<&Gate>())
+            } else {
+                vm.fast.gates.get(func as usize)
+            };
+            let (depth, details) = (depart(r, vm), r.operand());
+            let is_ready = |gate: &Gate| gate.is_ready.get() && (is_bound || gate.is_plain.get());
+            let result = match gate {
+                Some(gate) if is_ready(gate) && depth < DEEP && vm.running.burn() => {
+                    enter::<TAIL>(vm, gate, r)
+                }
+                Some(gate) => {
+                    std::hint::cold_path();
+                    call_gate::<TAIL>(vm, gate, details, is_bound)
+                }
+                None => {
+                    std::hint::cold_path();
+                    vm.call_slowly(Func(func), details, false)
+                }
+            };
+            arrive(r, vm, result)
+        }
+    }
+}
+
+/// A function's call of itself, when it has locals to keep.
+pub(super) struct Recurse;
+
+impl Step for Recurse {
+    const SHAPES: Shapes = Shapes::one(Shape { action: Action::Recurse, modes: [Mode::Absent; 4] });
+
+    #[inline(always)]
+    unsafe fn run<const TAIL: bool>(r: &mut Registers, vm: &Vm) -> Result<(), Exit> {
+        // SAFETY: these are the operands of a bound call; and a gate that has steps is open.
+        unsafe {
+            let (gate, depth, details) = (r.operand::<&Gate>(), depart(r, vm), r.operand());
+            let is_active = !gate.is_ready.get() && gate.spill_steps.get() > 0;
+            let result = if is_active && depth < DEEP && vm.running.burn() {
+                reenter::<TAIL>(vm, gate, r)
+            } else {
                 std::hint::cold_path();
-                vm.running.fuel.set(r.fuel as u64);
-                vm.call_slowly(Func(func), details, true)
-            }
-        };
-        arrive(r, vm, result)
+                call_gate::<TAIL>(vm, gate, details, true)
+            };
+            arrive(r, vm, result)
+        }
     }
 }
 
@@ -310,7 +390,6 @@ step! {
     |r, vm| {
         let builtin = &*r.operand::<*const Builtin>();
         depart(r, vm);
-        vm.running.fuel.set(r.fuel as u64);
         let result = (builtin.run)(vm, r.operand::<Details>().count);
         arrive(r, vm, result)
     }

@@ -1,6 +1,7 @@
 //! Finds the handler for an instruction, or for several in a row, by their shapes.
 
 use hashbrown::HashMap;
+use multiprogs_dat::Op;
 
 use super::handlers::{Handlers, Tree};
 use super::machine::{Handler, uses_tail_calls};
@@ -37,45 +38,50 @@ pub(super) struct Shape {
     pub modes: [Mode; 4],
 }
 
-/// Up to four shapes in a row, packed so that looking them up is quick.
+/// Up to three shapes in a row, packed so that looking them up is quick.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Shapes(u128);
+pub(super) struct Shapes(u64);
 
 impl Shapes {
-    pub const MAX: usize = 4;
+    pub const MAX: usize = 3;
+    /// Nine for the action, which is never zero, and three for each mode.
+    const BITS: u32 = 21;
 
+    #[inline]
     pub const fn one(Shape { action, modes: [a, b, c, to] }: Shape) -> Shapes {
-        const fn number(calc: Calc) -> u8 {
+        const fn number(calc: Calc) -> u64 {
             match calc {
-                Calc::Op(op) => op as u8,
-                Calc::Text(op) => 64 + op as u8,
-                Calc::Intrinsic(intrinsic) => 128 + intrinsic as u8,
+                Calc::Op(op) => op as u64,
+                Calc::Intrinsic(intrinsic) => 64 + intrinsic as u64,
+                Calc::Text(op) => 80 + op as u64,
             }
         }
-        let [kind, detail] = match action {
-            Action::Move(width) => [1, width],
-            Action::Calc(calc) => [2, number(calc)],
-            Action::Branch(calc, when) => [3 + when as u8, number(calc)],
-            Action::Jump => [5, 0],
-            Action::Call => [6, 0],
-            Action::CallBuiltin => [7, 0],
-            Action::Return => [8, 0],
-            Action::State => [9, 0],
-            Action::CheckWritable => [10, 0],
-            Action::FieldAddress => [11, 0],
-            Action::LoadField(width) => [12, width],
-            Action::StoreField(width) => [13, width],
-            Action::LoadPointer(width) => [14, width],
-            Action::StorePointer(width) => [15, width],
-            Action::BoundCheck => [16, 0],
-            Action::Recurse => [17, 0],
+        const CALCS: u64 = 144;
+        const { assert!((Op::Offset as u8) < 64, "the last op must leave room for the rest") };
+        let action = match action {
+            Action::Jump => 1,
+            Action::Call => 2,
+            Action::Recurse => 3,
+            Action::CallBuiltin => 4,
+            Action::Return => 5,
+            Action::State => 6,
+            Action::CheckWritable => 7,
+            Action::FieldAddress => 8,
+            Action::BoundCheck => 9,
+            Action::Move(width) => 12 + width as u64,
+            Action::LoadField(width) => 16 + width as u64,
+            Action::StoreField(width) => 20 + width as u64,
+            Action::LoadPointer(width) => 24 + width as u64,
+            Action::StorePointer(width) => 28 + width as u64,
+            Action::Calc(calc) => 32 + number(calc),
+            Action::Branch(calc, when) => 32 + CALCS * (1 + when as u64) + number(calc),
         };
-        let modes = [(a as u8) << 4 | b as u8, (c as u8) << 4 | to as u8];
-        Shapes(u32::from_be_bytes([kind, detail, modes[0], modes[1]]) as u128)
+        Shapes(action << 12 | (a as u64) << 9 | (b as u64) << 6 | (c as u64) << 3 | to as u64)
     }
 
     pub const fn then(self, next: Shapes) -> Shapes {
-        let bits = (u128::BITS - next.0.leading_zeros()).next_multiple_of(32);
+        let bits = (u64::BITS - next.0.leading_zeros()).next_multiple_of(Shapes::BITS);
+        assert!(self.0.leading_zeros() >= bits, "too many shapes");
         Shapes(self.0 << bits | next.0)
     }
 }
@@ -110,6 +116,7 @@ impl Catalogue {
         }
     }
 
+    #[inline]
     pub fn get(&self, shapes: Shapes) -> Option<Handler> {
         self.0.get(&shapes).copied()
     }
@@ -125,6 +132,7 @@ impl Catalogue {
         longest
     }
 
+    #[inline]
     pub fn has(&self, shape: Shape) -> bool {
         self.0.contains_key(&Shapes::one(shape))
     }

@@ -22,6 +22,8 @@ use crate::{MAX_DEPTH, Vm};
 const REGISTER_WORDS: u32 = 1 << 16;
 /// Then each depth of call has this many, to keep the locals of a function that is re-entered.
 pub(super) const SPILL_WORDS: usize = 16;
+/// Such locals are copied this many at a time, so they take a multiple of it.
+pub(super) const SPILL_STEP: usize = 4;
 const COMMON_WORDS: u32 = REGISTER_WORDS + (MAX_DEPTH * SPILL_WORDS) as u32;
 
 pub(super) fn spill_area(memory: &Memory, depth: u32) -> u32 {
@@ -74,9 +76,10 @@ pub(super) fn emit(
     (body.registers <= REGISTER_WORDS).then_some(())?;
     let workspace = &mut *vm.fast.workspace.borrow_mut();
     let private = match body.keeps_locals() {
-        true => workspace
-            .take(&vm.memory, body.local_registers)
-            .map(|at| at..at + body.local_registers)?,
+        true => {
+            let words = body.local_registers.next_multiple_of(SPILL_STEP as u32);
+            workspace.take(&vm.memory, words).map(|at| at..at + body.local_registers)?
+        }
         false => 0..0,
     };
     let mut emitter = Emitter {
@@ -98,16 +101,18 @@ pub(super) fn emit(
     let Emitter { words, marks, resumptions, .. } = emitter;
     body.assumptions.sort_unstable();
     body.assumptions.dedup();
+    vm.recycle([body.instrs, body.spare]);
     Some(Code {
         routine: routine.clone(),
-        words: words.into_iter().map(Cell::new).collect(),
-        marks,
+        words: words.iter().copied().map(Cell::new).collect(),
+        marks: marks[..].into(),
         resumptions,
-        origins: body.origins,
-        calls: body.calls,
+        origins: body.origins[..].into(),
+        calls: body.calls.into(),
         always_saves: !body.locals_in_place.is_empty(),
         locals: if private.is_empty() { body.locals_in_place } else { private },
-        assumptions: body.assumptions,
+        assumptions: body.assumptions[..].into(),
+        would_inline_more: body.would_inline_more,
         #[cfg(feature = "jit")]
         tier,
     })
@@ -185,7 +190,7 @@ impl Emitter<'_> {
             self.mark(instr.origin, instr.origin);
         }
         for ((operand, width), mode) in
-            instr.operands().into_iter().zip(instr.widths()).zip(shape.modes)
+            instr.operands().into_iter().zip(instr.widths).zip(shape.modes)
         {
             match (mode, operand) {
                 (Mode::Absent | Mode::Acc, _) => {}
@@ -209,7 +214,7 @@ impl Emitter<'_> {
                 self.jumps.push((self.words.len(), label));
                 self.words.push(0);
             }
-            Kind::Call(index) => self.call(index),
+            Kind::Call(index) => self.call(index)?,
             Kind::State => {
                 let slots = &self.vm.linker.state;
                 self.field(slots.frame, 1)?;
@@ -223,10 +228,10 @@ impl Emitter<'_> {
         Some(())
     }
 
-    fn call(&mut self, index: u32) {
+    fn call(&mut self, index: u32) -> Option<()> {
         let call = &self.body.calls[index as usize];
         match &call.target {
-            Target::Code(func) => self.words.push(func.0),
+            Target::Code(func) => self.pointer(self.vm.fast.gates.get(func.0 as usize)?),
             Target::Builtin(_, builtin) => self.pointer(Rc::as_ptr(builtin)),
             Target::Dynamic => {}
         }
@@ -234,6 +239,7 @@ impl Emitter<'_> {
         self.words.extend([call.site.function.0, call.site.statement, details.to_word()]);
         self.resumptions.push((self.words.len() as u32, index));
         self.words.push(0);
+        Some(())
     }
 
     /// Rule 1: a slot lies before the entities.
@@ -246,7 +252,7 @@ impl Emitter<'_> {
     /// Rule 1: a field lies inside an entity.
     fn field(&mut self, offset: u32, width: u8) -> Option<()> {
         let entities = &self.vm.memory.entities;
-        let is_inside = entities.access(offset, width) != crate::memory::Access::Hidden;
+        let is_inside = entities.access.of(offset, width) != crate::memory::Access::Hidden;
         is_inside.then(|| self.words.push((entities.base + offset) * 4))
     }
 }

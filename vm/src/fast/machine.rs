@@ -9,9 +9,9 @@ use super::operands::Denial;
 use super::steps::Step;
 use crate::{Cause, Fault, Techniques, Vm};
 
-/// As many as x86-64 passes in registers.
+/// Every argument is passed in a register.
 pub(super) type Handler =
-    unsafe fn(*const u32, *mut u8, &Vm, *mut u8, u32, i64, f32, f32, f32, f32) -> Result<(), Fault>;
+    unsafe fn(*const u32, *mut u8, &Vm, *mut u8, u32, f32, f32, f32, f32) -> Result<(), Fault>;
 
 /// The words of code that a pointer takes.
 pub(super) const POINTER_WORDS: usize = size_of::<usize>() / 4;
@@ -29,14 +29,23 @@ pub(super) struct Registers {
     pub float: f32,
     /// The last vector result.
     pub vector: [f32; 3],
-    /// Stands in for the machine's fuel, which is brought up to date at calls and returns.
-    pub fuel: i64,
 }
 
 impl Registers {
     #[inline(always)]
-    pub fn at(ip: *const u32, base: *mut u8, fuel: i64) -> Registers {
-        Registers { ip, base, entity: base, word: 0, float: 0.0, vector: [0.0; 3], fuel }
+    pub fn at(ip: *const u32, vm: &Vm) -> Registers {
+        let base = vm.globals_ptr().cast();
+        Registers { ip, base, entity: base, word: 0, float: 0.0, vector: [0.0; 3] }
+    }
+
+    /// Runs something rare with the registers parked. To keep them over a call in any other way
+    /// would give the handler a stack frame on its usual path too.
+    #[inline(always)]
+    pub fn aside<T>(&mut self, vm: &Vm, task: impl FnOnce() -> T) -> T {
+        vm.fast.aside.set(*self);
+        let result = task();
+        *self = vm.fast.aside.get();
+        result
     }
 
     /// Takes the next operand.
@@ -53,21 +62,30 @@ impl Registers {
         }
     }
 
-    /// Runs the handler at `ip`.
+    /// The handler at `ip`.
     ///
     /// # Safety
-    /// `ip` must point at a handler in live code of `vm`, and the other pointers must be as named.
+    /// The code must hold one there.
     #[inline(always)]
-    unsafe fn dispatch(self, vm: &Vm) -> Result<(), Fault> {
+    pub unsafe fn handler(&self) -> Handler {
         // SAFETY: the caller's promise.
-        unsafe { self.pass_to(self.ip.cast::<Handler>().read_unaligned(), vm) }
+        unsafe { self.ip.cast::<Handler>().read_unaligned() }
     }
 
+    /// # Safety
+    /// `handler` must be the one at `ip`, in live code of `vm`, and the pointers must be as named.
     #[inline(always)]
     unsafe fn pass_to(self, handler: Handler, vm: &Vm) -> Result<(), Fault> {
-        let Registers { ip, base, entity, word, float, vector: [x, y, z], fuel } = self;
+        let Registers { ip, base, entity, word, float, vector: [x, y, z] } = self;
         // SAFETY: the caller's promise.
-        unsafe { handler(ip, base, vm, entity, word, fuel, float, x, y, z) }
+        unsafe { handler(ip, base, vm, entity, word, float, x, y, z) }
+    }
+}
+
+impl Default for Registers {
+    fn default() -> Self {
+        let (ip, base) = (std::ptr::null(), std::ptr::null_mut());
+        Registers { ip, base, entity: base, word: 0, float: 0.0, vector: [0.0; 3] }
     }
 }
 
@@ -78,7 +96,7 @@ pub(super) struct Parked(Cell<Option<Registers>>);
 /// Why a step did not simply run on.
 pub(super) enum Exit {
     /// By this many bytes from the end of the step.
-    Jump(i32),
+    Jump(isize),
     Return,
     Denied(Denial),
     Fault(Fault),
@@ -109,31 +127,31 @@ pub(super) fn uses_tail_calls(techniques: Techniques) -> bool {
 /// Runs a function's code to its return.
 ///
 /// # Safety
-/// As for [`Registers::dispatch`]; and the code must have been made for this driver.
+/// As for [`Registers::pass_to`]; and the code must have been made for this driver.
 #[inline(always)]
 pub(super) unsafe fn drive<const TAIL: bool>(
-    mut registers: Registers,
+    first: Handler,
+    registers: Registers,
     vm: &Vm,
 ) -> Result<(), Fault> {
-    if TAIL {
-        // SAFETY: the caller's promise.
-        return unsafe { registers.dispatch(vm) };
-    }
-    loop {
-        // SAFETY: the caller's promise, and then rule 3.
-        unsafe { registers.dispatch(vm)? };
-        match vm.fast.parked.0.take() {
-            Some(next) => registers = next,
-            None => return Ok(()),
+    // SAFETY: the caller's promise, and then rule 3.
+    unsafe {
+        if TAIL {
+            return registers.pass_to(first, vm);
+        }
+        registers.pass_to(first, vm)?;
+        while let Some(next) = vm.fast.parked.0.take() {
+            next.pass_to(next.handler(), vm)?;
         }
     }
+    Ok(())
 }
 
 #[inline(always)]
 unsafe fn next<const TAIL: bool>(registers: Registers, vm: &Vm) -> Result<(), Fault> {
     if TAIL {
         // SAFETY: rule 3.
-        return unsafe { registers.dispatch(vm) };
+        return unsafe { registers.pass_to(registers.handler(), vm) };
     }
     vm.fast.parked.0.set(Some(registers));
     Ok(())
@@ -147,31 +165,25 @@ pub(super) unsafe fn handler<S: Step, const TAIL: bool>(
     vm: &Vm,
     entity: *mut u8,
     word: u32,
-    fuel: i64,
     float: f32,
     x: f32,
     y: f32,
     z: f32,
 ) -> Result<(), Fault> {
     let ip = ip.wrapping_add(POINTER_WORDS);
-    let mut r = Registers { ip, base, entity, word, float, vector: [x, y, z], fuel };
+    let mut r = Registers { ip, base, entity, word, float, vector: [x, y, z] };
     // SAFETY: rule 3.
     unsafe {
         match S::run::<TAIL>(&mut r, vm) {
             Ok(()) => next::<TAIL>(r, vm),
             Err(Exit::Jump(distance)) => {
-                // A backward jump costs one and a forward jump nothing, with no test to tell which.
-                r.fuel += i64::from(distance >> 31);
-                if r.fuel < 0 {
-                    return out_of_fuel::<TAIL>(r.ip, r.base, vm, distance);
+                if distance < 0 && !vm.running.burn() {
+                    return out_of_fuel::<TAIL>(r.ip, distance, vm);
                 }
-                r.ip = r.ip.byte_offset(distance as isize);
+                r.ip = r.ip.byte_offset(distance);
                 next::<TAIL>(r, vm)
             }
-            Err(Exit::Return) => {
-                vm.running.fuel.set(r.fuel as u64);
-                Ok(())
-            }
+            Err(Exit::Return) => Ok(()),
             Err(Exit::Denied(Denial::BadEntity)) => bad_entity(r.ip, r.word, vm),
             Err(Exit::Denied(Denial::WorldWrite)) => world_write(r.ip, vm),
             Err(Exit::Fault(fault)) => fail(r.ip, fault, vm),
@@ -185,20 +197,18 @@ pub(super) unsafe fn handler<S: Step, const TAIL: bool>(
 #[inline(never)]
 unsafe fn out_of_fuel<const TAIL: bool>(
     ip: *const u32,
-    base: *mut u8,
+    distance: isize,
     vm: &Vm,
-    distance: i32,
 ) -> Result<(), Fault> {
-    vm.running.fuel.set(0);
     match vm.refuel() {
         Ok(()) => {
-            let head = ip.wrapping_byte_offset(distance as isize);
+            let head = ip.wrapping_byte_offset(distance);
             #[cfg(feature = "jit")]
             if let Some(result) = vm.hand_over(head, distance) {
                 return result;
             }
             // SAFETY: rule 3.
-            unsafe { next::<TAIL>(Registers::at(head, base, vm.running.fuel.get() as i64), vm) }
+            unsafe { next::<TAIL>(Registers::at(head, vm), vm) }
         }
         Err(fault) => fail(ip, fault, vm),
     }

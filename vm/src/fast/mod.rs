@@ -1,7 +1,8 @@
 //! The fast engine: optimised bodies as threaded code.
 //!
 //! [`select`] picks a handler for each instruction from the [`catalogue`], [`emit`] lays them out
-//! with their operands, and [`machine`] runs them. This file keeps the translations.
+//! with their operands, and [`machine`] runs them. This file keeps the translations, and [`heat`]
+//! has the busiest made again.
 //!
 //! # What the unsafe code rests on
 //!
@@ -20,6 +21,7 @@ mod calls;
 mod catalogue;
 mod emit;
 mod handlers;
+mod heat;
 mod machine;
 #[cfg(feature = "jit")]
 mod native;
@@ -34,11 +36,12 @@ use std::rc::Rc;
 use calls::Gate;
 use catalogue::Catalogue;
 use emit::Workspace;
+pub(crate) use heat::SLICE;
 #[cfg(feature = "jit")]
 pub(crate) use {calls::DEEP, calls::Details, emit::home, native::Thunk};
 
 use crate::execute::Routine;
-use crate::optimise::{CallSite, Origin};
+use crate::optimise::{CallSite, Effort, Origin};
 use crate::{EngineKind, Fault, Func, Site, Vm};
 
 /// Functions numbered above this run on the reference engine.
@@ -52,20 +55,22 @@ pub(crate) struct Code {
     /// Handlers and their operands.
     words: Box<[Cell<u32>]>,
     /// The statements to blame for a fault, by position in `words`.
-    marks: Vec<Mark>,
-    pub origins: Vec<(Site, Option<Origin>)>,
-    pub calls: Vec<CallSite>,
+    marks: Box<[Mark]>,
+    pub origins: Box<[(Site, Option<Origin>)]>,
+    pub calls: Box<[CallSite]>,
     /// After each call, a word says whether the code is outdated: its position, and which call.
     resumptions: Vec<(u32, u32)>,
     /// The addresses of the function's locals, if they must survive a call that re-enters it.
     locals: Range<u32>,
     /// Whether they are in place, and so must survive any call of it.
     always_saves: bool,
-    assumptions: Vec<u32>,
+    assumptions: Box<[u32]>,
+    would_inline_more: bool,
     #[cfg(feature = "jit")]
     pub tier: crate::jit::Tier,
 }
 
+#[derive(Clone, Copy)]
 struct Mark {
     position: u32,
     /// For a bad entity.
@@ -76,7 +81,7 @@ struct Mark {
 
 pub(crate) struct Fast {
     /// By function number.
-    gates: Box<[Gate]>,
+    gates: Box<[Gate; MAX_FUNCTIONS]>,
     current: RefCell<Vec<Rc<Code>>>,
     /// May still be on the stack.
     outdated: RefCell<Vec<Rc<Code>>>,
@@ -88,12 +93,14 @@ pub(crate) struct Fast {
     workspace: RefCell<Workspace>,
     catalogue: OnceCell<Catalogue>,
     parked: machine::Parked,
+    /// For [`Registers::aside`](machine::Registers::aside).
+    aside: Cell<machine::Registers>,
 }
 
 impl Default for Fast {
     fn default() -> Self {
         Fast {
-            gates: bytemuck::zeroed_slice_box(MAX_FUNCTIONS),
+            gates: bytemuck::zeroed_box(),
             current: RefCell::default(),
             outdated: RefCell::default(),
             outdated_words: Cell::new(0),
@@ -102,6 +109,7 @@ impl Default for Fast {
             workspace: RefCell::default(),
             catalogue: OnceCell::new(),
             parked: machine::Parked::default(),
+            aside: Cell::default(),
         }
     }
 }
@@ -168,7 +176,11 @@ impl Vm {
         if calls < self.config.warm_up && !(calls == 0 && routine.has_loop()) {
             return None;
         }
-        let Some(code) = self.translate(routine, None) else {
+        self.open_gate(gate, routine).map(|_| gate)
+    }
+
+    fn open_gate(&self, gate: &Gate, routine: &Routine) -> Option<Rc<Code>> {
+        let Some(code) = self.translate(routine, None, gate.effort()) else {
             gate.refuse();
             self.fast.refused.borrow_mut().push(routine.func);
             return None;
@@ -176,7 +188,7 @@ impl Vm {
         gate.open(&code, self.is_plain(routine));
         #[cfg(feature = "jit")]
         self.adopt_code(&code);
-        Some(gate)
+        Some(code)
     }
 
     /// Takes a running function over from the reference engine at the head of a loop, so that one
@@ -188,7 +200,7 @@ impl Vm {
         let is_possible =
             self.may_translate() && nested < MAX_NESTED && self.running.depth.get() <= calls::DEEP;
         fast.gates.get(routine.func.0 as usize).filter(|_| is_possible)?;
-        let code = self.translate(routine, Some(head))?;
+        let code = self.translate(routine, Some(head), Effort::Usual)?;
         fast.takeovers.set(nested + 1);
         let result = self.run_in_place(&code);
         fast.takeovers.set(nested);
@@ -220,9 +232,10 @@ impl Vm {
         }
     }
 
-    fn translate(&self, routine: &Routine, from: Option<u32>) -> Option<Rc<Code>> {
+    fn translate(&self, routine: &Routine, from: Option<u32>, effort: Effort) -> Option<Rc<Code>> {
         let catalogue = self.fast.catalogue.get_or_init(|| Catalogue::new(self.config.techniques));
-        let code = Rc::new(emit::emit(self, catalogue, routine, self.optimise(routine, from)?)?);
+        let code =
+            Rc::new(emit::emit(self, catalogue, routine, self.optimise(routine, from, effort)?)?);
         code.assumptions.iter().for_each(|&address| self.assume(address));
         self.fast.current.borrow_mut().push(code.clone());
         Some(code)

@@ -3,6 +3,7 @@
 use super::Code;
 use super::catalogue::Shapes;
 use super::machine::{Exit, Handler, Registers, handler};
+use super::operands::Absent;
 use super::steps::{Return, Step};
 use crate::jit::Start;
 use crate::{Fault, Func, Vm};
@@ -22,14 +23,12 @@ impl Thunk {
 }
 
 impl Step for Thunk {
-    const SHAPES: Shapes = Return::SHAPES;
+    const SHAPES: Shapes = Return::<Absent>::SHAPES;
 
     #[inline(always)]
     unsafe fn run<const TAIL: bool>(r: &mut Registers, vm: &Vm) -> Result<(), Exit> {
-        vm.running.fuel.set(r.fuel as u64);
         // SAFETY: a gate leads to a thunk only while its code is current, and not when too deep.
         unsafe { vm.run_native(r.operand(), Start::Top)? };
-        r.fuel = vm.running.fuel.get() as i64;
         Err(Exit::Return)
     }
 }
@@ -47,13 +46,13 @@ impl Code {
 impl Vm {
     /// Sends calls of a function to a thunk, which its current code must keep.
     pub(crate) fn redirect(&self, func: Func, thunk: &Thunk) {
-        self.fast.gates[func.0 as usize].redirect(std::ptr::from_ref(thunk).cast());
+        self.fast.gates[func.0 as usize].redirect(thunk.handler, std::ptr::from_ref(thunk).cast());
     }
 
     /// Finishes the running function natively, if it can be taken over at the jump by `distance`
     /// back to `head`.
-    pub(super) fn hand_over(&self, head: *const u32, distance: i32) -> Option<Result<(), Fault>> {
-        let address = self.sample_loop(head.addr(), distance.unsigned_abs())?;
+    pub(super) fn hand_over(&self, head: *const u32, distance: isize) -> Option<Result<(), Fault>> {
+        let address = self.sample_loop(head.addr(), distance.unsigned_abs() as u32)?;
         // SAFETY: that is current code with an entrance here, and threaded code is not too deep.
         Some(unsafe { self.run_native(address, Start::Entrance) })
     }

@@ -31,7 +31,7 @@ pub(super) enum Denial {
     WorldWrite,
 }
 
-/// How an operand is used: its width, and whether a scalar is a float. Moving a value between
+/// How an operand is used: its width, and whether it is floats. Moving a value between
 /// the two kinds of register takes longer than a multiplication, so a float stays where it is.
 #[derive(Clone, Copy)]
 pub(super) struct Usage {
@@ -44,6 +44,11 @@ impl Usage {
 
     pub const fn bits(width: u8) -> Usage {
         Usage { width, as_float: false }
+    }
+
+    /// Of an operand of arithmetic, in which a vector is always floats.
+    pub const fn of(width: u8, as_float: bool) -> Usage {
+        Usage { width, as_float: as_float || width == 3 }
     }
 }
 
@@ -97,7 +102,7 @@ pub(super) trait Place {
             Mode::Acc if usage.width == 3 => [x.to_bits(), y.to_bits(), z.to_bits()],
             Mode::Acc => [if usage.as_float { r.float.to_bits() } else { r.word }, 0, 0],
             // SAFETY: the caller's promise; `emit` checked the whole width.
-            _ => unsafe { load(Self::address(r, vm)?, usage.width) },
+            _ => unsafe { load(Self::address(r, vm)?, usage) },
         })
     }
 
@@ -106,7 +111,7 @@ pub(super) trait Place {
         let width = usage.width;
         if !matches!(Self::MODE, Mode::Acc) {
             // SAFETY: the caller's promise; `emit` checked the whole width.
-            unsafe { store(Self::writable(r, vm)?, width, value) };
+            unsafe { store(Self::writable(r, vm)?, usage, value) };
         }
         match (Self::MODE, width) {
             (Mode::Acc | Mode::Slot, 1) if usage.as_float => r.float = f32::from_bits(value[0]),
@@ -123,31 +128,29 @@ pub(super) trait Place {
 
 /// A word at a time, and volatile to keep it so: a wide load of what narrow stores wrote stalls.
 #[inline(always)]
-pub(super) unsafe fn load(address: *const u32, width: u8) -> Words {
-    // SAFETY: the caller has checked `width` words.
-    unsafe {
-        match width {
-            1 => [address.read(), 0, 0],
-            2 => [address.read_volatile(), address.add(1).read_volatile(), 0],
-            _ => [
-                address.read_volatile(),
-                address.add(1).read_volatile(),
-                address.add(2).read_volatile(),
-            ],
+pub(super) unsafe fn load(address: *const u32, usage: Usage) -> Words {
+    // SAFETY: the caller has checked the width.
+    let word = |index: u8| unsafe {
+        match address.wrapping_add(index.into()) {
+            _ if index >= usage.width => 0,
+            address if usage.as_float => address.cast::<f32>().read_volatile().to_bits(),
+            address => address.read_volatile(),
         }
-    }
+    };
+    [word(0), word(1), word(2)]
 }
 
 #[inline(always)]
-unsafe fn store(address: *mut u32, width: u8, value: Words) {
-    // SAFETY: the caller has checked `width` words.
-    unsafe {
-        address.write_volatile(value[0]);
-        if width > 1 {
-            address.add(1).write_volatile(value[1]);
-        }
-        if width > 2 {
-            address.add(2).write_volatile(value[2]);
+pub(super) unsafe fn store(address: *mut u32, usage: Usage, value: Words) {
+    for (index, word) in value.into_iter().enumerate().take(usage.width.into()) {
+        // SAFETY: the caller has checked the width.
+        unsafe {
+            match address.add(index) {
+                address if usage.as_float => {
+                    address.cast::<f32>().write_volatile(f32::from_bits(word))
+                }
+                address => address.write_volatile(word),
+            }
         }
     }
 }

@@ -9,12 +9,25 @@ use crate::optimise::{Body, Calc, CallSite, Instr, Kind, Liveness, Operand, Slot
 
 /// The shape of each instruction; none for a label.
 pub(super) fn select(catalogue: &Catalogue, body: &mut Body) -> Option<Vec<Option<Shape>>> {
-    for instr in body.take_instrs() {
-        legalise(catalogue, body, instr);
-    }
+    body.rewrite(|body, instrs| {
+        for &instr in instrs {
+            let instr = if instr.kind == Kind::Return { take_result(body, instr) } else { instr };
+            legalise(catalogue, body, instr);
+        }
+    });
     let mut shapes = use_registers(catalogue, body)?;
     drop_needless_stores(catalogue, body, &mut shapes);
     Some(shapes)
+}
+
+/// Has a return make the copy to the return registers that comes just before it.
+fn take_result(body: &mut Body, end: Instr) -> Instr {
+    let is_result = |copy: &mut Instr| {
+        copy.kind == Kind::Move(3)
+            && copy.to == Operand::Slot(Slot::register(RETURN))
+            && copy.args[0].field().is_none()
+    };
+    body.instrs.pop_if(is_result).map_or(end, |copy| Instr { args: copy.args, ..end })
 }
 
 /// An instruction's shape with nothing assumed of the registers.
@@ -60,10 +73,11 @@ fn legalise(catalogue: &Catalogue, body: &mut Body, mut instr: Instr) {
     let fits = |body: &Body, instr: &Instr| {
         plain_shape(body, instr).is_none_or(|shape| catalogue.has(shape))
     };
-    if fits(body, &instr) {
+    let is_basic = !matches!(instr.kind, Kind::Branch(..)) && instr.fields().next().is_none();
+    if is_basic || fits(body, &instr) {
         return body.instrs.push(instr);
     }
-    let (widths, origin, destination) = (instr.widths(), instr.origin, instr.to);
+    let (widths, origin, destination) = (instr.widths, instr.origin, instr.to);
     let mut last = None;
     if destination.field().is_some() {
         instr.to = Operand::Slot(body.new_registers(widths[3].into()));
@@ -144,7 +158,7 @@ impl Held {
 
     /// The best mode for each operand, leaving the entity as the instruction will.
     fn modes(&mut self, instr: &Instr, plain: [Mode; 4]) -> [Mode; 4] {
-        let (operands, widths) = (instr.operands(), instr.widths());
+        let (operands, widths) = (instr.operands(), instr.widths);
         let takes_floats =
             matches!(instr.kind, Kind::Calc(calc) | Kind::Branch(calc, ..) if calc.takes_floats());
         let scalar = if takes_floats { self.float } else { self.word };
@@ -164,7 +178,9 @@ impl Held {
     fn update(&mut self, instr: &Instr, mode: Mode) {
         let result = Some(Slot::register(RETURN));
         match instr.kind {
-            Kind::Call(_) => *self = Held { word: result, float: result, ..Held::default() },
+            Kind::Call(_) => {
+                *self = Held { word: result, float: result, vector: result, entity: None }
+            }
             Kind::StorePointer(_) => self.forget(|span| span.first.is_global()),
             _ => {}
         }
@@ -235,13 +251,13 @@ fn drop_needless_stores(catalogue: &Catalogue, body: &Body, shapes: &mut [Option
             is_needless[index] = shape.modes[3] == Mode::Slot && live.of(written) == 0;
             live.write(written);
         }
-        let operands =
-            instr.operands().into_iter().zip(instr.widths()).zip(shape.modes).enumerate();
-        for (index, ((operand, width), mode)) in operands {
-            if mode == Mode::Field || mode == Mode::Slot && index < 3 {
-                operand.reads(width).inspect(|&span| live.read(span));
+        let mut read = |operand: Operand, index: usize| {
+            if shape.modes[index] == Mode::Field || shape.modes[index] == Mode::Slot && index < 3 {
+                operand.reads(instr.widths[index]).inspect(|&span| live.read(span));
             }
-        }
+        };
+        instr.args.iter().enumerate().for_each(|(index, &arg)| read(arg, index));
+        read(instr.to, 3);
     });
     for (shape, _) in shapes.iter_mut().zip(is_needless).filter(|(_, is_needless)| *is_needless) {
         let unstored = shape.map(|Shape { action, modes: [a, b, c, _] }| Shape {

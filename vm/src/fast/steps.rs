@@ -1,10 +1,10 @@
 //! What each kind of instruction does, generic over where its operands are.
 
-use multiprogs_dat::{Op, Words};
+use multiprogs_dat::{Op, RETURN, Words};
 
 use super::catalogue::{Action, Shape, Shapes};
 use super::machine::{Exit, Registers};
-use super::operands::{Absent, Denial, Mode, Place, Slot, Usage};
+use super::operands::{self, Absent, Denial, Mode, Place, Slot, Usage};
 use crate::execute::check_bounds;
 use crate::link::StateSlots;
 use crate::optimise::Calc;
@@ -24,7 +24,7 @@ macro_rules! step {
     (
         $(#[$doc:meta])*
         $name:ident<$($parameter:ident: $bound:path),*>: $action:expr, [$($place:ty),*],
-        |$r:ident, $vm:pat_param $(, $tail:ident)?| $body:block
+        |$r:ident, $vm:pat_param| $body:block
     ) => {
         $(#[$doc])*
         pub(super) struct $name<$($parameter),*>(std::marker::PhantomData<($($parameter,)*)>);
@@ -34,7 +34,6 @@ macro_rules! step {
 
             #[inline(always)]
             unsafe fn run<const TAIL: bool>($r: &mut Registers, $vm: &Vm) -> Result<(), Exit> {
-                $(let $tail = super::calls::enter::<TAIL>;)?
                 // SAFETY: the body reads the operands of the places above, in that order.
                 #[allow(unused_unsafe, reason = "a few steps have no operands")]
                 unsafe { $body }
@@ -52,12 +51,13 @@ pub(super) trait Known<T> {
 step! {
     Move<W: Known<u8>, A: Place, To: Place>: Action::Move(W::VALUE), [A, Absent, Absent, To],
     |r, vm| {
-        let usage = Usage::bits(W::VALUE);
+        let in_floats = const { matches!(A::MODE, Mode::Acc) || matches!(To::MODE, Mode::Acc | Mode::Slot) };
+        let usage = Usage { width: W::VALUE, as_float: in_floats && W::VALUE == 3 };
         if const { W::VALUE == 1 && matches!(To::MODE, Mode::Acc | Mode::Slot) } {
             // Its type is not known, and loading it twice is quicker than converting it.
             let address = A::address(r, vm)?;
             let float = address.cast::<f32>().read_volatile();
-            To::write(r, vm, usage, [address.read(), 0, 0])?;
+            To::write(r, vm, usage, [address.read_volatile(), 0, 0])?;
             r.float = float;
             return Ok(());
         }
@@ -70,7 +70,9 @@ step! {
     Compute<C: Known<Calc>, A: Place, B: Place, To: Place>: Action::Calc(C::VALUE), [A, B, Absent, To],
     |r, vm| {
         let [a, b] = arguments::<C, A, B>(r, vm)?;
-        Ok(To::write(r, vm, const { Usage { width: C::VALUE.widths()[2], as_float: C::VALUE.gives_float() } }, eval(C::VALUE, a, b, vm))?)
+        let usage = const { Usage::of(C::VALUE.widths()[2], C::VALUE.gives_float()) };
+        let result = eval(C::VALUE, a, b, r, vm);
+        Ok(To::write(r, vm, usage, result)?)
     }
 }
 
@@ -79,19 +81,28 @@ step! {
     Action::Branch(C::VALUE, When::VALUE), [A, B, Absent, Absent],
     |r, vm| {
         let [a, b] = arguments::<C, A, B>(r, vm)?;
-        let distance = r.operand();
-        if holds(C::VALUE, a, b, vm) == When::VALUE { Err(Exit::Jump(distance)) } else { Ok(()) }
+        let distance = r.operand::<i32>() as isize;
+        if holds(C::VALUE, a, b, r, vm) == When::VALUE { Err(Exit::Jump(distance)) } else { Ok(()) }
     }
 }
 
 step! {
     Jump<>: Action::Jump, [Absent, Absent, Absent, Absent],
-    |r, _| { Err(Exit::Jump(r.operand())) }
+    |r, _| { Err(Exit::Jump(r.operand::<i32>() as isize)) }
 }
 
 step! {
-    Return<>: Action::Return, [Absent, Absent, Absent, Absent],
-    |_r, _| { Err(Exit::Return) }
+    /// The result goes to an address that needs no operand. If that came late, the processor would
+    /// let the caller's load overtake the store, and then have to start again.
+    Return<A: Place>: Action::Return, [A, Absent, Absent, Absent],
+    |r, vm| {
+        if const { !matches!(A::MODE, Mode::Absent) } {
+            let usage = Usage { width: 3, as_float: const { matches!(A::MODE, Mode::Acc) } };
+            let value = A::read(r, vm, usage)?;
+            operands::store(r.base.cast::<u32>().add(RETURN as usize), usage, value);
+        }
+        Err(Exit::Return)
+    }
 }
 
 step! {
@@ -191,33 +202,40 @@ unsafe fn arguments<C: Known<Calc>, A: Place, B: Place>(
     const { assert!(matches!(B::MODE, Mode::Absent) == (C::VALUE.widths()[1] == 0)) };
     // SAFETY: the caller's promise.
     unsafe {
-        Ok([
-            A::read(r, vm, Usage { width: a, as_float })?,
-            B::read(r, vm, Usage { width: b, as_float })?,
-        ])
+        Ok([A::read(r, vm, Usage::of(a, as_float))?, B::read(r, vm, Usage::of(b, as_float))?])
     }
 }
 
 #[inline(always)]
-fn eval(calc: Calc, a: Words, b: Words, vm: &Vm) -> Words {
+fn eval(calc: Calc, a: Words, b: Words, r: &mut Registers, vm: &Vm) -> Words {
     match calc {
         #[cfg(target_arch = "x86_64")]
         Calc::Op(op @ (Op::BitAndF | Op::BitOrF)) => x86::bitwise(op, a, b),
         Calc::Op(op) => op.eval_with(a, b, truncate),
         Calc::Text(op) => {
-            op.eval([vm.strings.identity(a[0]), 0, 0], [vm.strings.identity(b[0]), 0, 0])
+            let is_same = match vm.strings.known_to_be_same(a[0], b[0]) {
+                Some(is_same) => is_same,
+                None => r.aside(vm, || is_same_text(vm, a[0], b[0])),
+            };
+            op.eval([u32::from(!is_same), 0, 0], [0; 3])
         }
         Calc::Intrinsic(intrinsic) => Intrinsic::eval(intrinsic, vm, a),
     }
 }
 
+#[cold]
+#[inline(never)]
+fn is_same_text(vm: &Vm, a: u32, b: u32) -> bool {
+    vm.strings.identity(a) == vm.strings.identity(b)
+}
+
 /// Whether a result has any bit set.
 #[inline(always)]
-fn holds(calc: Calc, a: Words, b: Words, vm: &Vm) -> bool {
+fn holds(calc: Calc, a: Words, b: Words, r: &mut Registers, vm: &Vm) -> bool {
     match calc {
         // A test of flags need not convert the common bits back to a float.
         Calc::Op(Op::BitAndF) => truncate(f32::from_words(a)) & truncate(f32::from_words(b)) != 0,
-        _ => eval(calc, a, b, vm)[0] != 0,
+        _ => eval(calc, a, b, r, vm)[0] != 0,
     }
 }
 

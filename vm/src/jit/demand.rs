@@ -126,7 +126,7 @@ pub(super) fn is_kept(kept: u128, register: u32) -> bool {
 
 fn take_result(instr: &Instr, live: &mut Live) -> [Demand; 3] {
     let mut result = [Demand::empty(); 3];
-    for (word, demand) in (0..instr.widths()[3].into()).zip(&mut result) {
+    for (word, demand) in (0..instr.widths[3].into()).zip(&mut result) {
         *demand = match instr.to.slot().and_then(Slot::as_register) {
             Some(first) => live.take(first + word),
             None => Demand::EITHER,
@@ -136,7 +136,7 @@ fn take_result(instr: &Instr, live: &mut Live) -> [Demand; 3] {
 }
 
 fn add_arguments(instr: &Instr, result: [Demand; 3], live: &mut Live) {
-    for (arg, (operand, width)) in instr.args.into_iter().zip(instr.widths()).enumerate() {
+    for (arg, (operand, width)) in instr.args.into_iter().zip(instr.widths).enumerate() {
         let Operand::Slot(first) = operand else { continue };
         for (word, slot) in first.span(width).slots().enumerate() {
             live.add(slot, of_argument(instr, arg, result[word]));

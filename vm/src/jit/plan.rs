@@ -65,6 +65,7 @@ pub(super) struct Addresses {
     pub frames: usize,
     pub identities: usize,
     pub live: usize,
+    pub access: usize,
 }
 
 impl Plan {
@@ -86,6 +87,7 @@ impl Plan {
                 outdated: ptr::from_ref(&code.tier.outdated).expose_provenance(),
                 links: jit.links.as_ptr().expose_provenance(),
                 frames: jit.frames.as_ptr().expose_provenance(),
+                access: vm.memory.entities.access.as_ptr().expose_provenance(),
                 live: vm.memory.entities.live.as_ptr().expose_provenance(),
                 identities: vm.strings.identities.as_ptr().expose_provenance(),
             },

@@ -1,8 +1,7 @@
 //! Decides what to compile, and when.
 //!
-//! Counting calls and loop turns would slow the interpreter down, but it counts fuel anyway. So fuel
-//! is handed out in slices, and the call or backward jump at which a slice ends is a sample of where
-//! the interpreter spends its time. Native code takes no part in this.
+//! The call or backward jump at which a slice of fuel ends is a sample of where the interpreter spends
+//! its time. Native code takes no part in this.
 
 #![forbid(unsafe_code)]
 
@@ -87,19 +86,8 @@ impl Vm {
         }
     }
 
-    /// Counts a call from the host, which costs no fuel, as if it did.
-    #[inline]
-    pub(crate) fn count_entry(&self, func: Func) {
-        let running = &self.running;
-        running.fuel.set(running.fuel.get().checked_sub(1).unwrap_or_else(|| {
-            self.sample_call(func);
-            running.slice.get()
-        }));
-    }
-
     /// A slice has ended at a call of `func`.
-    #[cold]
-    pub(crate) fn sample_call(&self, func: Func) {
+    pub(crate) fn sample_for_jit(&self, func: Func) {
         let Some(jit) = &self.jit else { return };
         self.tick(jit);
         if let Some(code) = jit.code_of(func).filter(|code| !code.tier.is_compiled()) {
@@ -135,7 +123,9 @@ impl Vm {
             Tiering::WhenHot | Tiering::AtOnce => jit.sampler.is_hot(&code.tier, share),
         };
         if !code.tier.is_awaited.get() && is_due() {
-            self.compile(jit, code, entrance);
+            // A loop that is running can be entered only in the code that it has.
+            let better = entrance.is_none().then(|| self.reoptimise(code.routine.func)).flatten();
+            self.compile(jit, better.as_ref().unwrap_or(code), entrance);
         }
     }
 

@@ -5,7 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use multiprogs_dat::{Family, Progs, Type};
 use smallvec::SmallVec;
 
-use crate::memory::{Access, Entities};
+use crate::memory::{Access, AccessTable, Entities};
 use crate::{Fault, Field, ProgsId, Value, Vm};
 
 /// A field of every entity.
@@ -45,21 +45,21 @@ impl Fields {
     /// The system fields of `layout` in their places, then the rest of those of `family`.
     pub fn new(layout: Family, family: Family, hidden: &[&str], entities: &Entities) -> Fields {
         let mut fields = Fields::default();
-        let mut access = entities.access.borrow_mut();
+        let access = &entities.access;
         let in_place = layout.fields().map(|def| (def, hidden.contains(&def.name)));
         for (def, is_hidden) in in_place.chain(family.fields().map(|def| (def, false))) {
             if is_hidden {
-                access.extend((0..def.ty.width()).map(|_| Access::Hidden));
+                access.extend_to(access.used() + def.ty.width(), Access::Hidden);
             } else if fields.get(def.name.as_bytes(), def.ty).is_none() {
-                fields.append(def.name.as_bytes(), def.ty, &mut access);
+                fields.append(def.name.as_bytes(), def.ty, access);
             }
         }
         fields
     }
 
-    fn append(&mut self, name: &[u8], ty: Type, access: &mut Vec<Access>) -> u32 {
-        let offset = access.len() as u32;
-        access.extend((0..ty.width()).map(|_| Access::Plain));
+    fn append(&mut self, name: &[u8], ty: Type, access: &AccessTable) -> u32 {
+        let offset = access.used();
+        access.extend_to(offset + ty.width(), Access::Plain);
         self.add(FieldInfo { name: name.into(), ty, offset, origin: None, is_alias: false });
         offset
     }
@@ -133,7 +133,7 @@ impl Fields {
     }
 
     pub fn commit(&mut self, plan: FieldPlan, entities: &Entities) {
-        entities.access.borrow_mut().resize(plan.words as usize, Access::Plain);
+        entities.access.extend_to(plan.words, Access::Plain);
         plan.new.into_iter().for_each(|field| self.add(field));
     }
 }
@@ -162,17 +162,17 @@ impl Vm {
         if let Some(field) = self.field(name) {
             return Ok(field);
         }
-        let mut access = self.memory.entities.access.borrow_mut();
-        self.check_field_room(name, access.len() as u32 + T::TYPE.width())?;
-        Ok(Field::at(self.linker.fields.borrow_mut().append(name.as_bytes(), T::TYPE, &mut access)))
+        let access = &self.memory.entities.access;
+        self.check_field_room(name, access.used() + T::TYPE.width())?;
+        Ok(Field::at(self.linker.fields.borrow_mut().append(name.as_bytes(), T::TYPE, access)))
     }
 
     /// Adds words that no QuakeC can reach to every entity, and returns the first, which is even.
     pub fn add_hidden_words(&self, count: u32) -> Result<u32, Fault> {
-        let mut access = self.memory.entities.access.borrow_mut();
-        let first = (access.len() as u32).next_multiple_of(2);
+        let access = &self.memory.entities.access;
+        let first = access.used().next_multiple_of(2);
         self.check_field_room("the host", first.saturating_add(count))?;
-        access.resize((first + count) as usize, Access::Hidden);
+        access.extend_to(first + count, Access::Hidden);
         Ok(first)
     }
 

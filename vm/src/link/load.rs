@@ -55,7 +55,7 @@ impl Vm {
             self.check_family(name, &dat)?;
             advice::check_relocatable(&dat, &uses).map_err(|why| Fault::refused(name, why))?;
         }
-        let words = self.memory.entities.access.borrow().len() as u32;
+        let words = self.memory.entities.access.used();
         let fields = self.linker.fields.borrow().plan(&dat, symbols.positional, id, words);
         self.check_field_room(name, fields.words)?;
 

@@ -1,22 +1,12 @@
-//! Entities: which values are one, which are in use, and who may touch each of their words.
+//! Entities: which values are one, which are in use, and which have had a watched field stored.
 //!
 //! The host picks the slot for a new entity. Removed ones can still be read and written, as mods
 //! rely on that.
 
 use std::cell::{Cell, RefCell};
 
-use super::zeroed;
+use super::{Access, AccessTable, zeroed};
 use crate::{Cause, Entity, Fault, Field, ProgsId, Str, Value, Vm};
-
-/// Who may touch a word of an entity.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Access {
-    Plain,
-    /// A store notes the entity for the host.
-    Watched,
-    /// QuakeC cannot reach it.
-    Hidden,
-}
 
 /// An entity in which a watched field was stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,8 +31,7 @@ pub(crate) struct Entities {
     /// One more than the highest index that was ever claimed.
     count: Cell<u32>,
     pub live: Box<[Cell<bool>]>,
-    /// For each word of an entity that belongs to a field.
-    pub access: RefCell<Vec<Access>>,
+    pub access: AccessTable,
     touched: RefCell<Vec<Touched>>,
     /// For each entity, one more than its place in `touched`.
     touched_at: Box<[Cell<u32>]>,
@@ -63,7 +52,7 @@ impl Entities {
             first_writable: Cell::new(1),
             count: Cell::new(0),
             live: zeroed(limit),
-            access: RefCell::default(),
+            access: AccessTable::default(),
             touched: RefCell::default(),
             touched_at: zeroed(limit),
         }
@@ -86,25 +75,13 @@ impl Entities {
         if self.stride.get() == 0 { Self::MAX_STRIDE - 32 } else { self.stride.get() }
     }
 
-    pub fn is_watching(&self) -> bool {
-        self.access.borrow().contains(&Access::Watched)
-    }
-
-    /// The strictest access among `width` words from `field`.
-    #[inline]
-    pub fn access(&self, field: u32, width: u8) -> Access {
-        let access = self.access.borrow();
-        let words = access.get(field as usize..field as usize + usize::from(width));
-        words.and_then(|words| words.iter().copied().max()).unwrap_or(Access::Hidden)
-    }
-
     /// The address of a field, for QuakeC to read.
     #[inline]
     pub fn locate(&self, entity: u32, field: u32, width: u8) -> Result<u32, Fault> {
         if self.index(entity).is_none() {
             return Err(Cause::BadEntity(entity).into());
         }
-        if self.access(field, width) == Access::Hidden {
+        if self.access.of(field, width) == Access::Hidden {
             return Err(Cause::BadField(field).into());
         }
         Ok(self.base + entity / 4 + field)
@@ -130,14 +107,15 @@ impl Entities {
 
     /// Whether a pointer may reach `width` words at `address`.
     pub fn covers(&self, address: u32, width: u8) -> bool {
-        self.split(address).is_some_and(|(_, field)| self.access(field, width) != Access::Hidden)
+        self.split(address).is_some_and(|(_, field)| self.access.of(field, width) != Access::Hidden)
     }
 
     /// Notes a store at `address`, if that is a watched field.
     #[inline]
     pub fn stored(&self, address: u32, width: u8, writer: ProgsId) {
-        if let Some((index, field)) = self.split(address)
-            && self.access(field, width) == Access::Watched
+        if self.access.is_watching()
+            && let Some((index, field)) = self.split(address)
+            && self.access.of(field, width) == Access::Watched
         {
             self.touch(index, writer);
         }
@@ -186,8 +164,7 @@ impl Vm {
         if self.entities_exist() {
             return;
         }
-        let wanted =
-            (entities.access.borrow().len() as u32).saturating_add(self.config.field_headroom);
+        let wanted = entities.access.used().saturating_add(self.config.field_headroom);
         let odd = wanted.min(Entities::MAX_STRIDE).div_ceil(16) | 1;
         // Each step of Newton's method doubles the correct bits of the inverse.
         let step =
@@ -302,10 +279,17 @@ impl Vm {
     /// The next entity in use whose `field` has the same text as `wanted`, or else the world.
     pub fn find(&self, after: Entity, field: Field<Str>, wanted: Str) -> Entity {
         let wanted = self.strings.identity(wanted.0);
-        let mut entities = self.entities_after(after);
-        let found =
-            entities.find(|(_, fields)| self.strings.identity(fields.get(field).0) == wanted);
-        found.map_or(Entity::WORLD, |(entity, _)| entity)
+        let (entities, count) = (&self.memory.entities, self.entity_count());
+        let first = self.index_of(after).map_or(count, |index| index + 1);
+        let stride = entities.stride.get() as usize;
+        let start = entities.base as usize + first as usize * stride + field.offset() as usize;
+        let values =
+            self.memory.words.get(start..).unwrap_or_default().iter().step_by(stride.max(1));
+        // Few match, so only those need be asked whether they are in use.
+        let found = (first..count).zip(values).find(|&(index, value)| {
+            self.strings.identity(value.get()) == wanted && entities.live[index as usize].get()
+        });
+        found.map_or(Entity::WORLD, |(index, _)| self.entity(index))
     }
 
     /// An entity's fields, or `None` if the value is no entity.
@@ -332,7 +316,7 @@ impl Vm {
         let entities = &self.memory.entities;
         if let Some(index) = entities.index(entity.0) {
             self.fields_at(entity).set(field, value);
-            if entities.access(field.offset(), T::WIDTH as u8) == Access::Watched {
+            if entities.access.of(field.offset(), T::WIDTH as u8) == Access::Watched {
                 entities.touch(index, self.caller().unwrap_or(ProgsId::MAIN));
             }
         }
@@ -341,8 +325,8 @@ impl Vm {
     /// Copies every field that QuakeC can reach from one entity to another.
     pub fn copy_entity(&self, from: Entity, to: Entity) {
         let entities = &self.memory.entities;
-        let words = entities.access.borrow().len() as u32;
-        for word in (0..words).filter(|&word| entities.access(word, 1) != Access::Hidden) {
+        let words = entities.access.used();
+        for word in (0..words).filter(|&word| entities.access.of(word, 1) != Access::Hidden) {
             self.store::<i32>(to, Field::at(word), self.load(from, Field::at(word)));
         }
     }
@@ -354,10 +338,8 @@ impl Vm {
 
     /// Makes every store to a field note the entity for [`Vm::take_touched`].
     pub fn watch<T: Value>(&self, field: Field<T>) {
-        let mut access = self.memory.entities.access.borrow_mut();
-        for word in access.iter_mut().skip(field.offset() as usize).take(T::WIDTH) {
-            *word = Access::Watched.max(*word);
-        }
+        let first = field.offset() as usize;
+        self.memory.entities.access.watch(first..first + T::WIDTH);
         self.discard_code();
     }
 

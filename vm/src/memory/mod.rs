@@ -5,6 +5,7 @@
 //! | reserved | system globals | a block for each progs ... | the engines' | entities ... |
 //! ```
 
+mod access;
 mod blocks;
 mod entities;
 mod globals;
@@ -14,8 +15,9 @@ use std::cell::{Cell, RefCell};
 
 use multiprogs_dat::{RESERVED_GLOBALS, Words};
 
+pub(crate) use access::{Access, AccessTable};
 pub(crate) use blocks::Blocks;
-pub(crate) use entities::{Access, Entities};
+pub(crate) use entities::Entities;
 pub use entities::{EntityRef, Touched};
 pub(crate) use strings::Strings;
 pub use strings::Text;

@@ -10,6 +10,7 @@ use std::cell::{Cell, RefCell};
 use std::ffi::CStr;
 use std::fmt;
 use std::hash::BuildHasher;
+use std::num::NonZero;
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -110,6 +111,13 @@ impl Strings {
             Some(known) => known - 1,
             None => 0,
         }
+    }
+
+    /// Whether two values have the same identity, if both have been worked out.
+    #[inline(always)]
+    pub fn known_to_be_same(&self, a: u32, b: u32) -> Option<bool> {
+        let known = |value: u32| NonZero::new(self.identities.get(value as usize)?.get());
+        Some(known(a)? == known(b)?)
     }
 
     #[cold]

@@ -5,6 +5,7 @@
 //! faulted yet.
 
 use multiprogs_dat::Op;
+use smallvec::SmallVec;
 
 use super::{Body, Calc, Instr, Kind, Label, Operand, Slot, Span};
 
@@ -12,24 +13,33 @@ use super::{Body, Calc, Instr, Kind, Label, Operand, Slot, Span};
 const WINDOW: usize = 16;
 
 pub(super) fn run(body: &mut Body) {
-    let instrs = body.take_instrs();
-    for (index, &instr) in instrs.iter().enumerate() {
-        let mut fusion = Fusion { body, pending: instr.reads().collect() };
-        match instr.kind {
-            Kind::Branch(..) => fusion.branch(instr),
-            Kind::Move(_) if fusion.coalesce(&instr) => {}
+    body.rewrite(|body, instrs| {
+        for (index, &instr) in instrs.iter().enumerate() {
+            let may_merge = instr.is_last_use.contains(&true)
+                || instr.to.field().is_some()
+                || matches!(instr.kind, Kind::Branch(..));
             // A test takes over loads once it is known where in its branch it will stand.
-            _ if is_tested(&instr, &instrs[index + 1..]) => body.instrs.push(instr),
-            _ => fusion.ordinary(instr),
+            if !may_merge || is_tested(&instr, &instrs[index + 1..]) {
+                body.instrs.push(instr);
+                continue;
+            }
+            let mut fusion = Fusion { body, pending: SmallVec::new() };
+            instr.for_each_read(|span| fusion.pending.push(span));
+            match instr.kind {
+                Kind::Branch(..) => fusion.branch(instr),
+                Kind::Move(_) if fusion.coalesce(&instr) => {}
+                Kind::StorePointer(1) => fusion.store_through(instr),
+                _ => fusion.ordinary(instr),
+            }
         }
-    }
+    });
 }
 
 /// The work on one instruction, whose predecessors are already in `body`.
 struct Fusion<'a> {
     body: &'a mut Body,
     /// What that instruction, and all that has been merged into it, reads.
-    pending: smallvec::SmallVec<[Span; 8]>,
+    pending: SmallVec<[Span; 8]>,
 }
 
 /// What a branch tests.
@@ -49,8 +59,7 @@ impl Fusion<'_> {
         arg: usize,
         is_wanted: impl Fn(&Instr) -> bool,
     ) -> Option<Instr> {
-        let span =
-            user.args[arg].slot().filter(|_| user.is_last_use[arg])?.span(user.widths()[arg]);
+        let span = user.args[arg].slot().filter(|_| user.is_last_use[arg])?.span(user.widths[arg]);
         (self.pending.iter().filter(|other| other.overlaps(span)).count() == 1).then_some(())?;
         let instrs = &mut self.body.instrs;
         let writes = |instr: &Instr| instr.writes().is_some_and(|written| written.overlaps(span));
@@ -61,7 +70,7 @@ impl Fusion<'_> {
             && instrs[index + 1..].iter().all(|other| may_pass(&producer, other));
         is_movable.then(|| {
             self.pending.retain(|other| *other != span);
-            self.pending.extend(producer.reads());
+            producer.for_each_read(|span| self.pending.push(span));
             instrs.remove(index)
         })
     }
@@ -69,6 +78,9 @@ impl Fusion<'_> {
     /// Turns arguments that were loaded from fields into those fields.
     fn absorb_loads(&mut self, instr: &mut Instr, may_fault: bool) {
         for arg in [1, 0] {
+            if !instr.is_last_use[arg] {
+                continue;
+            }
             let user = *instr;
             let is_wanted = |load: &Instr| {
                 let mut fused = user;
@@ -105,6 +117,19 @@ impl Fusion<'_> {
             self.absorb_loads(&mut instr, true);
         }
         self.body.instrs.push(instr);
+    }
+
+    /// Turns a store through the address of a field that is not constant into a store to that field.
+    fn store_through(&mut self, store: Instr) {
+        let [_, index, value] = store.args;
+        let is_wanted =
+            |address: &Instr| address.kind == Kind::FieldAddress && index == Operand::word(0);
+        let merged = self.take(&store, 0, is_wanted).map(
+            |Instr { args: [entity, field, _], origin, .. }| {
+                Instr::new(Kind::StoreField(1), Operand::None, &[entity, field, value], origin)
+            },
+        );
+        self.body.instrs.push(merged.unwrap_or(store));
     }
 
     /// Lets a store make the check that its address needed, and take the blame for it.
@@ -166,10 +191,9 @@ impl Fusion<'_> {
             }
             // Where `to` is a global, a fault or a pointer in between would see it too early.
             let is_passable = instr.is_pure() || !to.first.is_global() && !is_control(instr);
-            let touches_to = instr.reads().chain(instr.writes()).any(|span| span.overlaps(to));
             let reads_older =
-                instr.reads().any(|span| words(span).is_none_or(|read| read & produced != 0));
-            if !is_passable || touches_to || reads_older {
+                instr.reads_any(|span| words(span).is_none_or(|read| read & produced != 0));
+            if !is_passable || instr.touches(to) || reads_older {
                 break;
             }
         }
@@ -306,7 +330,7 @@ fn is_predicate(calc: Calc) -> bool {
 fn is_tested(instr: &Instr, rest: &[Instr]) -> bool {
     use Op::*;
     let (Kind::Calc(calc), Some(result)) = (instr.kind, instr.writes()) else { return false };
-    let reads_it = |user: &&Instr| user.reads().any(|span| span.overlaps(result));
+    let reads_it = |user: &&Instr| user.reads_any(|span| span.overlaps(result));
     is_predicate(calc)
         && rest.iter().take(WINDOW).find(reads_it).is_some_and(|user| {
             matches!(
@@ -326,7 +350,7 @@ fn is_control(instr: &Instr) -> bool {
 /// Whether `moved`, which only writes registers, may run after `other` instead of before it.
 fn may_pass(moved: &Instr, other: &Instr) -> bool {
     let clash = |written: Option<Span>, reader: &Instr| {
-        written.is_some_and(|written| reader.reads().any(|read| read.overlaps(written)))
+        written.is_some_and(|written| reader.reads_any(|read| read.overlaps(written)))
     };
     // Any two entities may be the same one, and no field is wider than a vector.
     let stores_over =

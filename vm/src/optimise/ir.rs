@@ -117,7 +117,20 @@ impl Operand {
         if let Operand::Field(field) = self { Some(field) } else { None }
     }
 
+    /// One word of it.
+    pub fn part(self, word: u32) -> Operand {
+        match self {
+            Operand::Slot(slot) => Operand::Slot(slot.plus(word)),
+            Operand::Constant(words) => Operand::word(words[word as usize]),
+            Operand::Field(field) => {
+                Operand::Field(FieldOf { offset: field.offset + word, ..field })
+            }
+            Operand::None => self,
+        }
+    }
+
     /// The slots that reading `width` words of it reads.
+    #[inline]
     pub fn reads(self, width: u8) -> Option<Span> {
         match self {
             Operand::Slot(slot) => Some(slot.span(width)),
@@ -216,6 +229,7 @@ pub(crate) enum Kind {
     Label(Label),
     /// Makes [`Body::calls`] of this index. `a` is the function, if that is not bound.
     Call(u32),
+    /// Returns the three words of `a`; or if there is none, what is in the return registers.
     Return,
     /// Sets `frame` to `a` and `think` to `b` in the entity whose `nextthink` is `c`, and that too.
     State,
@@ -246,12 +260,32 @@ pub(crate) struct Instr {
     pub origin: Origin,
     /// For each argument in registers, whether nothing reads them afterwards.
     pub is_last_use: [bool; 3],
+    /// The words in each argument, and then in the result. A change of kind must keep them.
+    pub widths: [u8; 4],
+}
+
+impl Kind {
+    #[inline]
+    fn widths(self) -> [u8; 4] {
+        match self {
+            Kind::Move(width) => [width, 0, 0, width],
+            Kind::Calc(calc) | Kind::Branch(calc, ..) => {
+                let [a, b, result] = calc.widths();
+                [a, b, 0, result]
+            }
+            Kind::LoadField(width) | Kind::LoadPointer(width) => [1, 1, 0, width],
+            Kind::StoreField(width) | Kind::StorePointer(width) => [1, 1, width, 0],
+            Kind::Return => [3, 0, 0, 0],
+            _ => [1; 4],
+        }
+    }
 }
 
 impl Instr {
+    #[inline]
     pub fn new(kind: Kind, to: Operand, args: &[Operand], origin: Origin) -> Instr {
         let args = std::array::from_fn(|index| args.get(index).copied().unwrap_or_default());
-        Instr { kind, to, args, origin, is_last_use: [false; 3] }
+        Instr { kind, to, args, origin, is_last_use: [false; 3], widths: kind.widths() }
     }
 
     /// Its arguments, and then its destination.
@@ -260,40 +294,32 @@ impl Instr {
         [self.args[0], self.args[1], self.args[2], self.to]
     }
 
-    /// The words in each argument, and then in the result.
-    #[inline]
-    pub fn widths(&self) -> [u8; 4] {
-        match self.kind {
-            Kind::Move(width) => [width, 0, 0, width],
-            Kind::Calc(calc) | Kind::Branch(calc, ..) => {
-                let [a, b, result] = calc.widths();
-                [a, b, 0, result]
-            }
-            Kind::LoadField(width) | Kind::LoadPointer(width) => [1, 1, 0, width],
-            Kind::StoreField(width) | Kind::StorePointer(width) => [1, 1, width, 0],
-            _ => [1; 4],
-        }
+    /// Visits the slots that it reads, apart from those that a call or a return takes.
+    #[inline(always)]
+    pub fn for_each_read(&self, mut visit: impl FnMut(Span)) {
+        let mut read = |span: Option<Span>| span.map(&mut visit);
+        read(self.args[0].reads(self.widths[0]));
+        read(self.args[1].reads(self.widths[1]));
+        read(self.args[2].reads(self.widths[2]));
+        read(self.to.field().map(|field| field.entity.span(1)));
     }
 
-    /// The slots that it reads, apart from those that a call or a return takes.
     #[inline]
-    pub fn reads(&self) -> impl Iterator<Item = Span> + use<> {
-        let (mut spans, mut count) = ([Slot::register(0).span(0); 4], 0);
-        let entity = self.to.field().map_or(Operand::None, Operand::Field);
-        for (operand, width) in
-            [self.args[0], self.args[1], self.args[2], entity].iter().zip(self.widths())
-        {
-            if let Some(span) = operand.reads(width) {
-                spans[count] = span;
-                count += 1;
-            }
-        }
-        spans.into_iter().take(count)
+    pub fn reads_any(&self, is_wanted: impl Fn(Span) -> bool) -> bool {
+        let mut is_found = false;
+        self.for_each_read(|span| is_found |= is_wanted(span));
+        is_found
+    }
+
+    /// Whether it reads or writes any of `span`.
+    pub fn touches(&self, span: Span) -> bool {
+        self.reads_any(|read| read.overlaps(span))
+            || self.writes().is_some_and(|written| written.overlaps(span))
     }
 
     #[inline]
     pub fn writes(&self) -> Option<Span> {
-        self.to.slot().map(|slot| slot.span(self.widths()[3]))
+        self.to.slot().map(|slot| slot.span(self.widths[3]))
     }
 
     /// Its field operands, in the order it uses them.
@@ -372,6 +398,10 @@ pub(crate) fn bits(mut mask: u128) -> impl Iterator<Item = u32> {
 
 pub(crate) struct Body {
     pub instrs: Vec<Instr>,
+    /// Room for [`Body::rewrite`] to work in.
+    pub spare: Vec<Instr>,
+    /// Whether any instruction may jump backwards. No pass makes a loop.
+    pub has_loops: bool,
     pub calls: Vec<CallSite>,
     /// The locals that any of those keeps.
     pub kept: u128,
@@ -389,6 +419,8 @@ pub(crate) struct Body {
     pub origins: Vec<(Site, Option<Origin>)>,
     /// The addresses of the globals that it takes for constants.
     pub assumptions: Vec<u32>,
+    /// Whether it makes a call that more effort might do away with.
+    pub would_inline_more: bool,
 }
 
 impl Body {
@@ -399,10 +431,12 @@ impl Body {
         Slot::register(self.registers - count)
     }
 
-    /// Takes the instructions, for a pass to put back as it rewrites them.
-    pub fn take_instrs(&mut self) -> Vec<Instr> {
-        let room = Vec::with_capacity(self.instrs.len() + 8);
-        std::mem::replace(&mut self.instrs, room)
+    /// Gives a pass the instructions, and an empty body to put them back in as it rewrites them.
+    pub fn rewrite(&mut self, pass: impl FnOnce(&mut Body, &[Instr])) {
+        let mut old = std::mem::replace(&mut self.instrs, std::mem::take(&mut self.spare));
+        pass(self, &old);
+        old.clear();
+        self.spare = old;
     }
 
     /// Whether any local outlives a call.
@@ -418,6 +452,9 @@ impl Body {
     /// For each label, whether a later instruction jumps back to it.
     pub fn loop_heads(&self) -> SmallVec<[bool; 64]> {
         let mut heads: SmallVec<[bool; 64]> = smallvec![false; self.labels as usize];
+        if !self.has_loops {
+            return heads;
+        }
         let mut seen = heads.clone();
         for instr in &self.instrs {
             match (instr.kind, instr.target()) {

@@ -3,9 +3,9 @@
 use super::{Body, Instr, Kind, Label, Operand};
 
 /// Where each label is.
-fn positions(body: &Body) -> Vec<usize> {
+fn positions(body: &Body, instrs: &[Instr]) -> Vec<usize> {
     let mut positions = vec![usize::MAX; body.labels as usize];
-    for (index, instr) in body.instrs.iter().enumerate() {
+    for (index, instr) in instrs.iter().enumerate() {
         if let Kind::Label(label) = instr.kind {
             positions[label.0 as usize] = index;
         }
@@ -35,8 +35,14 @@ fn retarget(instr: Instr, label: Label, invert: bool) -> Instr {
 
 /// Skips jumps to jumps and branches over jumps, and drops what is never reached or jumped to.
 pub(super) fn tidy(body: &mut Body) {
+    if body.labels > 0 {
+        body.rewrite(straighten);
+    }
+}
+
+fn straighten(body: &mut Body, old: &[Instr]) {
     const MAX_HOPS: usize = 4;
-    let (positions, old) = (positions(body), body.take_instrs());
+    let positions = positions(body, old);
     let first_at = |label: Label| {
         old[positions[label.0 as usize]..].iter().take(8).find(|instr| !is_label(instr))
     };
@@ -84,11 +90,14 @@ pub(super) fn tidy(body: &mut Body) {
 
 /// Replaces the jump back to a loop's test by a copy of that test.
 pub(super) fn invert_loops(body: &mut Body) {
-    const MAX_TEST: usize = 8;
-    if !body.loop_heads().contains(&true) {
-        return;
+    if body.has_loops {
+        body.rewrite(repeat_tests);
     }
-    let (positions, old) = (positions(body), body.take_instrs());
+}
+
+fn repeat_tests(body: &mut Body, old: &[Instr]) {
+    const MAX_TEST: usize = 8;
+    let positions = positions(body, old);
     let mut label_after = vec![None; old.len()];
     let mut tests = vec![None; old.len()];
     for (index, instr) in old.iter().enumerate() {

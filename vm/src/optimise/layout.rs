@@ -34,16 +34,20 @@ pub(super) struct Layout {
 }
 
 impl Survey {
-    /// The layout of a function, if its code is its own.
+    /// The layout of a function, if its code is its own. It is kept for the next to inline that.
     pub(super) fn layout(&self, progs: &Loaded, index: u32) -> Option<Rc<Layout>> {
-        let make = || {
+        self.layouts.get(index as usize)?.get_or_init(|| self.passing_layout(progs, index)).clone()
+    }
+
+    /// The same, for the one use that most functions have for it.
+    pub(super) fn passing_layout(&self, progs: &Loaded, index: u32) -> Option<Rc<Layout>> {
+        self.layouts.get(index as usize)?.get().cloned().unwrap_or_else(|| {
             let (function, extent) =
                 (&progs.dat.functions[index as usize], &self.extents[index as usize]);
             let in_reserved =
                 !function.frame().is_empty() && function.first_local < RESERVED_GLOBALS;
             (!in_reserved).then(|| Rc::new(Layout::new(progs, self, function, extent.clone())))
-        };
-        self.layouts.get(index as usize)?.get_or_init(make).clone()
+        })
     }
 
     fn is_temporary(&self, progs: &Loaded, word: u32) -> bool {
@@ -203,9 +207,15 @@ fn temporaries(
     let mut vectors = Vec::new();
     let mut note = |first: u32, width: u8, is_write: bool| {
         let span = first..first + u32::from(width);
-        if span.clone().any(|word| survey.is_temporary(progs, word)) {
+        if width == 1 {
+            // Compilers use a few temporaries again and again.
+            let is_repeat = || words.iter().rev().take(4).any(|&word| word == first);
+            if is_write && survey.is_temporary(progs, first) && !is_repeat() {
+                words.push(first);
+            }
+        } else if span.clone().any(|word| survey.is_temporary(progs, word)) {
             words.extend(span.clone().filter(|&word| is_write && survey.is_temporary(progs, word)));
-            vectors.extend((width > 1).then_some(span));
+            vectors.push(span);
         }
     };
     parameter_homes(function).for_each(|(first, size)| note(first, size, true));

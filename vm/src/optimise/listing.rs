@@ -5,7 +5,7 @@ use std::fmt::Write;
 use hashbrown::HashMap;
 use multiprogs_dat::{PARAMETERS, RESERVED_GLOBALS, RETURN, Type};
 
-use super::{Body, Calc, Instr, Kind, Operand, Slot, Target};
+use super::{Body, Calc, Effort, Instr, Kind, Operand, Slot, Target};
 use crate::execute::Routine;
 use crate::{FieldInfo, Func, Vm};
 
@@ -18,7 +18,7 @@ impl Vm {
             index,
         });
         let routine = routine.filter(|_| self.parameters(function).is_some());
-        match routine.and_then(|routine| self.optimise(&routine, None)) {
+        match routine.and_then(|routine| self.optimise(&routine, None, Effort::Usual)) {
             Some(body) => {
                 let (fields, names) = (self.fields(), HashMap::new());
                 Listing {
@@ -80,7 +80,7 @@ impl Listing<'_> {
     }
 
     fn instr(&mut self, instr: &Instr) -> String {
-        let widths = instr.widths();
+        let widths = instr.widths;
         let args: Vec<_> = instr
             .args
             .iter()

@@ -72,7 +72,8 @@ impl Liveness {
             self.now.fill(0);
         }
         match instr.kind {
-            Kind::Return => self.now[0] = body.returns.into(),
+            Kind::Return if instr.args[0] == Operand::None => self.now[0] = body.returns.into(),
+            Kind::Return => self.now[0] = u64::from(body.returns) & PARAMETER_MASK,
             Kind::Forget => self.now[0] &= !PARAMETER_MASK | u64::from(body.returns),
             Kind::Call(index) => {
                 let call = &body.calls[index as usize];
@@ -131,11 +132,11 @@ pub(super) fn remove_dead_code(body: &mut Body, prune: bool) {
         let instr = reduced.as_ref().unwrap_or(instr);
         written.inspect(|&written| live.write(written));
         for ((arg, width), is_last) in
-            instr.args.iter().zip(instr.widths()).zip(&mut verdict.is_last_use)
+            instr.args.iter().zip(instr.widths).zip(&mut verdict.is_last_use)
         {
             *is_last = arg.slot().is_some_and(|slot| live.of(slot.span(width)) == 0);
         }
-        instr.reads().for_each(|span| live.read(span));
+        instr.for_each_read(|span| live.read(span));
     });
     let mut verdicts = verdicts.into_iter();
     body.instrs.retain_mut(|instr| {
@@ -167,15 +168,7 @@ fn reduce(instr: &Instr, needed: u8) -> Option<Instr> {
     match (kind, to) {
         (Kind::Move(2..), Operand::Slot(to)) if needed.count_ones() == 1 => {
             let word = needed.trailing_zeros();
-            let from = match a {
-                Operand::Slot(slot) => Operand::Slot(slot.plus(word)),
-                Operand::Constant(words) => Operand::word(words[word as usize]),
-                Operand::Field(field) => {
-                    Operand::Field(super::FieldOf { offset: field.offset + word, ..field })
-                }
-                Operand::None => a,
-            };
-            Some(Instr::new(Kind::Move(1), Operand::Slot(to.plus(word)), &[from], origin))
+            Some(Instr::new(Kind::Move(1), Operand::Slot(to.plus(word)), &[a.part(word)], origin))
         }
         // Propagation leaves the field it names in the third argument, if that is an ordinary one.
         (Kind::FieldAddress, ..) if needed == 0 && instr.args[2] != Operand::None => {

@@ -30,6 +30,14 @@ pub(crate) use survey::Survey;
 use crate::execute::Routine;
 use crate::{Fault, Func, Techniques, Vm};
 
+/// How much a function is worth working on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effort {
+    Usual,
+    /// It is called often.
+    Hot,
+}
+
 /// Whether anything can tell what an earlier call left in the parameter and return globals.
 /// Each is a mask of those words.
 #[derive(Default)]
@@ -51,12 +59,17 @@ impl Leftovers {
 impl Vm {
     /// The optimised form of a function, unless it must run on the reference engine. With `from`,
     /// it is the rest of a call that the reference engine has brought to that statement.
-    pub(crate) fn optimise(&self, routine: &Routine, from: Option<u32>) -> Option<Body> {
+    pub(crate) fn optimise(
+        &self,
+        routine: &Routine,
+        from: Option<u32>,
+        effort: Effort,
+    ) -> Option<Body> {
         for progs in self.linker.progs.borrow().iter().flatten() {
             progs.survey.get_or_init(|| self.survey(progs));
         }
         let techniques = self.config.techniques;
-        let lower = || lower::lower(self, routine, from);
+        let lower = || lower::lower(self, routine, from, effort);
         // A function that assigns a function variable may have taken that for a constant first.
         let holds = |body: &Body| body.assumptions.iter().all(|&address| self.may_assume(address));
         let mut body = Some(lower()?).filter(holds).or_else(lower)?;
@@ -75,6 +88,16 @@ impl Vm {
         }
         jumps::tidy(&mut body);
         Some(body)
+    }
+
+    /// Keeps the room of a finished body for the next, as most are small and allocating it is dear.
+    pub(crate) fn recycle(&self, mut buffers: [Vec<Instr>; 2]) {
+        const MAX_KEPT: usize = 1024;
+        for buffer in &mut buffers {
+            buffer.clear();
+            buffer.shrink_to(MAX_KEPT);
+        }
+        self.spare_instrs.set(buffers);
     }
 
     /// Finishes on the reference engine a function whose body became outdated during `call`.

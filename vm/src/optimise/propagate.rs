@@ -1,6 +1,8 @@
 //! Carries what is known forwards: copies, constants, which field a pointer leads to, and which
 //! values have already passed as entities. Knowledge ends at calls.
 
+use std::cell::LazyCell;
+
 use multiprogs_dat::{Op, PARAMETERS, RESERVED_GLOBALS, RETURN, Words};
 use smallvec::SmallVec;
 
@@ -131,12 +133,18 @@ impl Facts {
 
 pub(super) fn run(vm: &Vm, body: &mut Body) {
     let loop_heads = body.loop_heads();
-    let instrs = body.take_instrs();
+    body.rewrite(|body, instrs| walk(vm, body, instrs, &loop_heads));
+}
+
+fn walk(vm: &Vm, body: &mut Body, instrs: &[Instr], loop_heads: &[bool]) {
     let mut at_labels: Vec<Option<Box<Facts>>> = vec![None; body.labels as usize];
     let mut pass = Propagation { vm, body, facts: Facts::default(), producer: None };
     let mut is_reached = true;
-    let mut jumps = vec![0; loop_heads.len()];
-    instrs.iter().filter_map(Instr::target).for_each(|label| jumps[label.0 as usize] += 1);
+    let jumps = LazyCell::new(|| {
+        let mut jumps = vec![0; loop_heads.len()];
+        instrs.iter().filter_map(Instr::target).for_each(|label| jumps[label.0 as usize] += 1);
+        jumps
+    });
     for (index, &instr) in instrs.iter().enumerate() {
         if let Kind::Label(label) = instr.kind {
             let jumped = at_labels[label.0 as usize].take();
@@ -197,7 +205,7 @@ struct Propagation<'a> {
 impl Propagation<'_> {
     /// The instruction in the light of what is known; `None` if it does nothing.
     fn simplify(&mut self, original: Instr) -> Option<Instr> {
-        let (mut instr, widths) = (original, original.widths());
+        let (mut instr, widths) = (original, original.widths);
         for (arg, width) in instr.args.iter_mut().zip(widths) {
             *arg = match *arg {
                 Operand::Slot(slot) => self.facts.resolve(slot.span(width)),
@@ -250,7 +258,7 @@ impl Propagation<'_> {
         let (entity, Operand::Constant([offset, ..])) = (instr.args[0].slot()?, offset) else {
             return None;
         };
-        let is_allowed = self.vm.memory.entities.access(offset, width) <= access;
+        let is_allowed = self.vm.memory.entities.access.of(offset, width) >= access;
         is_allowed.then(|| Operand::Field(self.facts.field(entity, offset, instr.origin)))
     }
 
@@ -261,7 +269,7 @@ impl Propagation<'_> {
             Fact::PointsTo(entity, offset) => Some((entity, offset)),
             _ => None,
         })?;
-        let is_plain = self.vm.memory.entities.access(offset, width) == Access::Plain;
+        let is_plain = self.vm.memory.entities.access.of(offset, width) == Access::Plain;
         is_plain.then(|| Operand::Field(self.facts.field(entity, offset, instr.origin)))
     }
 
@@ -299,8 +307,6 @@ impl Propagation<'_> {
         let from = from.span(to.width);
         let Some(index) = self.producer else { return false };
         let (producer, copies) = (self.body.instrs[index], &self.body.instrs[index + 1..]);
-        let touches =
-            |copy: &Instr| copy.reads().chain(copy.writes()).any(|span| span.overlaps(to));
         let rewrites = |copy: &Instr| copy.writes().is_some_and(|span| span.overlaps(from));
         let forgets = |copy: &Instr| {
             copy.kind == Kind::Forget && (is_parameter(to.first) || is_parameter(from.first))
@@ -310,7 +316,7 @@ impl Propagation<'_> {
         if producer.writes() != Some(from)
             || !is_better_home
             || from.overlaps(to)
-            || copies.iter().any(|copy| touches(copy) || rewrites(copy) || forgets(copy))
+            || copies.iter().any(|copy| copy.touches(to) || rewrites(copy) || forgets(copy))
         {
             return false;
         }

@@ -1,7 +1,7 @@
 //! What real files do that an optimiser could get wrong. Every engine must give id's result.
 
 use multiprogs_dat::{Function, Opcode, Progs, Statement};
-use multiprogs_vm::{Cause, Config, EngineKind, MAX_DEPTH, Value, Vm};
+use multiprogs_vm::{Cause, Config, EngineKind, Entity, Field, MAX_DEPTH, Value, Vm};
 
 use super::{compile, machine};
 
@@ -122,4 +122,68 @@ fn a_long_loop_takes_no_native_stack() {
     );
     let run = move || main_gives(&progs, 500_000.0);
     std::thread::Builder::new().stack_size(256 << 10).spawn(run).unwrap().join().unwrap();
+}
+
+/// Puts `new` in place of the first `old` in `f`, which must stay on the fast path.
+fn with_opcode(source: &str, old: Opcode, new: Opcode) -> Progs {
+    let mut progs = compile(source);
+    let first = function(&mut progs, "f").first_statement as usize;
+    let at = first + progs.statements[first..].iter().position(|it| it.op == old).unwrap();
+    progs.statements[at].op = new;
+    let vm = machine(&progs, Config::default()).unwrap();
+    assert_ne!(vm.optimised_listing(vm.function("f").unwrap()), "not optimised\n");
+    progs
+}
+
+#[test]
+fn the_word_before_an_array_bounds_a_fetch() {
+    let source =
+        "var int last = 1; var float a = 5, b = 6, c = 7; float(float i) f = { return a + i; };";
+    each_engine(&with_opcode(source, Opcode::ADD_F, Opcode::FETCH_GBL_F), |vm| {
+        let call = |index: f32| vm.call(vm.function("f").unwrap(), (index,));
+        assert_eq!([0.0, 1.9].map(|index| call(index).unwrap().get::<f32>()), [5.0, 6.0]);
+        assert_eq!(call(2.0).unwrap_err().cause(), &Cause::OutOfBounds(2));
+        assert_eq!(call(-1.0).unwrap_err().cause(), &Cause::OutOfBounds(-1));
+    });
+}
+
+#[test]
+fn a_random_vector_takes_a_number_for_each_axis() {
+    let source = "vector(vector low, vector high) f = { return low + high; };";
+    let progs = with_opcode(source, Opcode::ADD_V, Opcode::RANDV2);
+    let dice = machine(&progs, Config::default()).unwrap();
+    let expected = [1.0, 2.0, 3.0].map(|low| low + dice.random() * 8.0);
+    each_engine(&progs, |vm| {
+        let result = vm.call(vm.function("f").unwrap(), ([1.0, 2.0, 3.0], [9.0, 10.0, 11.0]));
+        assert_eq!(result.unwrap().get::<[f32; 3]>(), expected);
+    });
+}
+
+#[test]
+fn a_field_in_a_variable_is_checked_as_a_constant_one_is() {
+    let progs = compile("float(entity e, .float field) f = { e.field = 3; return e.field; };");
+    each_engine(&progs, |vm| {
+        vm.protect_world(true);
+        let (health, entity) = (vm.field::<f32>("health").unwrap(), vm.entity(1));
+        let call =
+            |entity, field| vm.call(vm.function("f").unwrap(), (entity, Field::<f32>::at(field)));
+        let cause = |entity, field| call(entity, field).unwrap_err().cause().clone();
+        assert_eq!(call(entity, health.offset()).unwrap().get::<f32>(), 3.0);
+        assert_eq!(vm.load(entity, health), 3.0);
+        assert_eq!(cause(Entity::WORLD, health.offset()), Cause::WorldWrite);
+        assert_eq!(cause(Entity(entity.0 + 64), health.offset()), Cause::BadEntity(entity.0 + 64));
+        for field in [vm.stride() / 4 - 1, 1 << 17, 1 << 30, u32::MAX] {
+            assert_eq!(cause(entity, field), Cause::BadField(field));
+        }
+    });
+}
+
+#[test]
+fn a_function_may_become_hot_in_the_middle_of_its_recursion() {
+    let progs = compile(
+        "float(float n) weigh = { if (n == 0) return 1; if (n == 1) return 1; if (n == 2) return 1; if (n == 3) return 1; return 1; };
+        float(float n) calls = { if (n < 2) return weigh(n); local float left = calls(n - 1); return left + calls(n - 2) + weigh(n); };
+        float() main = { return calls(22); };",
+    );
+    main_gives(&progs, 57313.0);
 }

@@ -85,7 +85,7 @@ impl<const TAIL: bool> Handlers<TAIL> {
         Compute [Random] [Absent] [Absent] [Slot];
         Branch [NotW, NotF] [If, Unless] [Slot] [Absent];
         Jump;
-        Return;
+        Return [Absent, Slot];
         Call [Absent, Slot];
         Recurse;
         CallBuiltin;
@@ -117,6 +117,7 @@ impl<const TAIL: bool> Handlers<TAIL> {
         Branch [LtI, LeI, GtI, GeI, EqV] [If, Unless] [Slot, Acc] [Slot, Acc];
         Branch [NotW, NotF, NotText, NotV] [If, Unless] [Slot, Acc, Field, Same, Chain] [Absent];
         Call [Acc, Field, Same];
+        Return [Acc];
         State [Same];
         CheckWritable [Same];
         LoadPointer [Word, Vector] [Slot, Acc] [Slot, Acc] [Slot, Acc];

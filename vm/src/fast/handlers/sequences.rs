@@ -30,7 +30,8 @@ impl<A: Step, B: Step> Step for Then<A, B> {
 type Set = Move<Word, Slot, Plain>;
 type SetVector = Move<Vector, Slot, Plain>;
 type Keep = Move<Word, Acc, Plain>;
-type Leave = Then<SetVector, Return>;
+type Leave = Return<Slot>;
+type End = Return<Absent>;
 type Bound = Call<Absent>;
 type Test<C, When, A> = Branch<C, When, A, Absent>;
 
@@ -58,9 +59,9 @@ type VectorOps<C, A, B, D, E, To> = Then<Compute<C, A, B, Acc>, Compute<D, Acc, 
 
 pub(in crate::fast) const SEQUENCES: Tree = every! {
     // Arguments, calls, results and returns.
-    Then [Set, SetVector, Keep] [Set, SetVector, Bound, CallBuiltin, Call<Field>, Jump, Return, Leave];
+    Then [Set, SetVector, Keep] [Set, SetVector, Bound, CallBuiltin, Call<Field>, Jump, End, Leave];
     AfterTwo [Set, SetVector] [Set, SetVector] [Set, Bound, CallBuiltin];
-    AfterMove [Word, Vector] [Field, Same] [Slot] [Set, SetVector, Bound, CallBuiltin, Return, Jump];
+    AfterMove [Word, Vector] [Field, Same] [Slot] [Set, SetVector, Bound, CallBuiltin, End, Jump];
     Then [Bound, CallBuiltin, Call<Field>, Call<Same>, Call<Slot>]
         [Keep, Set, SetVector, Leave, Test<NotW, If, Acc>, Test<NotW, Unless, Acc>, Test<NotF, Unless, Acc>];
     AfterTwo [Set] [Bound, CallBuiltin] [Keep, SetVector, Leave];
@@ -74,7 +75,7 @@ pub(in crate::fast) const SEQUENCES: Tree = every! {
     AfterMove [Word] [Slot, Acc] [Field, Same]
         [Move<Word, Slot, Same>, Move<Word, Same, Slot>, Move<Word, Same, Acc>, Set, SetVector, Leave, Jump];
     AfterCompute [AddF, SubF] [Field, Same] [Slot] [Same] [Move<Word, Same, Slot>, Set, SetVector, Leave, Jump];
-    AfterCompute [AddF, SubF, MulF, BitAndF] [Slot, Acc] [Slot] [Slot] [Set, Bound, CallBuiltin, Return, Jump];
+    AfterCompute [AddF, SubF, MulF, BitAndF] [Slot, Acc] [Slot] [Slot] [Set, Bound, CallBuiltin, End, Jump];
 
     // Following entities.
     Via [Field, Same, Chain] [Slot] [Test<NotW, If, Acc>, Test<NotW, Unless, Acc>];

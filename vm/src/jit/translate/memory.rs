@@ -12,7 +12,7 @@ use crate::jit::FRAME_WORDS;
 use crate::jit::demand::{self, Demand};
 use crate::jit::runtime::{self, Check};
 use crate::link::StateSlots;
-use crate::memory::Entities;
+use crate::memory::{Access, Entities};
 use crate::optimise::{Body, FieldOf, Instr, Kind, Operand, Origin, Slot};
 
 pub(super) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
@@ -51,7 +51,7 @@ impl Translator<'_> {
 
     /// Reads an argument of an instruction whose result has these demands.
     pub(super) fn argument(&mut self, instr: &Instr, arg: usize, result: [Demand; 3]) -> Words {
-        let (mut words, width) = ([Word::ZERO; 3], instr.widths()[arg]);
+        let (mut words, width) = ([Word::ZERO; 3], instr.widths[arg]);
         let entity = instr.args[arg].field().map(|field| self.entity(field));
         for (index, word) in (0..width.into()).zip(&mut words) {
             let demand = demand::of_argument(instr, arg, result[index as usize]);
@@ -72,7 +72,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn write(&mut self, instr: &Instr, words: Words, demands: [Demand; 3]) {
-        let words = (0..instr.widths()[3].into()).zip(words).zip(demands);
+        let words = (0..instr.widths[3].into()).zip(words).zip(demands);
         match instr.to {
             Operand::Slot(first) => {
                 words.for_each(|((index, word), demand)| self.set(first.plus(index), word, demand));
@@ -210,7 +210,7 @@ impl Translator<'_> {
 
     pub(super) fn load_indirect(&mut self, index: usize, a: Word, b: Word) {
         let (instr, demands) = (&self.plan.instrs[index], self.demands.results[index]);
-        let (pointer, width) = (self.locate(index, a, b), instr.widths()[3]);
+        let (pointer, width) = (self.locate(index, a, b), instr.widths[3]);
         let words = [0, 1, 2].map(|word| match demands[word] {
             demand if demand.is_empty() => Word::ZERO,
             demand => self.load(pointer, word as u32, type_to_load(demand, width)),
@@ -219,7 +219,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn store_indirect(&mut self, index: usize, a: Word, b: Word, words: Words) {
-        let (pointer, width) = (self.locate(index, a, b), self.plan.instrs[index].widths()[2]);
+        let (pointer, width) = (self.locate(index, a, b), self.plan.instrs[index].widths[2]);
         (0..width.into()).zip(words).for_each(|(offset, word)| self.store(pointer, offset, word));
         self.facts.forget(|known| matches!(known, Fact::Global(_) | Fact::Field(..)));
     }
@@ -231,9 +231,49 @@ impl Translator<'_> {
                 let (offset, is_global) = self.among_globals(a, b, width);
                 self.quickly_or(is_global, offset, |this| this.reach(index, a, b))
             }
+            Kind::LoadField(width) => self.variable_field(index, a, b, width, Access::Watched),
+            Kind::StoreField(width) => self.variable_field(index, a, b, width, Access::Plain),
             _ => self.reach(index, a, b),
         };
         self.cursor.ins().iadd(self.memory, offset)
+    }
+
+    /// The offset of a field that is not constant. The machine deals with one that is stricter than
+    /// `needed`, with a value that is no entity, and with the world if that might be written.
+    pub(super) fn variable_field(
+        &mut self,
+        index: usize,
+        a: Word,
+        b: Word,
+        width: u8,
+        needed: Access,
+    ) -> Value {
+        let ([entity, field], layout) = ([a, b].map(|word| self.bits(word)), &self.plan.layout);
+        let least = i64::from(needed == Access::Plain);
+        let number = self.quotient(entity);
+        let number = self.cursor.ins().iadd_imm_s(number, -least);
+        let mut is_good = self.cursor.ins().icmp_imm_u(
+            IntCC::UnsignedLessThan,
+            number,
+            i64::from(layout.capacity) - least,
+        );
+        let beyond = self.int(Entities::MAX_STRIDE);
+        let place = self.cursor.ins().umin(field, beyond);
+        let place = self.element(self.plan.addresses.access, place, size_of::<Access>());
+        for word in 0..width {
+            let access = self.cursor.ins().load(I8, TRUSTED, place, i32::from(word));
+            let is_open = self.cursor.ins().icmp_imm_u(
+                IntCC::UnsignedGreaterThanOrEqual,
+                access,
+                needed as i64,
+            );
+            is_good = self.cursor.ins().band(is_good, is_open);
+        }
+        let bytes = self.cursor.ins().ishl_imm_u(field, 2);
+        let bytes = self.cursor.ins().iadd(entity, bytes);
+        let bytes = self.cursor.ins().iadd_imm_u(bytes, i64::from(layout.entities) * 4);
+        let offset = self.cursor.ins().uextend(I64, bytes);
+        self.quickly_or(is_good, offset, |this| this.reach(index, a, b))
     }
 
     /// The offset of an array's element, and whether that is a good pointer into the globals.

@@ -23,6 +23,7 @@ use words::{Facts, Word};
 use super::demand::{Demand, Demands};
 use super::plan::Plan;
 use super::runtime::Check;
+use crate::memory::Access;
 use crate::optimise::{Instr, Kind, Slot};
 
 /// The words of an operand. Those beyond its width are zero.
@@ -119,7 +120,7 @@ impl Translator<'_> {
                 instr.fields().for_each(|field| _ = self.writable(field, instr.origin));
             }
             Kind::FieldAddress => {
-                let offset = self.reach(index, a[0], b[0]);
+                let offset = self.variable_field(index, a[0], b[0], 1, Access::Plain);
                 let pointer = self.cursor.ins().ireduce(I32, offset);
                 self.write(instr, Word::Value(pointer).alone(), demands);
             }

@@ -5,13 +5,14 @@ use multiprogs_dat::{Form, RESERVED_GLOBALS, RETURN, Role, parameter};
 use super::{Lowering, Scope};
 use crate::execute::{Direct, Routine};
 use crate::optimise::survey::parameter_mask;
-use crate::optimise::{Calc, CallSite, Kind, Operand, Slot, Target};
+use crate::optimise::{Calc, CallSite, Effort, Kind, Operand, Slot, Target};
 use crate::{Func, Intrinsic, Techniques};
 
 /// How many inlined functions may lie inside one another.
 pub(crate) const MAX_INLINE_DEPTH: u32 = 4;
-/// The most statements that one call may grow into, in a loop and elsewhere.
+/// The most statements that one call may grow into: in a loop, in a hot function, and elsewhere.
 const INLINE_IN_A_LOOP: u32 = 200;
+const INLINE_WHEN_HOT: u32 = 100;
 const INLINE_ELSEWHERE: u32 = 10;
 /// A body of this many instructions inlines no more.
 const FULL: usize = 3000;
@@ -86,22 +87,32 @@ impl Lowering<'_> {
         1
     }
 
-    fn should_inline(&self, scope: &Scope, at: u32, callee: &Routine) -> bool {
+    fn should_inline(&mut self, scope: &Scope, at: u32, callee: &Routine) -> bool {
         // An inlined function was chosen together with all that it calls.
         if scope.call.is_some() {
             return true;
         }
-        let mut room =
-            if scope.layout.is_in_loop(at) { INLINE_IN_A_LOOP } else { INLINE_ELSEWHERE };
-        self.vm.config.techniques.contains(Techniques::INLINING)
-            && self.body.instrs.len() < FULL
-            && self.fits(callee, &mut room, 1).is_some()
+        if !self.vm.config.techniques.contains(Techniques::INLINING)
+            || self.body.instrs.len() >= FULL
+        {
+            return false;
+        }
+        let limit = match self.effort {
+            _ if scope.layout.is_in_loop(at) => INLINE_IN_A_LOOP,
+            Effort::Hot => INLINE_WHEN_HOT,
+            Effort::Usual => INLINE_ELSEWHERE,
+        };
+        let fits = self.fits(callee, &mut { limit }, 1).is_some();
+        let is_near = |size| size <= INLINE_WHEN_HOT as usize && limit < INLINE_WHEN_HOT;
+        self.body.would_inline_more |=
+            !fits && callee.extent().is_some_and(|extent| is_near(extent.len()));
+        fits
     }
 
     /// Takes the size of a function and all that it calls from `room`, if that leaves no real call.
     fn fits(&self, routine: &Routine, room: &mut u32, depth: u32) -> Option<()> {
         let (progs, function) = (&routine.progs, routine.function());
-        let extent = progs.survey.get()?.extents.get(routine.index as usize)?;
+        let extent = routine.extent()?;
         *room = room.checked_sub(extent.len() as u32).filter(|_| depth <= MAX_INLINE_DEPTH)?;
         for statement in &progs.dat.statements[extent.start as usize..extent.end as usize] {
             match statement.op.form() {
@@ -120,16 +131,11 @@ impl Lowering<'_> {
                 }
                 // The host is told which addon stored in a watched field.
                 Form::StorePointer(..) | Form::StoreField(_) | Form::UpdatePointer { .. }
-                    if progs.id != self.progs && self.vm.memory.entities.is_watching() =>
+                    if progs.id != self.progs && self.vm.memory.entities.access.is_watching() =>
                 {
                     return None;
                 }
-                Form::FetchArray(_)
-                | Form::CycleState { .. }
-                | Form::ThinkTime
-                | Form::Unsupported => {
-                    return None;
-                }
+                Form::CycleState { .. } | Form::ThinkTime | Form::Unsupported => return None,
                 _ => {}
             }
         }

@@ -3,7 +3,9 @@
 
 mod calls;
 mod operands;
+mod pointers;
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use multiprogs_dat::{Cast, Form, Op, Operation, RETURN, Statement, Test, parameter};
@@ -13,7 +15,7 @@ use operands::Temporary;
 
 use super::layout::Layout;
 use super::survey::{is_argument_copy, parameter_homes};
-use super::{Body, Calc, FieldOf, Instr, Kind, Label, Operand, Origin, Slot, bits};
+use super::{Body, Calc, Effort, FieldOf, Instr, Kind, Label, Operand, Origin, Slot, bits};
 use crate::execute::Routine;
 use crate::link::StateSlots;
 use crate::memory::Access;
@@ -21,11 +23,15 @@ use crate::{Intrinsic, ProgsId, Site, Value, Vm};
 
 const RETURN_MASK: u32 = 0b111 << RETURN;
 
-pub(super) fn lower(vm: &Vm, routine: &Routine, from: Option<u32>) -> Option<Body> {
-    let layout = routine.layout()?;
+pub(super) fn lower(vm: &Vm, routine: &Routine, from: Option<u32>, effort: Effort) -> Option<Body> {
+    let layout = routine.progs.survey.get()?.passing_layout(&routine.progs, routine.index)?;
     let leftovers = vm.leftovers.observable();
+    let [instrs, spare] = vm.spare_instrs.take();
     let body = Body {
-        instrs: Vec::with_capacity(2 * layout.extent.len()),
+        instrs,
+        spare,
+        has_loops: true,
+        would_inline_more: false,
         calls: Vec::new(),
         kept: 0,
         registers: Body::LOCALS,
@@ -34,10 +40,11 @@ pub(super) fn lower(vm: &Vm, routine: &Routine, from: Option<u32>) -> Option<Bod
         locals_in_place: if layout.private.is_empty() { routine.local_addresses() } else { 0..0 },
         is_local: Vec::new(),
         returns: RETURN_MASK | leftovers,
-        origins: Vec::with_capacity(layout.extent.len()),
-        assumptions: Vec::new(),
+        origins: Vec::with_capacity(2 * layout.extent.len()),
+        assumptions: Vec::with_capacity(2 * layout.extent.len()),
     };
-    let mut lowering = Lowering { vm, body, leftovers, progs: routine.progs.id, origin: Origin(0) };
+    let mut lowering =
+        Lowering { vm, body, effort, leftovers, progs: routine.progs.id, origin: Origin(0) };
     let mut scope = lowering.scope(routine.clone(), layout, None);
     match from {
         Some(head) => lowering.join(&mut scope, head),
@@ -47,12 +54,18 @@ pub(super) fn lower(vm: &Vm, routine: &Routine, from: Option<u32>) -> Option<Bod
         lowering.emit(Kind::Return, Operand::None, &[]);
         Some(())
     })?;
-    Some(lowering.body)
+    let mut body = lowering.body;
+    body.has_loops = body.loop_heads().contains(&true);
+    Some(body)
 }
 
 impl Routine {
     fn layout(&self) -> Option<Rc<Layout>> {
         self.progs.survey.get()?.layout(&self.progs, self.index)
+    }
+
+    fn extent(&self) -> Option<&Range<u32>> {
+        self.progs.survey.get()?.extents.get(self.index as usize)
     }
 
     /// Whether a single call of it may take long.
@@ -68,6 +81,7 @@ impl Routine {
 struct Lowering<'a> {
     vm: &'a Vm,
     body: Body,
+    effort: Effort,
     /// The reserved registers in which someone may look for what an earlier call left.
     leftovers: u32,
     /// That of the outermost function.
@@ -239,7 +253,9 @@ impl Lowering<'_> {
             }
             Form::Switch(equal) => self.switch(scope, at, equal)?,
             Form::State => self.state(scope, a, b)?,
-            Form::Random { width: 1, bounds } => self.random(scope, bounds, statement.operands)?,
+            Form::Random { width, bounds } => {
+                self.random(scope, width, bounds, statement.operands)?
+            }
             Form::BoundCheck => {
                 let index = self.source(scope, a, 1)?;
                 self.emit(
@@ -253,45 +269,6 @@ impl Lowering<'_> {
         Some(())
     }
 
-    fn pointer_statement(&mut self, scope: &mut Scope, statement: Statement) -> Option<()> {
-        let [a, b, c] = statement.operands;
-        let array = |scope: &Scope| Operand::word(scope.routine.progs.address(a) * 4);
-        match statement.op.form() {
-            form @ (Form::GlobalAddress | Form::LoadArray(_)) => {
-                let (kind, width) = match form {
-                    Form::LoadArray(width) => (Kind::LoadPointer(width), width),
-                    _ => (Kind::Calc(Calc::Op(Op::Offset)), 1),
-                };
-                let args = [array(scope), self.source(scope, b, 1)?];
-                let to = self.destination(scope, c, width)?;
-                self.emit(kind, to, &args);
-            }
-            Form::LoadPointer(width, None) => {
-                self.simple(scope, Kind::LoadPointer(width), Some(c), &[a, b])?
-            }
-            Form::StorePointer(width, None) => {
-                self.simple(scope, Kind::StorePointer(width), None, &[b, c, a])?
-            }
-            Form::UpdatePointer { op, yields } => {
-                let [width, operand, _] = op.widths();
-                let (pointer, by) = (self.source(scope, b, 1)?, self.source(scope, a, operand)?);
-                let old = self.fresh(Kind::LoadPointer(width), &[pointer, Operand::word(0)]);
-                let new = self.fresh(Kind::Calc(Calc::Op(op)), &[old, by]);
-                self.emit(
-                    Kind::StorePointer(width),
-                    Operand::None,
-                    &[pointer, Operand::word(0), new],
-                );
-                if yields {
-                    let to = self.destination(scope, c, width)?;
-                    self.emit(Kind::Move(width), to, &[new]);
-                }
-            }
-            _ => return None,
-        }
-        Some(())
-    }
-
     /// Emits an instruction whose operands are the statement's.
     fn simple(
         &mut self,
@@ -301,7 +278,7 @@ impl Lowering<'_> {
         args: &[u32],
     ) -> Option<()> {
         let mut instr = Instr::new(kind, Operand::None, &[], self.origin);
-        let widths = instr.widths();
+        let widths = instr.widths;
         for (index, &word) in args.iter().enumerate() {
             instr.args[index] = self.source(scope, word, widths[index])?;
         }
@@ -312,10 +289,18 @@ impl Lowering<'_> {
         Some(())
     }
 
+    /// Emits an instruction whose result goes to a global of the statement.
+    fn assign(&mut self, scope: &mut Scope, kind: Kind, to: u32, args: &[Operand]) -> Option<()> {
+        let mut instr = Instr::new(kind, Operand::None, args, self.origin);
+        instr.to = self.destination(scope, to, instr.widths[3])?;
+        self.body.instrs.push(instr);
+        Some(())
+    }
+
     /// Emits an instruction whose result goes to new registers.
     fn fresh(&mut self, kind: Kind, args: &[Operand]) -> Operand {
         let mut instr = Instr::new(kind, Operand::None, args, self.origin);
-        instr.to = Operand::Slot(self.body.new_registers(instr.widths()[3].into()));
+        instr.to = Operand::Slot(self.body.new_registers(instr.widths[3].into()));
         self.body.instrs.push(instr);
         instr.to
     }
@@ -380,7 +365,7 @@ impl Lowering<'_> {
     fn state(&mut self, scope: &mut Scope, frame: u32, think: u32) -> Option<()> {
         let (slots, entities) = (&self.vm.linker.state, &self.vm.memory.entities);
         let fields = [slots.frame, slots.think, slots.nextthink];
-        fields.iter().all(|&field| entities.access(field, 1) == Access::Plain).then_some(())?;
+        fields.iter().all(|&field| entities.access.of(field, 1) == Access::Plain).then_some(())?;
         let entity = Slot::global(StateSlots::SELF);
         let nextthink =
             FieldOf { entity, offset: slots.nextthink, origin: self.origin, is_first: true };
@@ -393,21 +378,34 @@ impl Lowering<'_> {
         Some(())
     }
 
-    fn random(&mut self, scope: &mut Scope, bounds: u8, [a, b, c]: [u32; 3]) -> Option<()> {
-        let constant = |value: f32| Operand::Constant(value.to_words());
+    fn random(
+        &mut self,
+        scope: &mut Scope,
+        width: u8,
+        bounds: u8,
+        [a, b, c]: [u32; 3],
+    ) -> Option<()> {
+        let constant = |value: f32| Operand::Constant([value; 3].to_words());
         let (low, high) = match bounds {
             0 => (constant(0.0), constant(1.0)),
-            1 => (constant(0.0), self.source(scope, a, 1)?),
-            _ => (self.source(scope, a, 1)?, self.source(scope, b, 1)?),
+            1 => (constant(0.0), self.source(scope, a, width)?),
+            _ => (self.source(scope, a, width)?, self.source(scope, b, width)?),
         };
-        let mut value = self.fresh(Kind::Calc(Calc::Intrinsic(Intrinsic::Random)), &[]);
-        if bounds > 0 {
-            let range = self.calc(Op::SubF, &[high, low]);
-            let scaled = self.calc(Op::MulF, &[value, range]);
-            value = self.calc(Op::AddF, &[low, scaled]);
+        let result = self.body.new_registers(width.into());
+        for axis in 0..width.into() {
+            let mut value = self.fresh(Kind::Calc(Calc::Intrinsic(Intrinsic::Random)), &[]);
+            if bounds > 0 {
+                let range = self.calc(Op::SubF, &[high.part(axis), low.part(axis)]);
+                let scaled = self.calc(Op::MulF, &[value, range]);
+                value = self.calc(Op::AddF, &[low.part(axis), scaled]);
+            }
+            self.emit(Kind::Move(1), Operand::Slot(result.plus(axis)), &[value]);
         }
-        let to = self.destination(scope, if c == 0 { RETURN } else { c }, 1)?;
-        self.emit(Kind::Move(1), to, &[value]);
-        Some(())
+        self.assign(
+            scope,
+            Kind::Move(width),
+            if c == 0 { RETURN } else { c },
+            &[Operand::Slot(result)],
+        )
     }
 }

@@ -21,7 +21,9 @@ pub(super) struct Temporary {
 
 impl Scope {
     fn temporary(&self, word: u32) -> Option<usize> {
-        self.layout.temporaries.binary_search(&word).ok()
+        let temporaries = &self.layout.temporaries;
+        let is_among = (*temporaries.first()?..=*temporaries.last()?).contains(&word);
+        is_among.then(|| temporaries.binary_search(&word).ok())?
     }
 
     pub(super) fn register(&self, word: u32) -> Option<Slot> {
