@@ -71,7 +71,7 @@ impl Game {
     /// Runs `StartFrame`, after freeing the strings that the last frame dropped.
     pub fn start_frame(&self) -> Result<(), Fault> {
         self.publish_bot_names();
-        self.vm.collect_strings();
+        self.vm.end_frame();
         self.vm.set(self.globals.other, Entity::WORLD);
         self.enter(self.entry_points.start_frame, Entity::WORLD, ()).map(drop)
     }

@@ -125,8 +125,8 @@ typedef struct mp_api {
     mp_error *(*start)(mp_vm *vm, const char *const *addons, size_t addon_count);
     /* Fixes the size of entities, makes the world, and runs initents in each progs. */
     mp_error *(*init_entities)(mp_vm *vm);
-    /* Frees built strings that no global or field holds. Call it between frames. */
-    void (*collect_strings)(mp_vm *vm);
+    /* Frees built strings that no global or field holds, and spreads translating over frames. */
+    void (*end_frame)(mp_vm *vm);
     /* The oldest warning, broken hook or isolated fault not yet given, or NULL. It lasts until the
      * next call of this. */
     const char *(*next_notice)(mp_vm *vm);

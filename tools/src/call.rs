@@ -89,7 +89,7 @@ impl Program {
         game.spawn_entities(&[])?;
         for name in functions {
             let Some(function) = vm.function(name) else { bail!(vm.no_such_name(name)) };
-            vm.collect_strings();
+            vm.end_frame();
             vm.set(game.globals.self_, Entity::WORLD);
             vm.set(game.globals.other, Entity::WORLD);
             game.call(function, ())?;

@@ -39,7 +39,7 @@
 //! | [`Vm::define`], [`Vm::add_field`] | The host adds its builtins and fields. |
 //! | [`Vm::start`] | The main progs' `init` runs. Each addon is loaded, and its `init` runs. |
 //! | [`Vm::init_entities`] | The size of an entity is fixed, the world is made, and each `initents` runs. |
-//! | [`Function::call`], [`Vm::call`] | The game is played. Between frames, call [`Vm::collect_strings`] and log [`Vm::take_notices`]. |
+//! | [`Function::call`], [`Vm::call`] | The game is played. Between frames, call [`Vm::end_frame`] and log [`Vm::take_notices`]. |
 //! | [`Vm::load_addon`], [`Vm::unload_addon`], [`Vm::reload_addon`] | At any time. A file that fails to load changes nothing. |
 //!
 //! Machines share nothing, so a process may have any number. Each stays on the thread that made it.

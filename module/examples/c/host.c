@@ -51,7 +51,7 @@ static void play(mp_vm *vm)
         printf("health %g, falling at %g\n", left.number, -speed.vector[2]);
         if (frame == 0)
             must(mp->unload_addon(vm, "armour.dat"));
-        mp->collect_strings(vm);
+        mp->end_frame(vm);
     }
 
     /* The player has no think function, so this fails. The VM could go on. */

@@ -168,8 +168,8 @@ pub extern "C" fn init_entities(machine: MachinePtr) -> Status {
     machine.attempt(|machine| machine.vm.init_entities())
 }
 
-pub extern "C" fn collect_strings(machine: MachinePtr) {
-    machine.ask(|machine| machine.vm.collect_strings());
+pub extern "C" fn end_frame(machine: MachinePtr) {
+    machine.ask(|machine| machine.vm.end_frame());
 }
 
 pub extern "C" fn next_notice(machine: MachinePtr) -> *const c_char {

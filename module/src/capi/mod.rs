@@ -44,7 +44,7 @@ table! {
     machine::destroy,
     machine::start,
     machine::init_entities,
-    machine::collect_strings,
+    machine::end_frame,
     machine::next_notice,
     machine::load_addon,
     machine::unload_addon,

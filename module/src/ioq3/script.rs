@@ -72,7 +72,7 @@ impl Script {
     pub fn relay(&self, command: i32, arguments: &Arguments) -> Result<isize, Fault> {
         let (vm, relay) = (&self.vm, &self.relay);
         if command == GAME_RUN_FRAME {
-            vm.collect_strings();
+            vm.end_frame();
         }
         let outer = relay.arguments.replace(*arguments);
         let answer = vm.call(relay.handler(vm), (command as f32,));

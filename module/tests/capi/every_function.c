@@ -111,7 +111,7 @@ static void entities_and_globals(mp_vm *vm, const mp_field *note)
 
     WORKS(mp->new_string(vm, "kept", &value.string));
     WORKS(mp->set_field(vm, entity.entity, note, &value));
-    mp->collect_strings(vm);
+    mp->end_frame(vm);
     WORKS(mp->get_field(vm, entity.entity, note, &value));
     assert(strcmp(mp->text(vm, value.string), "kept") == 0);
 

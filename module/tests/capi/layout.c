@@ -20,7 +20,7 @@ AT(7, append_file, void, mp_file *, const void *, size_t);
 AT(8, destroy, void, mp_vm *);
 AT(9, start, mp_error *, mp_vm *, const char *const *, size_t);
 AT(10, init_entities, mp_error *, mp_vm *);
-AT(11, collect_strings, void, mp_vm *);
+AT(11, end_frame, void, mp_vm *);
 AT(12, next_notice, const char *, mp_vm *);
 AT(13, load_addon, mp_error *, mp_vm *, const char *);
 AT(14, unload_addon, mp_error *, mp_vm *, const char *);

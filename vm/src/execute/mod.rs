@@ -222,6 +222,7 @@ impl Vm {
         let rest = rest.ok_or(Cause::BudgetSpent(self.config.budget))?;
         running.fuel.set(running.slice.get());
         running.set_remaining(rest);
+        self.fast.pace.count_slice();
         self.heed_interrupt();
         Ok(())
     }

@@ -88,7 +88,7 @@ impl Activation<'_> {
                     self.site.statement = self.site.statement.wrapping_add(distance);
                     if matches!(form, Form::Goto | Form::Branch(..)) {
                         turns += 1;
-                        if turns == u64::from(vm.config.warm_up) * 16 + 1
+                        if turns.saturating_sub(u64::from(vm.config.warm_up) * 16).is_power_of_two()
                             && let Some(result) = vm.take_over(self.routine, self.site.statement)
                         {
                             return result;

@@ -27,6 +27,7 @@ impl Vm {
         if !self.running.burn() {
             self.sample_call(func);
             self.running.fuel.set(self.running.slice.get());
+            self.fast.pace.count_slice();
         }
     }
 
@@ -48,8 +49,8 @@ impl Vm {
     pub(crate) fn reoptimise(&self, func: Func) -> Option<Rc<Code>> {
         let gate =
             self.fast.gates.get(func.0 as usize).filter(|gate| gate.effort() == Effort::Usual)?;
-        gate.samples.set(HOT);
         let old = gate.code().filter(|_| self.may_translate())?;
+        gate.samples.set(HOT);
         old.would_inline_more.then(|| self.outdate(|code| std::ptr::eq(code, old)))?;
         self.open_gate(gate, &old.routine)
     }

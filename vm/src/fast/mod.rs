@@ -1,8 +1,8 @@
 //! The fast engine: optimised bodies as threaded code.
 //!
 //! [`select`] picks a handler for each instruction from the [`catalogue`], [`emit`] lays them out
-//! with their operands, and [`machine`] runs them. This file keeps the translations, and [`heat`]
-//! has the busiest made again.
+//! with their operands, and [`machine`] runs them. This file keeps the translations, [`heat`] has
+//! the busiest made again, and [`pace`] limits how many are made in a frame.
 //!
 //! # What the unsafe code rests on
 //!
@@ -26,6 +26,7 @@ mod machine;
 #[cfg(feature = "jit")]
 mod native;
 mod operands;
+mod pace;
 mod select;
 mod steps;
 
@@ -90,6 +91,7 @@ pub(crate) struct Fast {
     refused: RefCell<Vec<Func>>,
     /// How many calls that were taken over in a loop are active.
     takeovers: Cell<u32>,
+    pub pace: pace::Pace,
     workspace: RefCell<Workspace>,
     catalogue: OnceCell<Catalogue>,
     parked: machine::Parked,
@@ -106,6 +108,7 @@ impl Default for Fast {
             outdated_words: Cell::new(0),
             refused: RefCell::default(),
             takeovers: Cell::new(0),
+            pace: pace::Pace::default(),
             workspace: RefCell::default(),
             catalogue: OnceCell::new(),
             parked: machine::Parked::default(),
@@ -210,7 +213,10 @@ impl Vm {
 
     fn may_translate(&self) -> bool {
         let has_room = self.fast.outdated_words.get() <= MAX_OUTDATED_WORDS;
-        self.config.engine != EngineKind::Reference && !self.running.is_observed.get() && has_room
+        let has_time = self.config.warm_up == 0 || self.fast.pace.allows_more();
+        let is_wanted =
+            self.config.engine != EngineKind::Reference && !self.running.is_observed.get();
+        is_wanted && has_room && has_time
     }
 
     /// Frees outdated code. Rule 4: no call from the host may be active.
@@ -237,6 +243,7 @@ impl Vm {
         let code =
             Rc::new(emit::emit(self, catalogue, routine, self.optimise(routine, from, effort)?)?);
         code.assumptions.iter().for_each(|&address| self.assume(address));
+        self.fast.pace.count_translated(code.origins.len());
         self.fast.current.borrow_mut().push(code.clone());
         Some(code)
     }

@@ -120,7 +120,7 @@ fn ten_thousand_reloads_leave_the_machine_as_big_as_it_was() {
             let sizes = ["one.dat", "two.dat"].iter().cycle().take(times).map(|name| {
                 host.reload_addon(name).unwrap();
                 assert_eq!(host.run("frame"), "3");
-                host.collect_strings();
+                host.end_frame();
                 heap::in_use()
             });
             sizes.max().unwrap()

@@ -37,7 +37,7 @@ fn garbage_goes_between_frames_and_the_rest_stays() {
         let (before, held) = (heap::in_use(), host.text(host.string("by the host").unwrap()));
         for _ in 0..100 {
             host.run("frame");
-            host.collect_strings();
+            host.end_frame();
         }
         assert!(heap::in_use() - before < 1 << 20, "10 MB of garbage should be gone");
         assert_eq!(host.run("show"), "in a global,in an array,in a field");
@@ -64,7 +64,7 @@ fn an_addons_literal_outlives_it_while_it_is_held() {
         host.unload_addon("addon.dat").unwrap();
         for _ in 0..10 {
             host.run("frame");
-            host.collect_strings();
+            host.end_frame();
         }
         assert_eq!(host.run("show"), "the addon's,,");
     }
@@ -79,7 +79,7 @@ fn keeping_too_much_is_a_fault_that_the_machine_gets_over() {
         let fault = host.call(host.function("grow").unwrap(), ()).unwrap_err();
         assert_eq!(*fault.cause(), Cause::OutOfStrings);
         host.run("clear");
-        host.collect_strings();
+        host.end_frame();
         assert_eq!(host.run("greet"), "still here");
     }
 }
