@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bstr::{BStr, BString, ByteSlice};
 
-use crate::{Family, MAX_PARAMETERS, Opcode, RESERVED_GLOBALS, Role};
+use crate::{Family, MAX_PARAMETERS, Opcode, RESERVED_GLOBALS, Role, Words};
 
 /// How a file stores its statements and defs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -290,6 +290,11 @@ impl Progs {
     /// A def's name, unless it stands for a literal or has been stripped.
     pub fn def_name(&self, def: &Def) -> Option<&[u8]> {
         Some(self.name(def.name)).filter(|name| !matches!(*name, b"" | b"IMMEDIATE"))
+    }
+
+    /// The three words that the file has from the global `word` on.
+    pub fn initial(&self, word: u32) -> Words {
+        [0, 1, 2].map(|next| self.globals.get(word as usize + next).copied().unwrap_or(0))
     }
 
     /// Appends a string and returns its offset.

@@ -1,10 +1,9 @@
 //! Errors, console prints and id's debugging aids.
 
-use std::fmt::Write;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use multiprogs_dat::{Escaped, Role};
+use multiprogs_dat::{Escaped, Progs, Quoted, Role, Type, number_text};
 use multiprogs_vm::{Entity, Family, Fault, Observer, Site, Vm};
 
 use super::table::{Joined, Table};
@@ -64,15 +63,24 @@ impl Observer for Tracer {
         let Some(statement) = dat.statements.get(site.statement as usize) else { return Ok(()) };
         let mut text = format!("{}: {}", vm.frame(site), statement.op);
         for (role, operand) in statement.roles().filter(|(role, _)| *role != Role::Unused) {
-            let defs = dat.global_defs.iter().filter(|def| def.offset == operand);
-            let mut names = defs.map(|def| dat.string(def.name)).filter(|name| !name.is_empty());
-            let _ = match names.next() {
-                _ if !role.is_global() => write!(text, " {}", operand as i32),
-                Some(name) => write!(text, " {}", Escaped(name)),
-                None => write!(text, " @{operand}"),
-            };
+            text.push(' ');
+            text +=
+                &if role.is_global() { global(dat, operand) } else { (operand as i32).to_string() };
         }
         self.0.print((text + "\n").as_bytes());
         Ok(())
+    }
+}
+
+/// A global by its name, a literal by its value, and one that has no def by its offset.
+fn global(dat: &Progs, word: u32) -> String {
+    let mut defs = dat.global_defs.iter().filter(|def| def.offset == word);
+    if let Some(name) = defs.clone().find_map(|def| dat.def_name(def)) {
+        return Escaped(name).to_string();
+    }
+    match defs.find(|def| dat.name(def.name) == b"IMMEDIATE").map(|def| def.ty) {
+        None => format!("@{word}"),
+        Some(Type::String) => Quoted(dat.string(dat.initial(word)[0])).to_string(),
+        ty => number_text(ty, dat.initial(word)),
     }
 }

@@ -75,7 +75,7 @@ impl Scope<'_> {
         let can_change = |entry: &Entry| {
             let is_set = || {
                 read(self.vm, Place::Global(progs.address(entry.offset)), 1)[0]
-                    != names.initial(entry.offset)[0]
+                    != names.dat.initial(entry.offset)[0]
             };
             !names.is_declaration(entry)
                 && (!names.is_constant(entry.offset) || entry.ty != Type::String && is_set())

@@ -1,10 +1,10 @@
 //! Values as the debugger shows them, and the values inside them.
 
-use multiprogs_dat::{Quoted, Type, Words};
+use multiprogs_dat::{Quoted, Type, Words, number_text};
 use multiprogs_game::Game;
 use multiprogs_vm::{Entity, Field, FieldInfo, Global, Place, Str, Variant, Vm};
 
-use crate::listing::{escaped, number};
+use crate::listing::escaped;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -135,7 +135,7 @@ impl Variable {
                 None => format!(".${word}"),
             },
             None if f32::from_bits(word).is_subnormal() => guess(game, word),
-            ty => number(ty, self.words),
+            ty => number_text(ty, self.words),
         }
     }
 }

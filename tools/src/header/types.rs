@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use multiprogs_dat::{Form, Function, Op, Opcode, Progs, RETURN, Role, Statement, Type};
+use multiprogs_dat::{Extents, Form, Function, Op, Opcode, Progs, RETURN, Role, Statement, Type};
 
 /// How far a `return f()` is followed from function to function.
 const MAX_DEPTH: u32 = 8;
@@ -12,17 +12,14 @@ pub struct Types<'a> {
     progs: &'a Progs,
     /// By global. A vector wins over its own first component.
     declared: HashMap<u32, Type>,
-    /// The first statement of every function, in order.
-    starts: Vec<u32>,
+    extents: Extents,
 }
 
 impl<'a> Types<'a> {
     pub fn new(progs: &'a Progs) -> Self {
         let typed = progs.global_defs.iter().filter(|def| def.ty != Type::Void);
         let declared = typed.rev().map(|def| (def.offset, def.ty)).collect();
-        let mut starts: Vec<u32> = progs.functions.iter().filter_map(Function::code).collect();
-        starts.sort_unstable();
-        Types { progs, declared, starts }
+        Types { progs, declared, extents: Extents::new(progs) }
     }
 
     /// The type of each parameter, where it is known.
@@ -60,10 +57,8 @@ impl<'a> Types<'a> {
     }
 
     fn code(&self, function: &Function) -> Option<&'a [Statement]> {
-        let first = function.code()?;
-        let next = self.starts.get(self.starts.partition_point(|&start| start <= first));
-        let end = next.map_or(self.progs.statements.len(), |&next| next as usize);
-        self.progs.statements.get(first as usize..end)
+        let extent = self.extents.of(function)?;
+        self.progs.statements.get(extent.start as usize..extent.end as usize)
     }
 
     /// The type of what `global` holds after `code`.

@@ -47,7 +47,7 @@ pub fn functions(names: &Names) -> Vec<Function> {
 /// Variables and constants. Locals, functions and fields have their own lists.
 pub fn globals(names: &Names) -> Vec<Variable> {
     let global = |entry: Entry| {
-        let value = names.initial(entry.offset);
+        let value = names.dat.initial(entry.offset);
         let is_set = value.iter().take(entry.ty.width() as usize).any(|&word| word != 0);
         let value = is_set.then(|| names.literal(Some(entry.ty), value).into_owned());
         Variable { value, ..variable(entry) }

@@ -16,7 +16,7 @@ use multiprogs_dat::{Body, Form, Progs, Role};
 use multiprogs_sim::files::{ProgsFile, open_progs};
 
 pub use defs::Entry;
-pub use names::{Local, Names, number};
+pub use names::{Local, Names};
 pub use outline::{Outline, escaped};
 pub use sources::{SourceArgs, SourceFile, Sources};
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use multiprogs_dat::{
     Form, PARAMETERS, Progs, Quoted, RESERVED_GLOBALS, RETURN, Role, Statement, Type, Words,
+    looks_like_float, number_text,
 };
 use multiprogs_vm::Vm;
 
@@ -57,7 +58,7 @@ impl<'a> Names<'a> {
                 && statement.operands[1] < RESERVED_GLOBALS;
         let is_vector = wide && (!moves_anything || self.looks_like_vector(word));
         let ty = entry.map(|entry| entry.ty).or(is_vector.then_some(Type::Vector));
-        let (ty, value) = (ty.or(self.usage[word as usize].ty), self.initial(word));
+        let (ty, value) = (ty.or(self.usage[word as usize].ty), self.dat.initial(word));
         match (ty, name) {
             (Some(Type::Field), Some(name)) => Operand::named(format!(".{name}").into()),
             (Some(Type::Field), None) => Operand::named(self.field(value[0], is_wide(statement))),
@@ -94,14 +95,9 @@ impl<'a> Names<'a> {
 
     /// The function that the file puts in a global.
     pub fn function_in(&self, word: u32) -> Option<u32> {
-        let index = self.initial(word)[0];
+        let index = self.dat.initial(word)[0];
         let exists = (1..self.dat.functions.len()).contains(&(index as usize));
         (exists && self.type_of(word) == Some(Type::Function)).then_some(index)
-    }
-
-    /// The three words that the file has from `word` on.
-    pub fn initial(&self, word: u32) -> Words {
-        [0, 1, 2].map(|next| self.dat.globals.get(word as usize + next).copied().unwrap_or(0))
     }
 
     /// Calls and returns copy three words whatever the type, so only what follows can tell.
@@ -111,7 +107,7 @@ impl<'a> Names<'a> {
             !usage.is_operand && !usage.is_written && self.globals.get(word, false).is_none()
         };
         word as usize + 3 <= self.dat.globals.len()
-            && self.initial(word).into_iter().all(looks_like_float)
+            && self.dat.initial(word).into_iter().all(looks_like_float)
             && (word + 1..word + 3).all(is_unclaimed)
     }
 
@@ -128,7 +124,7 @@ impl<'a> Names<'a> {
             None if !looks_like_float(first) && before == Some(&0) => {
                 format!("{}?", Quoted(self.dat.string(first))).into()
             }
-            _ => number(ty, value).into(),
+            _ => number_text(ty, value).into(),
         }
     }
 
@@ -200,30 +196,6 @@ impl<'a> Operand<'a> {
 /// Whether a statement may mean a whole vector by a field, rather than its first component.
 fn is_wide(statement: &Statement) -> bool {
     !matches!(statement.op.form(), Form::LoadField(1) | Form::StoreField(1))
-}
-
-/// Strings, entities, functions, fields and small ints all read as denormal floats.
-fn looks_like_float(word: u32) -> bool {
-    !f32::from_bits(word).is_subnormal()
-}
-
-/// A value that needs no table to read. A float has as many digits as tell it from its neighbours.
-pub fn number(ty: Option<Type>, value: Words) -> String {
-    let [x, y, z] = value.map(|word| {
-        let float = f32::from_bits(word);
-        let is_extreme = float != 0.0 && !(1e-6..1e12).contains(&float.abs());
-        std::fmt::from_fn(move |f| match is_extreme {
-            true => write!(f, "{float:e}"),
-            false => write!(f, "{float}"),
-        })
-    });
-    match ty {
-        Some(Type::Vector) => format!("'{x} {y} {z}'"),
-        Some(Type::Int) => format!("{}i", value[0] as i32),
-        Some(Type::Float) => x.to_string(),
-        None if looks_like_float(value[0]) => x.to_string(),
-        _ => format!("{:#x}", value[0]),
-    }
 }
 
 /// The null word, the result and the arguments.

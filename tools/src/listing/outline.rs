@@ -3,15 +3,14 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use multiprogs_dat::{Body, Escaped, Family, Function, Progs, Type};
+use multiprogs_dat::{Body, Escaped, Extents, Family, Function, Progs, Type};
 use multiprogs_vm::Vm;
 
 pub struct Outline<'a> {
     dat: &'a Progs,
     /// By function, and escaped. Empty if there is no trace of one.
     names: Vec<Cow<'a, str>>,
-    /// The first statement of every function that has code, and its number, in order.
-    starts: Vec<(u32, u32)>,
+    extents: Extents,
 }
 
 impl<'a> Outline<'a> {
@@ -33,10 +32,7 @@ impl<'a> Outline<'a> {
                 *slot = escaped(name.unwrap_or_default());
             }
         }
-        let starts = (0..).zip(&dat.functions).skip(1);
-        let mut starts: Vec<_> = starts.filter_map(|(at, f)| Some((f.code()?, at))).collect();
-        starts.sort_unstable();
-        Outline { dat, names, starts }
+        Outline { dat, names, extents: Extents::new(dat) }
     }
 
     /// Every function with its number.
@@ -78,21 +74,14 @@ impl<'a> Outline<'a> {
         }
     }
 
-    /// A function's statements, which end where the next one's begin. A builtin has none.
+    /// A function's statements. A builtin has none.
     pub fn code(&self, index: u32) -> Range<u32> {
-        let Some(first) = self.dat.functions[index as usize].code() else { return 0..0 };
-        let next = self.starts.get(self.starting_after(first));
-        first..next.map_or(self.dat.statements.len() as u32, |&(start, _)| start)
+        self.extents.of(&self.dat.functions[index as usize]).unwrap_or_default()
     }
 
     /// The function that a statement belongs to.
     pub fn owner(&self, statement: u32) -> Option<u32> {
-        let (_, index) = self.starts[self.starting_after(statement).checked_sub(1)?];
-        ((statement as usize) < self.dat.statements.len()).then_some(index)
-    }
-
-    fn starting_after(&self, statement: u32) -> usize {
-        self.starts.partition_point(|&(start, _)| start <= statement)
+        self.extents.owner(statement)
     }
 
     /// The name of a function's source file, as the compiler recorded it.

@@ -104,14 +104,15 @@ fn debugging_builtins_show_addon_fields_and_statements() {
         "a",
         r#"void() traceon = #29;
         .string rune;
-        float count;
+        float count; string word;
         void show() { self = spawn(); self.rune = "haste\n"; eprint(self); }
-        void trace() { traceon(); count = 5; }
+        void trace() { traceon(); count = 5; word = "five"; }
         void untraced() { count = 6; }"#,
     );
     let call = |functions| folder.run(&format!("call mod.dat --addon a.dat {functions}")).ok();
     assert_eq!(call("show"), "EDICT 1:\nrune            \"haste\\n\"\n");
     let trace = call("trace untraced");
-    assert!(trace.starts_with("trace (a.dat, a.qc:6): STORE_F"), "{trace}");
+    assert!(trace.starts_with("trace (a.dat, a.qc:6): STORE_F 5 count\n"), "{trace}");
+    assert!(trace.contains("STORE_S \"five\" word\n"), "{trace}");
     assert!(!trace.contains("untraced"), "{trace}");
 }

@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use multiprogs_dat::{Body, Form, Function, Progs, Role, Statement, Type};
+use multiprogs_dat::{Body, Extents, Form, Function, Progs, Role, Statement, Type};
 use multiprogs_dat::{PARAMETERS, RESERVED_GLOBALS, RETURN, parameter};
 
 use super::layout::Layout;
@@ -119,13 +119,8 @@ impl Vm {
 
 /// The statements of each function, if no function shares any or can stray from its own.
 fn extents(dat: &Progs) -> Option<Vec<Range<u32>>> {
-    let with_code =
-        dat.functions.iter().enumerate().skip(1).filter_map(|(index, f)| Some((f.code()?, index)));
-    let mut starts: Vec<_> = with_code.collect();
-    starts.sort_unstable();
-    let ends = starts.iter().skip(1).map(|next| next.0).chain([dat.statements.len() as u32]);
     let mut extents = vec![0..0; dat.functions.len()];
-    for (&(first, index), end) in starts.iter().zip(ends) {
+    for (index, Range { start: first, end }) in Extents::new(dat).owned() {
         let statements = &dat.statements[first as usize..end as usize];
         let strays = |(at, statement): (u32, &Statement)| {
             statement.target(at).is_some_and(|target| !(first..end).contains(&target))
@@ -133,7 +128,7 @@ fn extents(dat: &Progs) -> Option<Vec<Range<u32>>> {
         if statements.last()?.op.form().falls_through() || (first..).zip(statements).any(strays) {
             return None;
         }
-        extents[index] = first..end;
+        extents[index as usize] = first..end;
     }
     Some(extents)
 }
