@@ -7,7 +7,7 @@ use crate::clients::Client;
 use crate::game::Phase;
 use crate::{ClientKind, Game};
 
-/// What a bot is called until QuakeC sets its `netname`.
+/// What a bot that was given no name is called, until QuakeC sets its `netname`.
 const NAME: &[u8] = b"bot";
 
 /// What a bot does in its next move.
@@ -40,18 +40,18 @@ impl Game {
     }
 
     /// Takes a slot for a bot. It gives the world if there is none, or the map is still loading.
-    pub(crate) fn spawn_client(&self) -> Result<Entity, Fault> {
+    pub(crate) fn spawn_client(&self, name: Option<&[u8]>) -> Result<Entity, Fault> {
         let playing = self.clients().filter(|(_, kind)| *kind != ClientKind::Spectator).count();
         if self.phase.get() != Phase::Playing || playing >= self.engine.max_clients() as usize {
             return Ok(Entity::WORLD);
         }
-        let owner = self.vm.running_addon();
+        let (name, owner) = (name.unwrap_or(NAME), self.vm.running_addon());
         let slot = self.keeping_self(|| {
             self.set_new_parms()?;
-            self.engine.add_bot(self, NAME)
+            self.engine.add_bot(self, name)
         })?;
         let Some(bot) = slot.map(|index| self.vm.entity(index)) else { return Ok(Entity::WORLD) };
-        let name = self.vm.string(NAME)?;
+        let name = self.vm.string(name)?;
         self.vm.store(bot, self.fields.netname, name);
         self.seat(bot, Some(Client { kind: ClientKind::Bot, name, owner, is_new: true }));
         self.is_unsettled.set(true);

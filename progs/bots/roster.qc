@@ -70,13 +70,12 @@ void add_bot()
     int seat = 0;
     while (is_seated(seat))
         seat++;
-    self = spawnclient();
+    self = spawnclient(names[seat]);
     if (!self)
         return;  // the server cannot take one just now
 
     self.bot_is_ours = TRUE;
     self.bot_talent = bound(0, cvar("bot_skill") / TOP_SKILL, 1);
-    forceinfokey(self, "name", names[seat]);
     if (teamplay)
         join_smaller_team();
     else

@@ -3,7 +3,7 @@
 use multiprogs_vm::{Entity, Fault, Text};
 
 use super::messages::PRINT_HIGH;
-use super::table::{Int, Table};
+use super::table::{Int, Optional, Table};
 use crate::clients::{arguments, unquoted};
 use crate::{ClientKind, Game, Message, tokenize};
 
@@ -14,7 +14,9 @@ pub fn define(table: &Table) {
     table.in_world(401, "setcolor", set_color);
     table.in_world(440, "clientcommand", command);
     table.in_world(453, "dropclient", drop_client);
-    table.define(454, "spawnclient", Game::spawn_client);
+    table.define(454, "spawnclient", |game: &Game, name: Optional<Text>| {
+        game.spawn_client(name.0.as_deref().filter(|name| !name.is_empty()))
+    });
     table.define(455, "clienttype", client_type);
     table.define(0, "maxclients", |game: &Game| game.engine.max_clients() as f32);
 }

@@ -14,6 +14,7 @@ const ARRIVAL: usize = DEPARTURE + 80;
 /// The engine's limit on a key or a value.
 const MAX_INFO_TEXT: usize = 63;
 const MAX_WAITING_INFO: usize = 1024;
+const NOT_INFO: &str = "user info cannot hold a quote, a backslash or a line break";
 
 /// A client, and a key of its user info.
 type InfoKey = (Entity, Vec<u8>);
@@ -32,6 +33,7 @@ pub struct Clients {
 
 impl Server {
     pub(super) fn seat_bot(&self, game: &Game, name: &[u8]) -> Result<Option<u32>, Fault> {
+        let name = info_value(name).ok_or_else(|| Fault::host(NOT_INFO))?;
         // Before its first frame is over, the engine crashes in this trap.
         if !self.is_running.get() || !self.broadcast.reserve(ARRIVAL + DEPARTURE + name.len()) {
             return Ok(None);
@@ -106,14 +108,13 @@ impl Server {
     }
 
     pub(super) fn change_user_info(&self, game: &Game, client: Entity, key: &[u8], value: &[u8]) {
-        let is_plain = |text: &[u8]| !text.iter().any(|byte| b"\\\"\n\r".contains(byte));
-        if !(1..=MAX_INFO_TEXT).contains(&key.len()) || !is_plain(key) || !is_plain(value) {
-            return self.warn(game, "user info cannot hold a quote, a backslash or a line break");
-        }
+        let is_key = !key.is_empty() && info_value(key) == Some(key);
+        let Some(value) = info_value(value).filter(|_| is_key) else {
+            return self.warn(game, NOT_INFO);
+        };
         let mut waiting = self.clients.waiting_info.borrow_mut();
         if waiting.len() < MAX_WAITING_INFO {
-            waiting
-                .insert((client, key.to_vec()), value[..value.len().min(MAX_INFO_TEXT)].to_vec());
+            waiting.insert((client, key.to_vec()), value.to_vec());
         }
         drop(waiting);
         self.send_user_info(game);
@@ -135,4 +136,10 @@ impl Server {
         let size = 8 + first.key().1.len() + first.get().len();
         self.broadcast.reserve(size).then(|| first.remove_entry())
     }
+}
+
+/// As much of a text as fits in user info, unless it has a byte that would break that up.
+fn info_value(text: &[u8]) -> Option<&[u8]> {
+    let is_plain = !text.iter().any(|byte| b"\\\"\n\r".contains(byte));
+    is_plain.then(|| &text[..text.len().min(MAX_INFO_TEXT)])
 }

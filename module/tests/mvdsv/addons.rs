@@ -33,7 +33,8 @@ fn bots_load_and_unload(family: Family) -> Result<()> {
     client.until("the bots to leave", |view| named(view) == 1)?;
     assert_has!(server.rcon("mod nonsense")?, "usage: mod addon");
     assert_has!(server.rcon("developer")?, "\"0\"");
-    assert!(!server.log()?.contains("error: "));
+    let log = server.log()?;
+    assert!(!log.contains("error: ") && !log.contains("bot changed name"), "{log}");
     Ok(())
 }
 
