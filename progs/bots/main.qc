@@ -1,6 +1,7 @@
 // The addon's one hook. Everything happens at the start of a frame, after the mod has had its say.
 
-const float SETTLING_TIME = 0.3;  // mods take a moment to put their doors and items in place
+// Mods take a moment to put their doors and items in place, and expect no player before then.
+const float SETTLING_TIME = 0.3;
 
 var void() mod_StartFrame;
 
@@ -65,8 +66,10 @@ void run_bots()
 void bots_StartFrame()
 {
     mod_StartFrame();
+    if (time <= loaded_at + SETTLING_TIME)
+        return;
     entity caller = self;
-    if (cvar("bots") >= 1 && time > loaded_at + SETTLING_TIME)
+    if (cvar("bots") >= 1)
         run_bots();
     keep_roster();
     self = caller;

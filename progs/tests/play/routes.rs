@@ -10,12 +10,17 @@ const ROCKET_LAUNCHER: u32 = 32;
 /// The prize is at the east end of the hall, on a floor of the given height.
 #[track_caller]
 fn check(prize_floor: i16, obstacle: impl FnOnce(&mut Blueprint)) {
+    check_within(12.0, prize_floor, obstacle);
+}
+
+#[track_caller]
+fn check_within(seconds: f64, prize_floor: i16, obstacle: impl FnOnce(&mut Blueprint)) {
     let mut map = hall();
     obstacle(&mut map);
     map.place("weapon_rocketlauncher", [448, 64, prize_floor + 2], &[]);
     for main in MODS {
         let mut game = Stage::new(main).map(&map).bots(1).start();
-        let has_prize = game.play_until(12.0, |game| game.holds(1, ROCKET_LAUNCHER));
+        let has_prize = game.play_until(seconds, |game| game.holds(1, ROCKET_LAUNCHER));
         assert!(has_prize, "{main}: only got to {:?}", game.field::<[f32; 3]>(1, "origin"));
         assert_eq!((game.deaths(), game.field(1, "health")), (0, 100.0), "{main}");
     }
@@ -103,7 +108,8 @@ fn a_door_that_must_be_shot() {
 
 #[test]
 fn a_door_with_a_button() {
-    check(0, |map| {
+    // A bot that does not get through at once comes back to the button after 20 seconds.
+    check_within(32.0, 0, |map| {
         door(map, &[("targetname", "gate")]);
         let keys = [("angle", "90"), ("target", "gate")];
         map.build("func_button", [[-256, 120, 16], [-224, 128, 48]], &keys);
