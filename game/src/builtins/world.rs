@@ -1,6 +1,6 @@
 //! Collision and movement, which the engine carries out.
 
-use multiprogs_vm::{Cause, Entity, Fault, Vector};
+use multiprogs_vm::{Cause, Entity, Family, Fault, Vector};
 
 use super::aim::aim;
 use super::table::{Int, Table};
@@ -40,7 +40,14 @@ fn trace_box(
     Int(kind): Int,
     ignore: Entity,
 ) -> Result<(), Fault> {
-    game.engine.trace(game, &Sweep { start, end, mins, maxs, kind, ignore })
+    let (vm, globals) = (&game.vm, &game.globals);
+    game.engine.trace(game, &Sweep { start, end, mins, maxs, kind, ignore })?;
+    // mvdsv ends a trace that is solid all the way at its start. id's NetQuake ends it at its
+    // end, and mods that step through walls count on that.
+    if game.family() == Family::NetQuake && vm.get(globals.trace_fraction) == 1.0 {
+        vm.set(globals.trace_endpos, end);
+    }
+    Ok(())
 }
 
 /// `self`, into which a progs can put anything.
