@@ -8,11 +8,12 @@ use multiprogs_vm::{Cause, Fault, NoticeKind, ProgsId};
 
 use crate::{Engine, Game, Report};
 
-/// How many cvars name addons: `addon0` and so on.
-const CVARS: usize = 16;
+/// How many cvars name addons.
+pub const ADDON_CVARS: usize = 16;
 
-fn cvar_names() -> impl Iterator<Item = String> {
-    (0..CVARS).map(|number| format!("addon{number}"))
+/// The cvars that name addons, in loading order: `addon0` and so on.
+pub fn addon_cvars() -> impl Iterator<Item = String> {
+    (0..ADDON_CVARS).map(|number| format!("addon{number}"))
 }
 
 fn same_name(a: &str, b: &str) -> bool {
@@ -27,7 +28,7 @@ impl AddonList {
         let text =
             |cvar: String| engine.cvar_string(cvar.as_bytes()).trim_ascii().as_bstr().to_string();
         let mut names: Vec<String> = Vec::new();
-        for name in first.iter().cloned().chain(cvar_names().map(text)) {
+        for name in first.iter().cloned().chain(addon_cvars().map(text)) {
             if !name.is_empty() && !names.iter().any(|other| same_name(other, &name)) {
                 names.push(name);
             }
@@ -139,10 +140,10 @@ impl Game {
         // The owner may have set the cvars for the next map since this one started.
         let mut list = AddonList::new(&*self.engine, &old).0.into_inner();
         change(&mut list);
-        if list.len() > CVARS {
-            self.warn(format_args!("only {CVARS} addons fit in the cvars addon0 to addon15"));
+        if list.len() > ADDON_CVARS {
+            self.warn(format_args!("only {ADDON_CVARS} addons fit in the cvars addon0 to addon15"));
         }
-        for (number, cvar) in cvar_names().enumerate() {
+        for (number, cvar) in addon_cvars().enumerate() {
             let name = list.get(number).map_or("", String::as_str).as_bytes();
             if self.engine.cvar_string(cvar.as_bytes()) != name {
                 self.engine.set_cvar(cvar.as_bytes(), name);

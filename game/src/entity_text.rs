@@ -20,7 +20,7 @@ pub enum EntityTextError {
 
 /// Parses the entity lump of a map, or an `.ent` file.
 pub fn parse_entities(text: &[u8]) -> Result<Vec<MapEntity>, EntityTextError> {
-    let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
+    let text = crate::without_bom(text);
     let mut rest = text.split_once_str("\0").map_or(text, |(before, _)| before);
     group(std::iter::from_fn(|| next_token(&mut rest)))
 }

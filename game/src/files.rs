@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use bstr::ByteSlice;
 use multiprogs_vm::{Fault, ProgsId};
 
-use crate::{Game, WriteMode};
+use crate::{Game, WriteMode, without_bom};
 
 const WRITABLE: &[u8] = b"data/";
 const MAX_OPEN: usize = 256;
@@ -96,7 +96,7 @@ impl Game {
             found => found,
         };
         Ok(bytes.map(|bytes| {
-            let mark = if bytes.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
+            let mark = bytes.len() - without_bom(&bytes).len();
             Stream::Reading(bytes, mark)
         }))
     }

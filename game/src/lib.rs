@@ -28,6 +28,7 @@ mod slots;
 mod system;
 mod text;
 
+pub use addons::{ADDON_CVARS, addon_cvars};
 pub use angles::{angle_mod, angle_vectors};
 pub use bots::BotCommand;
 pub use builtins::define_plain_builtins;
@@ -41,4 +42,4 @@ pub use map::{Map, MapFormat};
 pub use profile::{Cost, OpcodeCount, Profile, Profiler};
 pub use slots::Slots;
 pub use system::{Fields, Globals};
-pub use text::{parse_float, plain_text, tokenize};
+pub use text::{parse_float, plain_text, tokenize, without_bom};

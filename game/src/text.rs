@@ -84,6 +84,11 @@ fn push_tenths(text: &mut Buffer, value: f32) {
     parts.iter().for_each(|part| text.extend(part.iter().copied()));
 }
 
+/// A file's text without the byte order mark that some editors put first.
+pub fn without_bom(text: &[u8]) -> &[u8] {
+    text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text)
+}
+
 /// The words of a console line. Quotes group words, and `//` starts a comment.
 pub fn tokenize(mut line: &[u8]) -> Vec<&[u8]> {
     let mut words = Vec::new();

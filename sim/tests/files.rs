@@ -1,11 +1,10 @@
 //! Game folders, paks and pk3s, as people have them and as an attacker would make them.
 
-use std::fs;
 use std::io::{Cursor, Write};
 use std::path::Path;
 
+use multiprogs_harness::tree;
 use multiprogs_sim::files::{Base, GameFiles, open_progs};
-use tempfile::TempDir;
 
 fn pak(entries: &[(&str, &str)]) -> Vec<u8> {
     let (mut data, mut directory) = (Vec::new(), Vec::new());
@@ -25,16 +24,6 @@ fn pk3(entries: &[(&str, &str)]) -> Vec<u8> {
         zip.write_all(text.as_bytes()).unwrap();
     }
     zip.finish().unwrap().into_inner()
-}
-
-fn tree(files: &[(&str, &[u8])]) -> TempDir {
-    let root = TempDir::new().unwrap();
-    for (name, bytes) in files {
-        let path = root.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, bytes).unwrap();
-    }
-    root
 }
 
 fn text(files: &GameFiles, name: &str) -> Option<String> {

@@ -3,6 +3,7 @@
 mod common;
 
 use common::{FAMILIES, Match, mod_of, options};
+use multiprogs_harness::tree;
 use multiprogs_sim::files::{Base, GameFiles};
 use multiprogs_sim::{Happening, Library, Server, arena};
 use multiprogs_vm::Family;
@@ -55,6 +56,40 @@ fn a_missing_map_is_an_error_and_the_match_goes_on() {
         complaints(&game)
     );
     assert_eq!(game.server.map_name(), common::MAP);
+}
+
+#[test]
+fn a_mod_that_insists_on_a_missing_map_is_told_once() {
+    let mut game = in_arena("void StartFrame() { changelevel(\"dm6\"); }");
+    game.play(2.0);
+    let errors = complaints(&game).into_iter().filter(|text| text.starts_with("error: maps/dm6"));
+    assert_eq!(errors.count(), 1);
+}
+
+#[test]
+fn a_mod_can_ask_for_the_name_of_its_folder() {
+    let root = tree(&[("fortress/maps/readme.txt", b"")]);
+    let source = "void worldspawn() { dprint(\"> \", infokey(world, \"*gamedir\"), \"\\n\"); }";
+    for path in ["fortress", "fortress/maps/.."] {
+        let library = Library::new(GameFiles::open(&root.path().join(path), Base::Qw).unwrap());
+        let progs = mod_of(Family::QuakeWorld, source);
+        let mut game = Match::with(options(library, progs, arena::bsp()));
+        game.play(0.01);
+        assert_eq!(game.marked(), ["fortress"]);
+    }
+}
+
+#[test]
+fn a_trace_within_a_wall_gets_to_its_end_only_in_netquake() {
+    let source = "float reached;
+        void worldspawn() {
+            traceline('0 0 -2000', '0 0 -2020', 0, world);
+            reached = trace_allsolid * trace_endpos_z;
+        }";
+    for (family, end) in [(Family::NetQuake, -2020.0), (Family::QuakeWorld, -2000.0)] {
+        let game = Match::start(mod_of(family, source), arena::bsp(), &[]);
+        assert_eq!(game.global("reached"), end, "{family}");
+    }
 }
 
 #[test]

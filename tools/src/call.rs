@@ -6,12 +6,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
 
-use anyhow::{Result, bail, ensure};
-use multiprogs_game::{Game, Report, Settings};
-use multiprogs_vm::{Config, Entity};
+use anyhow::Result;
 
 use crate::files::NamedFiles;
-use crate::headless::{Headless, Output};
+use crate::headless::Output;
+use crate::mapless::Mapless;
 use crate::options::VmOptions;
 
 /// Runs functions of a progs, with no map.
@@ -43,58 +42,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// A progs that is loaded and has not run yet.
-pub struct Program {
-    pub game: Rc<Game>,
-    /// Why files could not be loaded.
-    refusals: Rc<RefCell<Vec<String>>>,
-}
-
 impl Args {
     /// Loads the main progs.
-    pub fn load(&self, output: impl Fn(Output) + 'static) -> Result<Program> {
+    pub fn load(&self, output: impl Fn(Output) + 'static) -> Result<Mapless> {
         let mut files = NamedFiles::around(&self.progs)?;
         let addons = self.addon.iter().map(|path| files.addon(path)).collect::<Result<_>>()?;
-        Program::load(files, addons, self.vm.config(), output)
-    }
-}
-
-impl Program {
-    pub fn load(
-        files: NamedFiles,
-        addons: Vec<String>,
-        config: Config,
-        output: impl Fn(Output) + 'static,
-    ) -> Result<Program> {
-        let settings = Settings { config, main: files.main, addons, client_slots: 0 };
-        let refusals = Rc::<RefCell<Vec<String>>>::default();
-        let noted = refusals.clone();
-        let engine = Headless::new(files.library, move |shown| {
-            if let Output::Report(Report::NotLoaded(why)) = shown {
-                noted.borrow_mut().push(why.clone());
-            }
-            output(shown);
-        });
-        Ok(Program { game: Game::load(engine, &settings)?, refusals })
-    }
-
-    /// Starts the progs and its addons, and calls the functions. The first fault ends it.
-    pub fn run(&self, functions: &[String]) -> Result<()> {
-        let (game, vm) = (&*self.game, self.game.vm());
-        Headless::start(game)?;
-        for addon in game.addon_list() {
-            let is_about_it = |why: &String| why.starts_with(&format!("{addon}: "));
-            ensure!(!self.refusals.borrow().iter().any(is_about_it), "{addon} was not loaded");
-        }
-        game.spawn_entities(&[])?;
-        for name in functions {
-            let Some(function) = vm.function(name) else { bail!(vm.no_such_name(name)) };
-            vm.end_frame();
-            vm.set(game.globals.self_, Entity::WORLD);
-            vm.set(game.globals.other, Entity::WORLD);
-            game.call(function, ())?;
-        }
-        Ok(())
+        Mapless::load(files, addons, self.vm.config(), output)
     }
 }
 

@@ -8,6 +8,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use multiprogs_progs::{HEADERS, PROGS};
 
+use crate::output::write_whole;
+
 /// Writes our mod, its arena, our addons and the addon headers into a folder.
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,11 +41,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         );
     }
     for (path, contents) in &files {
-        let written = path
-            .parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .and_then(|()| fs::write(path, contents));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
+        write_whole(path, contents).with_context(|| format!("cannot write {}", path.display()))?;
     }
     writeln!(io::stdout(), "wrote {} files to {}", files.len(), args.folder.display())?;
     Ok(ExitCode::SUCCESS)

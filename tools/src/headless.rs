@@ -104,11 +104,11 @@ impl Engine for Headless {
     }
 
     fn read_file(&self, name: &[u8]) -> io::Result<Option<Vec<u8>>> {
-        Ok(self.library.game().read(name).map_err(io::Error::other)?.map(|file| file.bytes))
+        self.library.read(name)
     }
 
     fn read_progs(&self, name: &str) -> io::Result<Option<Vec<u8>>> {
-        Ok(self.library.load(name.as_bytes()).map_err(io::Error::other)?.map(|file| file.bytes))
+        self.library.read_progs(name)
     }
 
     fn write_file(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {

@@ -19,6 +19,7 @@ mod inspect;
 mod install;
 mod listing;
 mod manual;
+mod mapless;
 mod options;
 mod output;
 mod palette;

@@ -1,11 +1,10 @@
 //! `multiprogs run`, as a user meets it.
 
-use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use multiprogs_harness::tree;
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 /// The exit status, stdout and stderr.
 fn run_in(folder: &Path, args: &[&str]) -> (i32, String, String) {
@@ -19,23 +18,13 @@ fn json_in(folder: &Path, args: &[&str]) -> Value {
     serde_json::from_str(&run_in(folder, &[args, &["--json"]].concat()).1).unwrap()
 }
 
-fn folder(files: &[(&str, &[u8])]) -> TempDir {
-    let root = TempDir::new().unwrap();
-    for (name, bytes) in files {
-        let path = root.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, bytes).unwrap();
-    }
-    root
-}
-
 fn built_in(name: &str) -> &'static [u8] {
     multiprogs_progs::find(name).unwrap().dat
 }
 
 #[test]
 fn with_no_arguments_four_bots_fight_in_our_arena() {
-    let (status, stdout, stderr) = run_in(folder(&[]).path(), &[]);
+    let (status, stdout, stderr) = run_in(tree(&[]).path(), &[]);
     assert_eq!((status, stderr.as_str()), (0, ""));
     let (story, scores) = stdout.split_once("frags  deaths  player\n").unwrap();
     assert!(story.contains("linked  progs.dat, bots.dat\n"), "{story}");
@@ -47,7 +36,7 @@ fn with_no_arguments_four_bots_fight_in_our_arena() {
 #[test]
 fn the_seed_alone_decides_the_match_in_both_families() {
     let root =
-        folder(&[("progs.dat", built_in("progs.dat")), ("qwprogs.dat", built_in("qwprogs.dat"))]);
+        tree(&[("progs.dat", built_in("progs.dat")), ("qwprogs.dat", built_in("qwprogs.dat"))]);
     for progs in ["progs.dat", "qwprogs.dat"] {
         let play = |engine: &str, seed: &str| {
             let line = format!("{progs} --bots 3 --seconds 20 --engine {engine} --seed {seed}");
@@ -67,7 +56,7 @@ fn the_seed_alone_decides_the_match_in_both_families() {
 #[test]
 fn a_game_folder_gives_the_mod_and_the_base_gives_the_map() {
     let map = multiprogs_sim::arena::bsp();
-    let root = folder(&[("Mod/QWPROGS.DAT", built_in("qwprogs.dat")), ("ID1/Maps/DM9.BSP", &map)]);
+    let root = tree(&[("Mod/QWPROGS.DAT", built_in("qwprogs.dat")), ("ID1/Maps/DM9.BSP", &map)]);
     for game in [&["Mod"][..], &["--game", "Mod"], &["Mod/QWPROGS.DAT"]] {
         let result = json_in(root.path(), &[game, &["--map", "dm9", "--seconds", "1"]].concat());
         assert_eq!((&result["map"], &result["errors"]), (&json!("dm9"), &json!([])), "{game:?}");
@@ -77,7 +66,7 @@ fn a_game_folder_gives_the_mod_and_the_base_gives_the_map() {
 
 #[test]
 fn an_addon_anywhere_on_disk_can_come_and_go_at_the_console() {
-    let root = folder(&[("elsewhere/mine.dat", built_in("bots.dat"))]);
+    let root = tree(&[("elsewhere/mine.dat", built_in("bots.dat"))]);
     let load = [
         "--bots",
         "0",
@@ -101,8 +90,7 @@ fn an_addon_anywhere_on_disk_can_come_and_go_at_the_console() {
 #[test]
 fn bad_input_is_named_with_the_cause() {
     let map = multiprogs_sim::arena::bsp();
-    let root =
-        folder(&[("short.bsp", &map[..1000]), ("mod/pak0.pak", b"PACK\xff\0\0\0\x40\0\0\0")]);
+    let root = tree(&[("short.bsp", &map[..1000]), ("mod/pak0.pak", b"PACK\xff\0\0\0\x40\0\0\0")]);
     let cases: [(&[&str], &str); 7] = [
         (&["--map", "e9m9"], "maps/e9m9.bsp: not found"),
         (&["--map", "no/such.bsp"], "no/such.bsp: No such file"),

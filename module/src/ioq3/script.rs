@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use multiprogs_game::{Slots, define_plain_builtins};
+use multiprogs_game::{Slots, addon_cvars, define_plain_builtins};
 use multiprogs_vm::{Call, Entity, Fault, Func, Global, ProgsId, Text, Variant, Vm};
 
 use super::entry::EntryPoint;
@@ -14,7 +14,6 @@ use crate::cvars;
 use crate::exports::Arguments;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const ADDON_CVARS: usize = 16;
 const GAME_CLIENT_CONNECT: i32 = 2;
 const GAME_RUN_FRAME: i32 = 8;
 
@@ -59,7 +58,7 @@ impl Script {
 
     fn run_phases(&self, entry: &EntryPoint) -> Result<(), Fault> {
         let (vm, traps) = (&self.vm, self.relay.server.traps);
-        vm.start((0..ADDON_CVARS).map(|slot| traps.setting(&format!("addon{slot}"))))?;
+        vm.start(addon_cvars().map(|cvar| traps.setting(&cvar)))?;
         vm.init_entities()?;
         self.relay.set_handler(vm, entry.call(vm)?)?;
         let names: Vec<_> = vm.progs().iter().map(|progs| progs.name().to_owned()).collect();

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use multiprogs_game::{Asset, ClientKind, Engine, Game, Map, entities_from_tokens};
+use multiprogs_game::{Asset, ClientKind, Engine, Game, Map, addon_cvars, entities_from_tokens};
 use multiprogs_vm::{Entity, Family, Fault};
 
 use super::checks::watch_fields;
@@ -40,8 +40,8 @@ impl Session {
         let settings = settings::read(&traps, seed)?;
         let server = Rc::new(Server::new(traps));
         // So that a change to the addon list reaches a map that starts in the same frame.
-        for number in 0..16 {
-            server.register_cvar(format!("addon{number}").as_bytes(), b"");
+        for cvar in addon_cvars() {
+            server.register_cvar(cvar.as_bytes(), b"");
         }
         let game = Game::load(server.clone(), &settings)?;
         let words = EngineWords::new(game.vm())?;

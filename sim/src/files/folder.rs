@@ -95,3 +95,10 @@ pub(super) fn child(folder: &Path, name: &str) -> Option<PathBuf> {
     let entries = fs::read_dir(folder).ok()?.flatten();
     entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(name)).map(|e| e.path()).min()
 }
+
+/// A folder's absolute path, ending in the name that an engine would know it by. Only an ending
+/// such as `..` is resolved, since a game folder may be a link to anywhere.
+pub fn ending_in_name(folder: &Path) -> std::io::Result<PathBuf> {
+    let folder = std::path::absolute(folder)?;
+    if folder.file_name().is_some() { Ok(folder) } else { folder.canonicalize() }
+}

@@ -14,6 +14,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use archive::Archive;
+pub use folder::ending_in_name;
 use folder::{Folder, Links};
 use name::Name;
 pub use progs::{ProgsFile, find_progs, open_progs};

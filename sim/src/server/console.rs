@@ -1,7 +1,7 @@
 //! The console's commands. Those about addons and entities belong to the game.
 
 use bstr::ByteSlice;
-use multiprogs_game::{parse_float, plain_text, tokenize};
+use multiprogs_game::{parse_float, plain_text, tokenize, without_bom};
 use multiprogs_vm::{Entity, Fault};
 
 use super::host::{Carry, MapChange, Occupant};
@@ -9,7 +9,6 @@ use super::{Channel, Happening, Server};
 
 /// More commands than this with no `wait` between them are taken for a loop.
 const MAX_COMMANDS_A_FRAME: usize = 100_000;
-const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 impl Server {
     /// Runs the waiting commands, up to a `wait` or a change of map.
@@ -80,10 +79,8 @@ impl Server {
     }
 
     fn exec(&self, name: &[u8]) {
-        match self.host.library.game().read(name) {
-            Ok(Some(file)) => {
-                self.command(file.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&file.bytes))
-            }
+        match self.host.library.read(name) {
+            Ok(Some(text)) => self.command(without_bom(&text)),
             Ok(None) => {
                 self.host.events.warn(format!("exec: the game has no {}", plain_text(name)))
             }

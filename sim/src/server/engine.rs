@@ -59,11 +59,7 @@ impl Engine for Level {
     }
 
     fn register_cvar(&self, name: &[u8], value: &[u8]) -> bool {
-        let is_new = self.host.cvars.text(name).is_none();
-        if is_new {
-            self.host.cvars.set(name, value);
-        }
-        is_new
+        self.host.cvars.register(name, value)
     }
 
     fn local_command(&self, text: &[u8]) {
@@ -90,12 +86,11 @@ impl Engine for Level {
     }
 
     fn read_file(&self, name: &[u8]) -> io::Result<Option<Vec<u8>>> {
-        Ok(self.host.library.game().read(name).map_err(io::Error::other)?.map(|file| file.bytes))
+        self.host.library.read(name)
     }
 
     fn read_progs(&self, name: &str) -> io::Result<Option<Vec<u8>>> {
-        let file = self.host.library.load(name.as_bytes()).map_err(io::Error::other)?;
-        Ok(file.map(|file| file.bytes))
+        self.host.library.read_progs(name)
     }
 
     fn write_file(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {

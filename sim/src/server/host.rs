@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use multiprogs_game::Cvars;
+use multiprogs_game::{Cvars, addon_cvars};
 
 use super::script::Script;
 use super::table::Table;
@@ -91,7 +91,9 @@ impl Host {
         for (names, value) in DEFAULT_CVARS {
             names.split(' ').for_each(|name| set(name, value));
         }
-        (0..16).for_each(|number| set(&format!("addon{number}"), ""));
+        addon_cvars().for_each(|name| set(&name, ""));
+        // Team Fortress and others refuse to run from a folder of another name.
+        host.library.folder_name().inspect(|name| set("*gamedir", name));
         settings.iter().for_each(|(name, value)| set(name, value));
         host
     }

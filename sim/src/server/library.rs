@@ -10,7 +10,7 @@ use multiprogs_game::{MapEntity, WriteMode, parse_entities};
 
 use crate::arena;
 use crate::bsp::Bsp;
-use crate::files::{FileError, GameFile, GameFiles};
+use crate::files::{FileError, GameFile, GameFiles, ending_in_name};
 
 /// How many of the game's maps the message for a missing one lists.
 const MAPS_TO_SUGGEST: usize = 12;
@@ -82,6 +82,16 @@ impl Library {
         Ok(found.or_else(|| self.built_in?(&text).map(held)))
     }
 
+    /// [`Library::load`], as an engine answers a game.
+    pub fn read_progs(&self, name: &str) -> io::Result<Option<Vec<u8>>> {
+        contents(self.load(name.as_bytes()))
+    }
+
+    /// Reads a file for QuakeC, which gets only those of the game folder.
+    pub fn read(&self, name: &[u8]) -> io::Result<Option<Vec<u8>>> {
+        contents(self.game.read(name))
+    }
+
     /// Writes a file inside the mod's own folder.
     pub fn write(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {
         let path = self.game.path_for_writing(name);
@@ -92,9 +102,9 @@ impl Library {
         options.open(path)?.write_all(bytes)
     }
 
-    /// The game folder, from which QuakeC reads its own files.
-    pub fn game(&self) -> &GameFiles {
-        &self.game
+    /// The name of the mod's own folder, without the folders that it lies in.
+    pub(super) fn folder_name(&self) -> Option<String> {
+        Some(ending_in_name(self.game.folder()?).ok()?.file_name()?.to_string_lossy().into_owned())
     }
 
     /// Reads `maps/NAME.bsp`. A `maps/NAME.ent` replaces its entities, as on real servers.
@@ -133,4 +143,8 @@ impl Library {
         };
         FileError::new(path.escape_debug(), format!("{place} (maps: {}{more})", maps.join(", ")))
     }
+}
+
+fn contents(found: Result<Option<GameFile>, FileError>) -> io::Result<Option<Vec<u8>>> {
+    Ok(found.map_err(io::Error::other)?.map(|file| file.bytes))
 }

@@ -38,6 +38,8 @@ use crate::files::FileError;
 pub const MAX_CLIENTS: u32 = 255;
 /// QuakeWorld's mods count on this many client slots, however few may be used.
 const MIN_CLIENT_SLOTS: u32 = 32;
+/// A time on a map's clock, which starts at 1.
+const JUST_BEGUN: f64 = 2.0;
 
 /// What ends a match early.
 #[derive(Debug, thiserror::Error)]
@@ -224,7 +226,8 @@ impl Server {
         self.level.populate(&self.game)
     }
 
-    /// A mod that cannot have the map it asks for gets the same one again.
+    /// A mod that cannot have the map it asks for gets the same one again, unless that has only
+    /// just begun: it would ask again at once, for ever.
     fn next_map(&self, change: &MapChange) -> Option<LoadedMap> {
         let present = &self.level.map;
         if change.name.eq_ignore_ascii_case(&present.name) {
@@ -242,6 +245,6 @@ impl Server {
         } else {
             Happening::Error(error)
         });
-        change.by_mod.then(|| present.clone())
+        (change.by_mod && self.level.physics.time.get() > JUST_BEGUN).then(|| present.clone())
     }
 }

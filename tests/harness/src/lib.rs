@@ -11,10 +11,12 @@ mod network;
 pub mod quake3;
 pub mod quakeworld;
 mod server;
+mod tree;
 mod trials;
 
 pub use map::Room;
 pub use mvdsv::{GameFolder, MVDSV, Mvdsv, Player, Runner, Status};
 pub use network::{connectionless, private_port};
 pub use server::{PATIENCE, Server, eventually};
+pub use tree::tree;
 pub use trials::{Test, find_program, module_library, real_maps, run_tests};

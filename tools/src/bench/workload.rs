@@ -8,9 +8,9 @@ use multiprogs_sim::files::{GameFile, ProgsFile};
 use multiprogs_vm::Config;
 
 use super::Args;
-use crate::call::Program;
 use crate::files::NamedFiles;
 use crate::headless::Output;
+use crate::mapless::Mapless;
 
 /// About a tenth of a built-in workload's full run, which is enough to tell strategies apart.
 const FRAMES: usize = 400;
@@ -82,20 +82,20 @@ impl Workload {
         Workload { name: known.name.to_owned(), functions, source: Source::BuiltIn(*known) }
     }
 
-    pub fn load(&self, config: Config, output: impl Fn(Output) + 'static) -> Result<Program> {
+    pub fn load(&self, config: Config, output: impl Fn(Output) + 'static) -> Result<Mapless> {
         const ADDON: &str = "addon.dat";
         match &self.source {
             Source::Files(progs, addons) => {
                 let mut files = NamedFiles::around(progs)?;
                 let addons = addons.iter().map(|path| files.addon(path)).collect::<Result<_>>()?;
-                Program::load(files, addons, config, output)
+                Mapless::load(files, addons, config, output)
             }
             Source::BuiltIn(BuiltIn { name, main, addon }) => {
                 let file = GameFile { origin: format!("{name}.dat"), bytes: main.to_vec() };
                 let main = ProgsFile { name: file.origin.clone(), file, lines: None };
                 let mut files = NamedFiles::in_game(Some(main), None)?;
                 addon.inspect(|&bytes| files.library.add_bytes(ADDON, bytes));
-                Program::load(
+                Mapless::load(
                     files,
                     addon.iter().map(|_| ADDON.to_owned()).collect(),
                     config,

@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
-use multiprogs_sim::files::{Base, GameFiles};
+use multiprogs_game::{ADDON_CVARS, addon_cvars};
+use multiprogs_sim::files::{Base, GameFiles, ending_in_name};
 
 use self::package::Item;
 use self::record::{Record, Standing};
@@ -17,8 +18,6 @@ use crate::output::write_whole;
 
 /// The library that mvdsv loads unless `sv_progsname` names another.
 const USUAL_NAME: &str = "qwprogs";
-/// How many cvars name addons.
-const MAX_ADDONS: usize = 16;
 
 /// Puts the module and addons into an mvdsv game folder, and prints the line that starts the server
 #[derive(clap::Args)]
@@ -70,7 +69,7 @@ fn install(args: &Args, mut record: Record) -> Result<()> {
         addons.push(addon.name.clone());
         items.extend([addon].into_iter().chain(lines));
     }
-    ensure!(addons.len() <= MAX_ADDONS, "a server starts with at most {MAX_ADDONS} addons");
+    ensure!(addons.len() <= ADDON_CVARS, "a server starts with at most {ADDON_CVARS} addons");
     let start = start_line(args, &addons)?;
     let changes = changes(&record, &items)?;
 
@@ -129,11 +128,7 @@ fn undo(record: Record) -> Result<()> {
 }
 
 fn start_line(args: &Args, addons: &[String]) -> Result<String> {
-    // Only a name such as `.` is resolved: a game folder may be a link to anywhere.
-    let mut folder = std::path::absolute(&args.folder)?;
-    if folder.file_name().is_none() {
-        folder = folder.canonicalize()?;
-    }
+    let folder = ending_in_name(&args.folder)?;
     let game = folder.file_name().context("a game folder cannot be the root")?.to_string_lossy();
     let base = folder.parent().unwrap_or(Path::new("/")).to_string_lossy();
     let mut line = format!("mvdsv -basedir {} -game {} -progtype 1", quoted(&base), quoted(&game));
@@ -145,8 +140,8 @@ fn start_line(args: &Args, addons: &[String]) -> Result<String> {
     if files.load(b"qwprogs.dat")?.is_none() && files.load(b"progs.dat")?.is_some() {
         line += " +set multiprogs_main progs.dat";
     }
-    for (number, name) in addons.iter().enumerate() {
-        line += &format!(" +set addon{number} {name}");
+    for (cvar, name) in addon_cvars().zip(addons) {
+        line += &format!(" +set {cvar} {name}");
     }
     if addons.iter().any(|name| name == "bots.dat") {
         line += " +set bots 4";

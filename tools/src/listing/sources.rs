@@ -8,6 +8,7 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 use multiprogs_compiler::{Disk, Files};
 use multiprogs_dat::{Escaped, Progs};
+use multiprogs_game::without_bom;
 
 /// A progs chooses the names, and must not get any other kind of file shown.
 const EXTENSIONS: [&str; 5] = ["qc", "qh", "h", "src", "hc"];
@@ -72,7 +73,7 @@ impl Sources {
         let mut files =
             folders.iter().filter_map(|folder| self.disk.read(&folder.join(&relative)).ok());
         let (path, text) = files.find(|(_, text)| could_be(text, dat, name))?;
-        let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text);
+        let text = without_bom(&text);
         let lines = text.lines().map(<[u8]>::to_vec).collect();
         Some(SourceFile { path: path.canonicalize().ok()?, lines })
     }

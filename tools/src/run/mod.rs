@@ -2,6 +2,7 @@
 
 mod json;
 mod replay;
+mod schedule;
 mod setup;
 mod text;
 

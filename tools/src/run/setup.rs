@@ -1,13 +1,13 @@
-//! Turns a command line into a match, and plays it. It prints nothing, so that any subcommand
-//! can watch a match in its own way.
+//! Turns a command line into a match.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use multiprogs_game::tokenize;
 use multiprogs_sim::files::{Base, GameFiles, ProgsFile, find_progs, open_progs};
-use multiprogs_sim::{MAX_CLIENTS, Options, Server, arena};
+use multiprogs_sim::{MAX_CLIENTS, Options, arena};
 
+use super::schedule::Schedule;
 use crate::files::NamedFiles;
 use crate::options::VmOptions;
 
@@ -73,7 +73,7 @@ impl MatchArgs {
         !(is_default && is_unset && self.set.is_empty() && self.at.is_empty())
     }
 
-    /// Finds the files. Start a [`Server`] with the options, and give it to [`Schedule::play`].
+    /// Finds the files. Start a server with the options, and give it to [`Schedule::play`].
     pub fn set_up(&self) -> Result<(Options, Schedule)> {
         let main = self.find_mod()?;
         let bots = self.bots.or(main.is_none().then_some(DEFAULT_BOTS)).unwrap_or(0);
@@ -94,9 +94,7 @@ impl MatchArgs {
         cvars.extend(self.set.iter().cloned());
 
         let map = files.map(&self.map);
-        let mut commands: Vec<_> =
-            self.at.iter().map(|(at, line)| (*at, files.commands(line))).collect();
-        commands.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let commands = self.at.iter().map(|(at, line)| (*at, files.commands(line))).collect();
         let NamedFiles { library, main, .. } = files;
         let mut options = Options { library, main, addons, map, cvars, ..Options::default() };
         self.vm.apply(&mut options.config);
@@ -104,7 +102,7 @@ impl MatchArgs {
         for (at, line) in self.at.iter().filter(|(at, _)| *at > self.seconds) {
             options.events.warn(format!("the match ends before `{line}` is due, at {at} seconds"));
         }
-        Ok((options, Schedule { seconds: self.seconds, commands }))
+        Ok((options, Schedule::new(self.seconds, commands)))
     }
 
     /// The mod, unless that is to be ours.
@@ -159,35 +157,5 @@ impl NamedFiles {
             _ => return None,
         };
         Some(format!("{} \"{name}\"", verb.join(" ")))
-    }
-}
-
-/// How long a match lasts, and what is typed during it.
-pub struct Schedule {
-    seconds: f64,
-    /// In order of time.
-    commands: Vec<(f64, String)>,
-}
-
-impl Schedule {
-    /// Plays to the end, calling `after_frame` as it goes. The mod's fault ends the match.
-    pub fn play(
-        &self,
-        server: &mut Server,
-        mut after_frame: impl FnMut(&Server) -> Result<()>,
-    ) -> Result<()> {
-        let mut waiting = &self.commands[..];
-        while !server.has_quit() {
-            let now = server.elapsed().min(self.seconds);
-            let due;
-            (due, waiting) = waiting.split_at(waiting.partition_point(|(at, _)| *at <= now));
-            if now == self.seconds && due.is_empty() {
-                break;
-            }
-            due.iter().rev().for_each(|(_, command)| server.command(command.as_bytes()));
-            server.frame()?;
-            after_frame(server)?;
-        }
-        Ok(())
     }
 }

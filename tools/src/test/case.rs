@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 use multiprogs_compiler::{Disk, compile};
 use multiprogs_dat::Escaped;
-use multiprogs_game::{Game, MapEntity, Settings};
+use multiprogs_game::{Game, MapEntity, Settings, without_bom};
 use multiprogs_sim::Library;
 use multiprogs_sim::files::{Base, GameFiles};
 use multiprogs_vm::{Config, Entity, Fault, SpawnOrder};
@@ -140,10 +140,9 @@ fn play_frame(game: &Game, time: f64) -> Result<(), Fault> {
     }
 }
 
-/// A file without the byte order mark that some editors put first.
 fn read_text(path: &Path) -> Result<Vec<u8>> {
     let text = fs::read(path).with_context(|| path.display().to_string())?;
-    Ok(text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text).to_vec())
+    Ok(without_bom(&text).to_vec())
 }
 
 fn first_difference<'a>(
