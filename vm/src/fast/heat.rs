@@ -35,23 +35,22 @@ impl Vm {
     #[cold]
     pub(crate) fn sample_call(&self, func: Func) {
         if let Some(gate) = self.fast.gates.get(func.0 as usize) {
-            if gate.samples.get() == HOT - 1 {
-                self.reoptimise(func);
-            } else {
-                gate.samples.update(|samples| samples.saturating_add(1));
+            let is_due = gate.samples.get() == HOT - 1;
+            match gate.code().filter(|code| is_due && code.would_inline_more) {
+                Some(code) => _ = self.reoptimise(code),
+                None => gate.samples.update(|samples| samples.saturating_add(1)),
             }
         }
         #[cfg(feature = "jit")]
         self.sample_for_jit(func);
     }
 
-    /// Takes a function for hot from now on. Gives its new code, if that is worth making.
-    pub(crate) fn reoptimise(&self, func: Func) -> Option<Rc<Code>> {
+    /// Takes a function for hot from now on, and replaces its current code unless that must wait.
+    pub(crate) fn reoptimise(&self, old: &Code) -> Option<Rc<Code>> {
         let gate =
-            self.fast.gates.get(func.0 as usize).filter(|gate| gate.effort() == Effort::Usual)?;
-        let old = gate.code().filter(|_| self.may_translate())?;
+            self.fast.gates.get(old.routine.func.0 as usize).filter(|_| self.may_translate())?;
         gate.samples.set(HOT);
-        old.would_inline_more.then(|| self.outdate(|code| std::ptr::eq(code, old)))?;
+        self.outdate(|code| std::ptr::eq(code, old));
         self.open_gate(gate, &old.routine)
     }
 }

@@ -66,7 +66,7 @@ pub(crate) struct Code {
     /// Whether they are in place, and so must survive any call of it.
     always_saves: bool,
     assumptions: Box<[u32]>,
-    would_inline_more: bool,
+    pub would_inline_more: bool,
     #[cfg(feature = "jit")]
     pub tier: crate::jit::Tier,
 }

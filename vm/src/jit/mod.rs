@@ -39,7 +39,7 @@ use worker::Worker;
 
 use crate::fast::{Code, DEEP, MAX_FUNCTIONS, Thunk};
 use crate::memory::zeroed;
-use crate::optimise::{Body, Instr, Label};
+use crate::optimise::{Body, Effort, Instr, Label};
 use crate::{Func, Tiering, Vm};
 
 /// The words in the frame of a native call: one for each local that a call can keep.
@@ -67,7 +67,9 @@ type Link = [usize; 2];
 /// What the jit engine adds to a function's threaded code.
 #[derive(Default)]
 pub(crate) struct Tier {
-    /// Nothing, on another engine or if the function is too large.
+    /// How many instructions it has.
+    size: usize,
+    /// Most code never needs this, and a function that has no loop can be translated again for it.
     source: Option<Source>,
     /// The position of the head of each loop.
     loops: Vec<(usize, Label)>,
@@ -120,7 +122,10 @@ impl Tier {
     const MAX_INSTRS: usize = 4000;
 
     pub fn new(vm: &Vm, body: &Body) -> Tier {
-        let is_wanted = vm.jit.is_some() && body.instrs.len() <= Tier::MAX_INSTRS;
+        let size = body.instrs.len();
+        let is_likely =
+            body.has_loops || body.effort == Effort::Hot || vm.config.tiering == Tiering::AtOnce;
+        let is_wanted = vm.jit.is_some() && is_likely && size <= Tier::MAX_INSTRS;
         let source = is_wanted.then(|| Source {
             instrs: body.instrs.clone(),
             registers: body.registers,
@@ -128,7 +133,7 @@ impl Tier {
             loop_heads: body.loop_heads().to_vec(),
             needs_gate: !body.locals_in_place.is_empty(),
         });
-        Tier { source, ..Tier::default() }
+        Tier { size, source, ..Tier::default() }
     }
 
     /// Notes where the threaded code has each label, and the locals that outlive a call.

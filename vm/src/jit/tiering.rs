@@ -62,7 +62,7 @@ impl Sampler {
         let heat = Heat { total: old.total + share, recent, window };
         tier.heat.set(heat);
 
-        let cost = OVERHEAD + tier.source.as_ref().map_or(0, |source| source.instrs.len()) as f32;
+        let cost = OVERHEAD + tier.size as f32;
         self.balance.update(|balance| balance + EARNINGS);
         let left = self.balance.get() - cost;
         let is_hot = recent >= BURST && left >= -CREDIT || heat.total >= STEADY && left >= 0.0;
@@ -122,10 +122,14 @@ impl Vm {
             Tiering::Random => jit.sampler.random.borrow_mut().bool(),
             Tiering::WhenHot | Tiering::AtOnce => jit.sampler.is_hot(&code.tier, share),
         };
-        if !code.tier.is_awaited.get() && is_due() {
-            // A loop that is running can be entered only in the code that it has.
-            let better = entrance.is_none().then(|| self.reoptimise(code.routine.func)).flatten();
-            self.compile(jit, better.as_ref().unwrap_or(code), entrance);
+        if code.tier.is_awaited.get() || code.tier.size > Tier::MAX_INSTRS || !is_due() {
+            return;
+        }
+        // A loop that is running can be entered only in the code that it has.
+        if entrance.is_some() || code.tier.source.is_some() && !code.would_inline_more {
+            self.compile(jit, code, entrance);
+        } else if let Some(better) = self.reoptimise(code) {
+            self.compile(jit, &better, None);
         }
     }
 

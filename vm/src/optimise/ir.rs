@@ -7,6 +7,7 @@ use multiprogs_dat::{Op, RESERVED_GLOBALS, Words};
 
 use smallvec::{SmallVec, smallvec};
 
+use super::Effort;
 use crate::builtin::Builtin;
 use crate::{Func, Intrinsic, Site, Vm};
 
@@ -419,6 +420,7 @@ pub(crate) struct Body {
     pub origins: Vec<(Site, Option<Origin>)>,
     /// The addresses of the globals that it takes for constants.
     pub assumptions: Vec<u32>,
+    pub effort: Effort,
     /// Whether it makes a call that more effort might do away with.
     pub would_inline_more: bool,
 }

@@ -97,7 +97,7 @@ impl Lowering<'_> {
         {
             return false;
         }
-        let limit = match self.effort {
+        let limit = match self.body.effort {
             _ if scope.layout.is_in_loop(at) => INLINE_IN_A_LOOP,
             Effort::Hot => INLINE_WHEN_HOT,
             Effort::Usual => INLINE_ELSEWHERE,

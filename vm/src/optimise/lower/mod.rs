@@ -31,6 +31,7 @@ pub(super) fn lower(vm: &Vm, routine: &Routine, from: Option<u32>, effort: Effor
         instrs,
         spare,
         has_loops: true,
+        effort,
         would_inline_more: false,
         calls: Vec::new(),
         kept: 0,
@@ -43,8 +44,7 @@ pub(super) fn lower(vm: &Vm, routine: &Routine, from: Option<u32>, effort: Effor
         origins: Vec::with_capacity(2 * layout.extent.len()),
         assumptions: Vec::with_capacity(2 * layout.extent.len()),
     };
-    let mut lowering =
-        Lowering { vm, body, effort, leftovers, progs: routine.progs.id, origin: Origin(0) };
+    let mut lowering = Lowering { vm, body, leftovers, progs: routine.progs.id, origin: Origin(0) };
     let mut scope = lowering.scope(routine.clone(), layout, None);
     match from {
         Some(head) => lowering.join(&mut scope, head),
@@ -81,7 +81,6 @@ impl Routine {
 struct Lowering<'a> {
     vm: &'a Vm,
     body: Body,
-    effort: Effort,
     /// The reserved registers in which someone may look for what an earlier call left.
     leftovers: u32,
     /// That of the outermost function.
