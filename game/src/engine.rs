@@ -13,6 +13,9 @@ use crate::{Game, inside_game};
 ///
 /// A method that is given the game may call back into it, and QuakeC may then call the engine
 /// again: hold no borrow across such a call.
+///
+/// For the sake of `findradius`, an engine that makes an entity solid unasked, or resizes it other
+/// than by crushing, must tell [`Vm::mark_changed`](multiprogs_vm::Vm::mark_changed).
 pub trait Engine {
     /// Shows text on the server's console.
     fn print(&self, text: &[u8]);

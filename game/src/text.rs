@@ -20,25 +20,12 @@ pub fn parse_float(text: &[u8]) -> f32 {
             digits.fold(0.0, |sum, digit| sum * 16.0 + f64::from(digit)) as f32
         }
         [b'\'', character, ..] => f32::from(*character),
-        _ => decimal_prefix(text).to_str().ok().and_then(|s| s.parse().ok()).unwrap_or(0.0),
+        // Map editors write exponents too.
+        [b'0'..=b'9' | b'.', ..] => fast_float2::parse_partial(text).map_or(0.0, |(size, _)| size),
+        _ => 0.0,
     };
     // Adding zero turns "-0" into the zero that QuakeC's `if` takes for false.
     sign * size + 0.0
-}
-
-/// Digits, a fraction and an exponent. Map editors write all three.
-fn decimal_prefix(text: &[u8]) -> &[u8] {
-    let digits =
-        |from: usize| from + text[from..].iter().take_while(|c| c.is_ascii_digit()).count();
-    let mut end = digits(0);
-    if text.get(end) == Some(&b'.') {
-        end = digits(end + 1);
-    }
-    match text[end..] {
-        [b'e' | b'E', b'0'..=b'9', ..] => &text[..digits(end + 1)],
-        [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => &text[..digits(end + 2)],
-        _ => &text[..end],
-    }
 }
 
 /// Up to three numbers, with or without the quotes that `vtos` writes.
@@ -48,6 +35,7 @@ pub(crate) fn parse_vector(text: &[u8]) -> [f32; 3] {
 }
 
 /// A number as `ftos` writes it: a whole one bare, any other with one decimal in five columns.
+#[inline]
 pub(crate) fn format_float(value: f32) -> Buffer {
     let whole = value as i32;
     if whole as f32 == value && whole != i32::MAX {

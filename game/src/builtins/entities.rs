@@ -20,7 +20,6 @@ pub fn define(table: &Table) {
         game.make_static(entity.0.map_or_else(|| own(game), Ok)?)
     });
     table.in_world(400, "copyentity", copy);
-    table.in_world(22, "findradius", find_in_radius);
     table.in_world(402, "findchain", |game: &Game, field: Field<Str>, wanted: Str, link| {
         let wanted = game.vm.identity(wanted);
         chain(game, link, |entity| game.vm.identity(entity.get(field)) == wanted)
@@ -94,7 +93,10 @@ fn set_model(game: &Game, entity: Entity, model: Str) -> Result<(), Fault> {
     };
     game.vm.store(entity, game.fields.model, model);
     game.vm.store(entity, game.fields.modelindex, index as f32);
-    game.engine.set_model(game, entity, &name)
+    let result = game.engine.set_model(game, entity, &name);
+    // The engine may have given it the size of the model.
+    game.vm.mark_changed(entity);
+    result
 }
 
 fn precache_in_passing(game: &Game, name: &Text) -> Result<u32, Fault> {
@@ -131,30 +133,14 @@ fn next(vm: &Vm, after: Entity, test: impl Fn(EntityRef) -> bool) -> Entity {
 /// Links the entities that pass a test through `.chain` or another field, the last one first.
 #[inline]
 fn chain(game: &Game, link: Optional<Field<Entity>>, test: impl Fn(EntityRef) -> bool) -> Entity {
-    let link = link.0.unwrap_or(game.fields.chain);
     let passing = game.vm.entities_after(Entity::WORLD).filter(|&(_, fields)| test(fields));
-    passing.fold(Entity::WORLD, |rest, (entity, _)| {
-        game.vm.store(entity, link, rest);
-        entity
-    })
+    link_up(game, link.0.unwrap_or(game.fields.chain), passing.map(|(entity, _)| entity))
 }
 
-/// The solid entities and triggers whose centres lie within a ball.
-fn find_in_radius(
-    game: &Game,
-    centre: Vector,
-    radius: f32,
-    link: Optional<Field<Entity>>,
-) -> Entity {
-    let crate::Fields { solid, origin, mins, maxs, .. } = game.fields;
-    let reach = radius * radius.abs();
-    chain(game, link, |entity| {
-        let square = |axis: u32| {
-            let part = |field: Field<Vector>| entity.get(Field::<f32>::at(field.offset() + axis));
-            let apart = centre[axis as usize] - (part(origin) + (part(mins) + part(maxs)) * 0.5);
-            apart * apart
-        };
-        // One axis rules out most of a map.
-        entity.get(solid) != 0.0 && square(0) <= reach && square(0) + square(1) + square(2) <= reach
+#[inline]
+pub fn link_up(game: &Game, link: Field<Entity>, all: impl Iterator<Item = Entity>) -> Entity {
+    all.fold(Entity::WORLD, |rest, entity| {
+        game.vm.store(entity, link, rest);
+        entity
     })
 }

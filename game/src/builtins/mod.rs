@@ -12,6 +12,7 @@ mod extensions;
 mod format;
 mod maths;
 mod messages;
+mod radius;
 mod server;
 mod strings;
 mod table;
@@ -36,6 +37,7 @@ pub(crate) struct State {
     pub command_was_declined: Rc<Cell<bool>>,
     /// What `argv` gives.
     words: RefCell<Vec<Vec<u8>>>,
+    solids: RefCell<radius::Solids>,
     is_changing_level: Cell<bool>,
     tracer: Cell<Option<Rc<dyn Observer>>>,
 }
@@ -70,6 +72,7 @@ pub(crate) fn define_all(game: &Rc<Game>) {
     strings::define(&table);
     maths::define(&table);
     entities::define(&table);
+    radius::define(&table);
     world::define(&table);
     messages::define(&table);
     server::define(&table);

@@ -6,13 +6,13 @@ use bstr::ByteSlice;
 use multiprogs_dat::truncate;
 use multiprogs_vm::{Call, Entity, Family, Fault, Str, Text, Vector, Vm};
 
-use super::table::{Int, Joined, Optional, Table, append};
+use super::table::{Int, Optional, Table, append, append_arguments};
 use crate::text::{Buffer, format_float, format_vector, parse_vector};
 use crate::{Game, parse_float};
 
 pub fn define_plain(vm: &Vm) {
-    vm.define(26, "ftos", |vm: &Vm, value: f32| vm.string(format_float(value)));
-    vm.define(27, "vtos", |vm: &Vm, vector: Vector| vm.string(format_vector(vector)));
+    vm.define(26, "ftos", |vm: &Vm, value: f32| vm.string(&format_float(value)[..]));
+    vm.define(27, "vtos", |vm: &Vm, vector: Vector| vm.string(&format_vector(vector)[..]));
     vm.define(65, "etos", |vm: &Vm, e: Entity| format!("entity {}", vm.index_of(e).unwrap_or(0)));
     vm.define(81, "stof", |_: &Vm, text: Text| parse_float(&text));
     vm.define(114, "strlen", |_: &Vm, text: Text| text.len() as f32);
@@ -53,11 +53,18 @@ pub fn define(table: &Table) {
     }
 }
 
-fn join(vm: &Vm, text: Joined) -> Result<Str, Fault> {
-    vm.string(&*text)
+fn join(call: &Call) -> Result<Str, Fault> {
+    let (vm, first) = (call.vm(), call.arg(0));
+    if call.count() == 1 && vm.identity(first) != 0 {
+        return Ok(first);
+    }
+    let mut joined = Buffer::new();
+    append_arguments(&mut joined, call, 0)?;
+    vm.string(&joined[..])
 }
 
 /// A negative start counts from the end, and a negative length ends there: -1 takes the rest.
+#[inline]
 fn substring(vm: &Vm, text: Text, Int(start): Int, Int(length): Int) -> Result<Str, Fault> {
     let (size, start, length) = (text.len() as i64, i64::from(start), i64::from(length));
     let start = if start < 0 { start + size } else { start }.clamp(0, size);

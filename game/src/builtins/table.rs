@@ -48,11 +48,15 @@ impl Argument for Joined {
     #[inline]
     fn fetch(call: &Call, first: usize) -> Result<Self, Fault> {
         let mut joined = Buffer::new();
-        for index in first..call.count() {
-            append(&mut joined, &call.vm().text(call.arg(index)))?;
-        }
+        append_arguments(&mut joined, call, first)?;
         Ok(Joined(joined))
     }
+}
+
+/// Appends the string arguments from `first` on.
+#[inline]
+pub fn append_arguments(text: &mut Buffer, call: &Call, first: usize) -> Result<(), Fault> {
+    (first..call.count()).try_for_each(|index| append(text, &call.vm().text(call.arg(index))))
 }
 
 impl Deref for Joined {
@@ -67,10 +71,15 @@ impl Deref for Joined {
 #[inline]
 pub fn append(text: &mut Buffer, more: &[u8]) -> Result<(), Fault> {
     if text.len() + more.len() > MAX_TEXT {
-        return Err(Fault::host(format!("a string would exceed {} MiB", MAX_TEXT >> 20)));
+        return Err(too_long());
     }
     text.extend_from_slice(more);
     Ok(())
+}
+
+#[cold]
+fn too_long() -> Fault {
+    Fault::host(format!("a string would exceed {} MiB", MAX_TEXT >> 20))
 }
 
 /// A closure over the game and typed arguments. `Signature` only tells the implementations apart.
@@ -117,6 +126,10 @@ pub struct Table<'a> {
 impl<'a> Table<'a> {
     pub fn new(game: &'a Rc<Game>) -> Self {
         Table { game, vm: &game.vm, family: game.family() }
+    }
+
+    pub fn fields(&self) -> &crate::Fields {
+        &self.game.fields
     }
 
     pub fn define<S>(&self, number: u32, name: &'static str, builtin: impl Builtin<S>) {

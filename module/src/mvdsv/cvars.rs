@@ -7,6 +7,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use hashbrown::HashMap;
 use multiprogs_game::parse_float;
 
 use super::broadcast::Broadcast;
@@ -14,6 +15,10 @@ use super::traps::Traps;
 
 /// Bounds what a progs can make the engine keep in one frame.
 const MAX_WAITING: usize = 1024;
+
+/// Bounds the numbers that are remembered.
+const MAX_READINGS: usize = 1024;
+const MAX_NAME: usize = 63;
 
 /// The longest value that the server's info takes.
 const MAX_SERVER_INFO: usize = 63;
@@ -33,19 +38,45 @@ struct Waiting {
     is_requested: bool,
 }
 
-/// The cvars that wait for the engine, by lower-case name.
+struct Reading {
+    value: f32,
+    era: u64,
+}
+
 #[derive(Default)]
-pub struct Cvars(RefCell<BTreeMap<Vec<u8>, Waiting>>);
+pub struct Cvars {
+    /// The cvars that wait for the engine, by lower-case name.
+    waiting: RefCell<BTreeMap<Vec<u8>, Waiting>>,
+    /// Every monster asks for the same few, and a trap costs several times as much as this.
+    readings: RefCell<HashMap<Vec<u8>, Reading>>,
+}
 
 impl Cvars {
+    #[inline]
     pub fn value(&self, traps: &Traps, name: &[u8]) -> f32 {
-        let is_waiting = self.0.borrow().keys().any(|key| key.eq_ignore_ascii_case(name));
+        let (mut readings, era) = (self.readings.borrow_mut(), traps.cvar_era());
+        if let Some(reading) = readings.get_mut(name) {
+            if reading.era != era {
+                *reading = Reading { value: self.read(traps, name), era };
+            }
+            return reading.value;
+        }
+        let value = self.read(traps, name);
+        if readings.len() < MAX_READINGS && name.len() <= MAX_NAME {
+            readings.insert(name.to_vec(), Reading { value, era });
+        }
+        value
+    }
+
+    #[inline(never)]
+    fn read(&self, traps: &Traps, name: &[u8]) -> f32 {
+        let is_waiting = self.waiting.borrow().keys().any(|key| key.eq_ignore_ascii_case(name));
         if is_waiting { parse_float(&self.text(traps, name)) } else { traps.cvar(name) }
     }
 
     pub fn text(&self, traps: &Traps, name: &[u8]) -> Vec<u8> {
         let text = traps.cvar_string(name);
-        match self.0.borrow().get(&name.to_ascii_lowercase()) {
+        match self.waiting.borrow().get(&name.to_ascii_lowercase()) {
             // The owner may have created it meanwhile.
             Some(waiting) if text.is_empty() || is_server_info(name) => waiting.value.clone(),
             _ => text,
@@ -53,15 +84,18 @@ impl Cvars {
     }
 
     pub fn set(&self, traps: &Traps, broadcast: &Broadcast, name: &[u8], value: &[u8]) {
+        traps.cvars_may_change();
         let key = name.to_ascii_lowercase();
         if is_server_info(name) {
             let value = value[..value.len().min(MAX_SERVER_INFO)].to_vec();
-            self.0.borrow_mut().insert(key, Waiting { value, is_requested: false });
-            self.0.borrow_mut().retain(|name, waiting| !announce(traps, broadcast, name, waiting));
+            self.waiting.borrow_mut().insert(key, Waiting { value, is_requested: false });
+            self.waiting
+                .borrow_mut()
+                .retain(|name, waiting| !announce(traps, broadcast, name, waiting));
             return;
         }
         traps.set_cvar(name, value);
-        if let Some(waiting) = self.0.borrow_mut().get_mut(&key) {
+        if let Some(waiting) = self.waiting.borrow_mut().get_mut(&key) {
             value.clone_into(&mut waiting.value);
         }
         self.register(traps, name, value);
@@ -69,16 +103,17 @@ impl Cvars {
 
     /// Creates a cvar unless it exists, and says whether it did.
     pub fn register(&self, traps: &Traps, name: &[u8], value: &[u8]) -> bool {
-        let (mut waiting, key) = (self.0.borrow_mut(), name.to_ascii_lowercase());
+        let (mut waiting, key) = (self.waiting.borrow_mut(), name.to_ascii_lowercase());
         // The name goes into a console command.
         let is_plain =
             name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(byte));
         let is_new = is_plain
-            && (1..64).contains(&name.len())
+            && (1..=MAX_NAME).contains(&name.len())
             && waiting.len() < MAX_WAITING
             && !waiting.contains_key(&key)
             && !exists(traps, name);
         if is_new {
+            traps.cvars_may_change();
             waiting.insert(key, Waiting { value: value.to_vec(), is_requested: false });
         }
         is_new
@@ -87,7 +122,8 @@ impl Cvars {
     /// Hands over the cvars that the engine now has, and asks it for the rest. Call this only when
     /// the command buffer has just run: a `set` that is still in it would be undone.
     pub fn catch_up(&self, traps: &Traps, broadcast: &Broadcast) {
-        self.0.borrow_mut().retain(|name, waiting| {
+        traps.cvars_may_change();
+        self.waiting.borrow_mut().retain(|name, waiting| {
             !announce(traps, broadcast, name, waiting) && !create(traps, name, waiting)
         });
     }

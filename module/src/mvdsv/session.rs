@@ -134,6 +134,10 @@ impl Session {
     #[inline]
     fn run(&self, command: Command) -> Result<bool, Fault> {
         let (server, game, vm) = (&*self.server, &*self.game, self.game.vm());
+        // The engine runs console commands and reads packets only before the other entries.
+        if !matches!(command, Command::Think | Command::Touch | Command::Blocked) {
+            server.traps.cvars_may_change();
+        }
         let (entity, other) = (vm.get(game.globals.self_), vm.get(game.globals.other));
         match command {
             Command::Think => self.think(entity)?,

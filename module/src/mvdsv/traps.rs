@@ -4,7 +4,7 @@
 //! values, and trusts the entity memory: each method says what its caller must have checked.
 //! Those marked as re-entering call `vmMain` before they return.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::CString;
 
 use multiprogs_vm::Vector;
@@ -124,16 +124,20 @@ arguments! {
 /// Text with a NUL after it, for the length of one trap.
 struct Text(SmallVec<[u8; 128]>);
 
+#[inline(always)]
 fn text(bytes: &[u8]) -> Text {
     let mut text = SmallVec::from_slice(bytes);
     text.push(0);
     Text(text)
 }
 
+fn before_nul(bytes: &[u8]) -> &[u8] {
+    &bytes[..memchr::memchr(0, bytes).unwrap_or(bytes.len())]
+}
+
 /// The text up to its first NUL.
 pub fn c_string(bytes: &[u8]) -> CString {
-    let end = memchr::memchr(0, bytes).unwrap_or(bytes.len());
-    CString::new(&bytes[..end]).unwrap_or_default()
+    CString::new(before_nul(bytes)).unwrap_or_default()
 }
 
 macro_rules! trap {
@@ -150,13 +154,25 @@ pub struct Traps {
     /// The engine reads these until the map ends.
     precached: RefCell<Vec<CString>>,
     light_styles: RefCell<[CString; LIGHT_STYLES]>,
+    cvar_era: Cell<u64>,
 }
 
 /// The console, cvars and the command being run.
 impl Traps {
     pub fn new(syscall: Syscall) -> Traps {
         let light_styles = RefCell::new(std::array::from_fn(|_| CString::default()));
-        Traps { syscall, precached: RefCell::default(), light_styles }
+        Traps { syscall, precached: RefCell::default(), light_styles, cvar_era: Cell::new(0) }
+    }
+
+    /// A number that stays the same only while no cvar can have changed.
+    #[inline]
+    pub fn cvar_era(&self) -> u64 {
+        self.cvar_era.get()
+    }
+
+    #[inline]
+    pub fn cvars_may_change(&self) {
+        self.cvar_era.update(|era| era + 1);
     }
 
     /// Prints to whoever gave the current command, if the cvar `developer` is set.
@@ -191,6 +207,7 @@ impl Traps {
     /// reliable broadcast.
     pub fn set_cvar(&self, name: &[u8], value: &[u8]) {
         trap!(self, SetCvar, &text(name), &text(value));
+        self.cvars_may_change();
     }
 
     /// Gives a cvar another value for as long as `work` takes.
@@ -219,6 +236,7 @@ impl Traps {
 
     pub fn set_paused(&self, paused: bool) {
         trap!(self, SetPause, i32::from(paused));
+        self.cvars_may_change();
     }
 
     /// A key of the server's info for entity 0, or of a client's.
@@ -237,7 +255,7 @@ impl Traps {
 fn reply(trap: impl FnOnce(&mut [u8]) -> isize) -> (isize, Vec<u8>) {
     let mut room = [0; REPLY_SIZE];
     let result = trap(&mut room);
-    (result, c_string(&room).into_bytes())
+    (result, before_nul(&room).to_vec())
 }
 
 /// Entities. None of these may be called during `GAME_INIT`.
@@ -398,6 +416,7 @@ impl Traps {
     /// Re-enters. The server must have finished a whole frame.
     pub fn add_bot(&self, name: &[u8]) -> Option<u32> {
         let entity = trap!(self, AddBot, &text(name), 0, 0, &text(b"")) as u32;
+        self.cvars_may_change();
         (entity != 0).then_some(entity)
     }
 

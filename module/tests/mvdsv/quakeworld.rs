@@ -14,6 +14,7 @@ pub const TESTS: &[Test] = tests![
     bots_score_and_come_back_after_map_changes,
     spectators_start_where_the_map_says,
     parms_carry_over_a_map_change,
+    a_cvar_reads_as_it_was_last_set,
 ];
 
 const SOURCE: &str = include_str!("qc/quakeworld.qc");
@@ -99,4 +100,26 @@ fn parms_carry_over_a_map_change() -> Result<()> {
     assert_eq!(client.view.models[0], "maps/other.bsp");
     assert!(client.view.events.contains(&Event::NewMap));
     Ok(())
+}
+
+fn a_cvar_reads_as_it_was_last_set() -> Result<()> {
+    let source = r#"
+        void(float level, string text) bprint = #23;
+        void show(string name) { bprint(PRINT_HIGH, strcat(ftos(cvar(name)), ";")); }
+        void await_change() {
+            self.nextthink = time + 0.05;
+            if (cvar("sv_friction") == 7) bprint(PRINT_HIGH, "changed\n");
+        }
+        void around_a_set(string name) { show(name); cvar_set(name, "3"); show(name); }
+        void on_impulse(float number) {
+            around_a_set("sv_friction"); around_a_set("fraglimit"); around_a_set("brand_new");
+            entity watcher = spawn();
+            watcher.think = await_change; watcher.nextthink = time;
+        }"#;
+    let folder = small_mod(QuakeWorld, source)?;
+    let (server, mut client) = play(&folder, Runner::Module, "")?;
+    give_impulse(&mut client, 1)?;
+    assert_has!(client.view.printed(), "4;3;0;3;0;3;");
+    server.console("sv_friction 7")?;
+    client.until_told("changed")
 }

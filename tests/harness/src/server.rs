@@ -85,6 +85,12 @@ impl Server {
             .with_context(|| self.log().unwrap_or_default())
     }
 
+    /// The CPU time that the server's first thread has taken.
+    pub fn cpu_time(&self) -> Result<Duration> {
+        let times = fs::read_to_string(format!("/proc/{}/schedstat", self.child.borrow().id()))?;
+        Ok(Duration::from_nanos(times.split(' ').next().unwrap_or_default().parse()?))
+    }
+
     /// The server's resident memory in KiB.
     pub fn resident_memory(&self) -> Result<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.borrow().id()))?;

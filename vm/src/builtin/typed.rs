@@ -25,7 +25,7 @@ macro_rules! unchecked_arguments {
 unchecked_arguments!(f32, bool, i32, Vector, Str, Func, Variant);
 
 impl Argument for Text {
-    #[inline]
+    #[inline(always)]
     fn fetch(call: &Call, index: usize) -> Result<Self, Fault> {
         Ok(call.vm().text(call.arg(index)))
     }

@@ -17,7 +17,7 @@ impl Wrapped {
     /// Its value at this moment.
     #[inline]
     pub fn value(self, vm: &Vm) -> Func {
-        vm.linker.functions.entry(self.hook).wraps
+        vm.linker.functions.chain(self.hook).wraps
     }
 
     /// Calls it.

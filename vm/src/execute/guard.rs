@@ -1,45 +1,74 @@
 //! Stands around a call into an addon, so that the call can be finished without it; and around a
 //! hook on a builtin, so that the builtin gets the arguments that the hook does not know about.
 
-use multiprogs_dat::{RETURN, parameter};
+use std::cell::Cell;
+use std::ops::Range;
 
-use super::dispatch::{Caller, Routine};
+use multiprogs_dat::{RETURN, Words, parameter};
+
+use super::MAX_DEPTH;
+use super::dispatch::{Caller, Routine, Standing};
 use crate::link::StateSlots;
-use crate::{Fault, Func, ProgsId, Vm};
+use crate::{Cause, Fault, Func, ProgsId, Vm};
 
-/// What a guard saves. In place of the old result it keeps that of the wrapped function.
-const SAVED: std::ops::Range<u32> = RETURN..StateSlots::OTHER + 1;
+/// What a guard saves: the arguments, `self` and `other`.
+const SAVED: Range<u32> = RETURN + 3..StateSlots::OTHER + 1;
+const SAVED_WORDS: usize = (SAVED.end - SAVED.start) as usize;
 
 pub(super) struct Guard {
-    hook: Func,
-    progs: ProgsId,
+    hook: Cell<Func>,
+    progs: Cell<ProgsId>,
     /// What the hook wrapped when it was entered.
-    wraps: Func,
-    /// Where [`SAVED`] starts among the saved words.
-    saved: usize,
+    wraps: Cell<Func>,
+    saved: Cell<[u32; SAVED_WORDS]>,
+    /// What the wrapped function returned.
+    result: Cell<Words>,
     /// The arguments of the call.
-    count: u8,
+    count: Cell<u8>,
     /// For a hook on a builtin, the parameters it declares.
-    declared: Option<u8>,
-    entered_wrapped: bool,
+    declared: Cell<Option<u8>>,
+    entered_wrapped: Cell<bool>,
     /// Its addon has had a fault further in. What is left of the hook no longer counts.
-    has_failed: bool,
+    has_failed: Cell<bool>,
+}
+
+/// A stack that never moves, so that a call can hold on to its guard.
+pub(crate) struct Guards {
+    all: Box<[Guard]>,
+    active: Cell<usize>,
+}
+
+impl Default for Guards {
+    fn default() -> Guards {
+        let unused = |_| Guard {
+            hook: Cell::default(),
+            progs: Cell::new(ProgsId::MAIN),
+            wraps: Cell::default(),
+            saved: Cell::default(),
+            result: Cell::default(),
+            count: Cell::default(),
+            declared: Cell::default(),
+            entered_wrapped: Cell::default(),
+            has_failed: Cell::default(),
+        };
+        // One more for the call that overflows the stack.
+        Guards { all: (0..=MAX_DEPTH).map(unused).collect(), active: Cell::new(0) }
+    }
+}
+
+impl Guards {
+    #[inline]
+    fn active(&self) -> &[Guard] {
+        &self.all[..self.active.get()]
+    }
+
+    /// They may hold strings.
+    pub fn saved_words(&self) -> impl Iterator<Item = u32> {
+        self.active().iter().flat_map(|it| it.saved.get().into_iter().chain(it.result.get()))
+    }
 }
 
 impl Vm {
-    #[inline]
-    pub(super) fn needs_guard(&self, callee: ProgsId, wraps: Func, caller: Caller) -> bool {
-        let crosses = caller != Caller::Code(callee) || !wraps.is_null();
-        self.config.isolate && callee != ProgsId::MAIN && crosses || self.wraps_builtin(wraps)
-    }
-
-    /// Whether `func` is, or is a hook above, a builtin that was hooked by number.
-    #[inline]
-    fn wraps_builtin(&self, func: Func) -> bool {
-        let table = self.linker.functions.table.borrow();
-        table.get(func.0 as usize).is_some_and(|entry| entry.in_builtin_chain)
-    }
-
     /// Calls the top of the chain of hooks on a builtin.
     pub(super) fn enter_builtin_hook(&self, top: u32, count: u8) -> Result<(), Fault> {
         self.forward(Func(self.memory.word(top)), count, Caller::Host)
@@ -47,109 +76,126 @@ impl Vm {
 
     /// The arguments that the running hook on a builtin was called with.
     pub(crate) fn hooked_argument_count(&self) -> u8 {
-        self.running.guards.borrow().last().map_or(0, |guard| guard.count)
+        self.running.guards.active().last().map_or(0, |guard| guard.count.get())
     }
 
-    pub(super) fn run_guarded(
-        &self,
-        routine: &Routine,
-        wraps: Func,
-        count: u8,
-        caller: Caller,
-    ) -> Result<(), Fault> {
-        let running = &self.running;
-        let saved = running.save(&self.memory.words[SAVED.start as usize..SAVED.end as usize]);
-        running.saved.borrow_mut()[saved..saved + 3].fill(0);
-        let declared =
-            self.wraps_builtin(wraps).then(|| routine.function().parameters().len() as u8);
-        let progs = routine.progs.id;
-        running.guards.borrow_mut().push(Guard {
-            hook: routine.func,
-            progs,
-            wraps,
-            saved,
-            count,
-            declared,
-            entered_wrapped: false,
-            has_failed: false,
-        });
+    #[inline(always)]
+    pub(super) fn raise_guard(&self, standing: Standing, count: u8) -> Result<&Guard, Fault> {
+        let guards = &self.running.guards;
+        let guard = guards.all.get(guards.active.get()).ok_or(Cause::StackOverflow)?;
+        guards.active.update(|active| active + 1);
+        let words = &self.memory.words[SAVED.start as usize..SAVED.end as usize];
+        guard.saved.set(std::array::from_fn(|index| words[index].get()));
+        guard.result.set([0; 3]);
+        guard.hook.set(standing.func);
+        guard.progs.set(standing.progs);
+        guard.wraps.set(standing.wraps);
+        guard.count.set(count);
+        guard.declared.set(standing.declared);
+        guard.entered_wrapped.set(false);
+        guard.has_failed.set(false);
+        Ok(guard)
+    }
 
-        let result = self.run(routine);
-        let guard = running.guards.borrow_mut().pop().expect("pushed above");
-        // A call that the addon made of itself is not worth finishing: its caller goes too.
-        let isolates =
-            self.config.isolate && progs != ProgsId::MAIN && caller != Caller::Code(progs);
-        let result = match result {
-            Err(fault) if isolates => {
-                self.blame(&routine.progs, fault);
-                self.finish_without(&guard, caller)
-            }
-            Ok(()) if guard.has_failed => self.finish_without(&guard, caller),
-            result => result,
-        };
-        running.saved.borrow_mut().truncate(saved);
-        result
+    /// Takes what the guarded routine gave, and gives what its caller gets.
+    #[inline(always)]
+    pub(super) fn lower_guard(
+        &self,
+        guard: &Guard,
+        routine: &Routine,
+        caller: Caller,
+        result: Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        self.running.guards.active.update(|active| active - 1);
+        if result.is_ok() && !guard.has_failed.get() {
+            return Ok(());
+        }
+        self.finish_without(guard, routine, caller, result.err())
     }
 
     /// Tells the guards around an addon's active calls that it has failed.
     pub(crate) fn fail_guards(&self, progs: ProgsId) {
-        for guard in self.running.guards.borrow_mut().iter_mut() {
-            guard.has_failed |= guard.progs == progs;
-        }
+        let own = self.running.guards.active().iter().filter(|guard| guard.progs.get() == progs);
+        own.for_each(|guard| guard.has_failed.set(true));
     }
 
     /// Ends a call whose addon has failed as if the addon had never been there.
-    fn finish_without(&self, guard: &Guard, caller: Caller) -> Result<(), Fault> {
+    /// The guard has been lowered, so it is good only until QuakeC runs again.
+    #[cold]
+    #[inline(never)]
+    fn finish_without(
+        &self,
+        guard: &Guard,
+        routine: &Routine,
+        caller: Caller,
+        fault: Option<Fault>,
+    ) -> Result<(), Fault> {
+        if let Some(fault) = fault {
+            let progs = routine.progs.id;
+            // A call that the addon made of itself is not worth finishing: its caller goes too.
+            if !self.config.isolate || progs == ProgsId::MAIN || caller == Caller::Code(progs) {
+                return Err(fault);
+            }
+            self.blame(&routine.progs, fault);
+        }
         self.fill_budget();
         self.restore(guard, SAVED);
+        self.memory.write(RETURN, 3, guard.result.get());
         // The chain may have changed under the hook while it ran.
-        let wraps = self.linker.functions.entry(guard.hook).wraps;
-        if guard.entered_wrapped || wraps.is_null() {
+        let wraps = self.linker.functions.chain(routine.func).wraps;
+        if guard.entered_wrapped.get() || wraps.is_null() {
             return Ok(());
         }
-        self.forward(wraps, guard.count, caller)
+        self.forward(wraps, guard.count.get(), caller)
     }
 
-    fn restore(&self, guard: &Guard, addresses: std::ops::Range<u32>) {
-        let saved = self.running.saved.borrow();
+    #[inline(never)]
+    fn restore(&self, guard: &Guard, addresses: Range<u32>) {
+        let saved = guard.saved.get();
         for address in addresses {
-            self.memory.set_word(address, saved[guard.saved + (address - SAVED.start) as usize]);
+            self.memory.set_word(address, saved[(address - SAVED.start) as usize]);
         }
     }
 
-    /// Runs `enter` for a function that some hook wraps, and tells that hook's guard.
+    /// Tells the guard of the hook that wraps `func`, if that is running, that it is being entered.
+    /// Pass that guard to [`Vm::leave_wrapped`] when the function has returned.
+    #[inline(always)]
     pub(super) fn enter_wrapped(
         &self,
         func: Func,
-        mut count: u8,
+        count: &mut u8,
         caller: Caller,
-        enter: impl FnOnce(u8) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
-        let mut guards = self.running.guards.borrow_mut();
-        let wraps_now =
-            |guard: &Guard| self.linker.functions.table.borrow()[guard.hook.0 as usize].wraps;
-        let nearest = guards.iter_mut().rfind(|it| it.wraps == func || wraps_now(it) == func);
-        let guard = match nearest {
-            Some(guard) if !guard.has_failed => guard,
+    ) -> Result<Option<&Guard>, Fault> {
+        let innermost = self.running.guards.active().last().filter(|it| it.wraps.get() == func);
+        let guard = match innermost.or_else(|| self.guard_above(func)) {
+            Some(guard) if !guard.has_failed.get() => guard,
             // This unwinds to the guard, which knows whether the call is still to be made.
-            Some(guard) if caller == Caller::Code(guard.progs) => {
-                return Err(Fault::host("the addon has been switched off"));
-            }
-            _ => {
-                drop(guards);
-                return enter(count);
-            }
+            Some(guard) if caller == Caller::Code(guard.progs.get()) => return Err(switched_off()),
+            _ => return Ok(None),
         };
-        guard.entered_wrapped = true;
+        guard.entered_wrapped.set(true);
         // A hook that passes on just what it declares passes on the rest of the call too.
-        if guard.declared == Some(count) {
-            self.restore(guard, parameter(count.into())..parameter(guard.count.max(count).into()));
-            count = guard.count;
+        if guard.declared.get() == Some(*count) {
+            let declared = std::mem::replace(count, guard.count.get());
+            self.restore(guard, parameter(declared.into())..parameter(declared.max(*count).into()));
         }
-        let result = guard.saved;
-        drop(guards);
-        enter(count)?;
-        self.running.saved.borrow_mut()[result..result + 3].copy_from_slice(&self.returned());
-        Ok(())
+        Ok(Some(guard))
     }
+
+    #[inline(never)]
+    fn guard_above(&self, func: Func) -> Option<&Guard> {
+        let wraps_now = |guard: &Guard| self.linker.functions.chain(guard.hook.get()).wraps;
+        let mut guards = self.running.guards.active().iter();
+        guards.rfind(|guard| guard.wraps.get() == func || wraps_now(guard) == func)
+    }
+
+    #[inline(always)]
+    pub(super) fn leave_wrapped(&self, guard: &Guard) {
+        guard.result.set(self.returned());
+    }
+}
+
+#[cold]
+fn switched_off() -> Fault {
+    Fault::host("the addon has been switched off")
 }

@@ -13,7 +13,7 @@ use std::cell::{Cell, RefCell};
 
 use multiprogs_dat::{MAX_PARAMETERS, parameter};
 
-pub(crate) use dispatch::{Caller, Direct, Routine};
+pub(crate) use dispatch::{Caller, Direct, Routine, Standing};
 pub use observer::{Observer, Place};
 pub(crate) use reference::check_bounds;
 pub use stack::Site;
@@ -39,7 +39,7 @@ pub(crate) struct Running {
     pub sites: [Cell<Site>; MAX_DEPTH + 1],
     /// Words put aside until a call returns. They are here so that their strings stay alive.
     pub saved: RefCell<Vec<u32>>,
-    guards: RefCell<Vec<guard::Guard>>,
+    pub guards: guard::Guards,
     /// How many calls are being passed on without a frame of their own.
     forwards: Cell<u32>,
     observer: RefCell<observer::Observers>,
@@ -57,7 +57,7 @@ impl Default for Running {
             entries: Cell::new(0),
             sites: std::array::from_fn(|_| Cell::default()),
             saved: RefCell::default(),
-            guards: RefCell::default(),
+            guards: guard::Guards::default(),
             forwards: Cell::new(0),
             observer: RefCell::default(),
             is_observed: Cell::new(false),

@@ -316,8 +316,29 @@ unsafe fn call_gate<const TAIL: bool>(
         if is_active && is_direct && vm.running.depth.get() < DEEP && vm.running.burn() {
             return reenter::<TAIL>(vm, gate, &Registers::at(ptr::null(), vm));
         }
+        if gate.is_ready.get() && !is_direct && vm.running.depth.get() < DEEP && vm.running.burn() {
+            return call_guarded::<TAIL>(vm, gate, details);
+        }
         let func = ptr::from_ref(gate).offset_from(vm.fast.gates.as_ptr());
         vm.call_slowly(Func(func as u32), details, is_bound)
+    }
+}
+
+/// A call of a hook or of what it wraps, which lacks nothing but its guard.
+///
+/// # Safety
+/// As for [`enter`].
+#[inline(never)]
+unsafe fn call_guarded<const TAIL: bool>(
+    vm: &Vm,
+    gate: &Gate,
+    details: Details,
+) -> Result<(), Fault> {
+    // SAFETY: the caller's promise; a gate that is ready has code.
+    unsafe {
+        let Code { routine, standing, .. } = &*gate.code.get();
+        let run = || enter::<TAIL>(vm, gate, &Registers::at(ptr::null(), vm));
+        vm.dispatch_with(routine, standing, details.count, details.caller, run)
     }
 }
 

@@ -104,6 +104,7 @@ pub(super) fn emit(
     vm.recycle([body.instrs, body.spare]);
     Some(Code {
         routine: routine.clone(),
+        standing: Cell::new(vm.standing(routine)),
         words: words.iter().copied().map(Cell::new).collect(),
         marks: marks[..].into(),
         resumptions,

@@ -41,7 +41,7 @@ pub(crate) use heat::SLICE;
 #[cfg(feature = "jit")]
 pub(crate) use {calls::DEEP, calls::Details, emit::home, native::Thunk};
 
-use crate::execute::Routine;
+use crate::execute::{Routine, Standing};
 use crate::optimise::{CallSite, Effort, Origin};
 use crate::{EngineKind, Fault, Func, Site, Vm};
 
@@ -53,6 +53,7 @@ const MAX_OUTDATED_WORDS: usize = 1 << 22;
 /// The translation of one function.
 pub(crate) struct Code {
     pub routine: Routine,
+    standing: Cell<Standing>,
     /// Handlers and their operands.
     words: Box<[Cell<u32>]>,
     /// The statements to blame for a fault, by position in `words`.
@@ -139,6 +140,13 @@ impl Vm {
     pub(crate) fn discard_code(&self) {
         self.outdate(|_| true);
         self.fast.refused.take().iter().for_each(|func| self.fast.gates[func.0 as usize].close());
+    }
+
+    /// Brings what the code knows of the chains of hooks up to date.
+    pub(crate) fn review_standings(&self) {
+        for code in self.fast.current.borrow().iter() {
+            code.standing.set(self.standing(&code.routine));
+        }
     }
 
     fn outdate(&self, is_affected: impl Fn(&Code) -> bool) {

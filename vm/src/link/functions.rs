@@ -31,6 +31,12 @@ pub(crate) struct Entry {
     pub callee: Callee,
     /// The builtin that a declared function names, once that has been looked up.
     pub builtin: Option<Rc<Builtin>>,
+    pub chain: Chain,
+}
+
+/// A function's place in a chain of hooks.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Chain {
     /// For a hook, what it replaced.
     pub wraps: Func,
     /// Whether a guarded hook has replaced it.
@@ -94,13 +100,9 @@ impl Functions {
         self.table.borrow().get(func.0 as usize).cloned().unwrap_or_default()
     }
 
-    /// What a function [wraps](Entry::wraps), and whether it [is wrapped](Entry::is_wrapped).
     #[inline]
-    pub fn wrapping(&self, func: Func) -> (Func, bool) {
-        let table = self.table.borrow();
-        table
-            .get(func.0 as usize)
-            .map_or((Func::NULL, false), |entry| (entry.wraps, entry.is_wrapped))
+    pub fn chain(&self, func: Func) -> Chain {
+        self.table.borrow().get(func.0 as usize).map_or(Chain::default(), |entry| entry.chain)
     }
 
     pub fn update(&self, func: Func, change: impl FnOnce(&mut Entry)) {

@@ -142,18 +142,19 @@ impl Vm {
         let on_builtin = hook.target_progs.is_none();
         let functions = &self.linker.functions;
         let was_known =
-            functions.entry(hook.old).is_wrapped && !functions.entry(hook.new).wraps.is_null();
-        functions.update(hook.new, |entry| entry.wraps = hook.old);
+            functions.chain(hook.old).is_wrapped && !functions.chain(hook.new).wraps.is_null();
+        functions.update(hook.new, |entry| entry.chain.wraps = hook.old);
         self.note_replaced(hook.old, hook.new);
         if self.config.isolate || on_builtin {
             functions.update(hook.old, |entry| {
-                (entry.is_wrapped, entry.in_builtin_chain) = (true, on_builtin);
+                (entry.chain.is_wrapped, entry.chain.in_builtin_chain) = (true, on_builtin);
             });
             // Calls of both now need a guard. An addon that sets a hook every frame pays only once.
             if !was_known {
                 self.discard_code();
             }
         }
+        self.review_standings();
         let (Some(ours), Some(theirs)) = (self.parameters(hook.new), self.parameters(hook.old))
         else {
             return;
@@ -181,7 +182,7 @@ impl Vm {
             let gone = all.remove(place);
             for above in all.iter_mut().filter(|above| above.old == gone.new) {
                 above.old = gone.old;
-                self.linker.functions.update(above.new, |entry| entry.wraps = gone.old);
+                self.linker.functions.update(above.new, |entry| entry.chain.wraps = gone.old);
             }
             if self.memory.word(gone.address) == gone.new.0 {
                 self.rewrite(gone.address, 1, gone.old.to_words());
@@ -190,6 +191,7 @@ impl Vm {
                 self.redirect_copies(&gone);
             }
         }
+        self.review_standings();
     }
 
     /// The hooks above keep what they replaced in globals of their own. Left to forward, such a

@@ -23,7 +23,7 @@ use multiprogs_dat::Family;
 
 pub(crate) use advice::mismatch;
 pub use fields::FieldInfo;
-pub(crate) use functions::{Callee, Functions};
+pub(crate) use functions::{Callee, Chain, Functions};
 pub use hooks::Hook;
 pub(crate) use hooks::Target;
 pub(crate) use load::{normal_name, read};

@@ -22,7 +22,8 @@ pub(crate) struct AccessTable {
     words: Box<[Cell<u8>]>,
     /// How many words belong to fields or to the host.
     used: Cell<u32>,
-    is_watching: Cell<bool>,
+    /// Whether the host asks who stored.
+    pub(super) is_watching: Cell<bool>,
 }
 
 impl Default for AccessTable {
@@ -55,7 +56,6 @@ impl AccessTable {
     pub fn watch(&self, words: Range<usize>) {
         let words = self.words.iter().take(words.end).skip(words.start);
         words.for_each(|word| word.update(|access| access.min(Access::Watched as u8)));
-        self.is_watching.set(true);
     }
 
     /// The strictest access among `width` words from `field`.

@@ -5,6 +5,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use super::changes::Changes;
 use super::{Access, AccessTable, zeroed};
 use crate::{Cause, Entity, Fault, Field, ProgsId, Str, Value, Vm};
 
@@ -35,6 +36,7 @@ pub(crate) struct Entities {
     touched: RefCell<Vec<Touched>>,
     /// For each entity, one more than its place in `touched`.
     touched_at: Box<[Cell<u32>]>,
+    pub(super) changes: Changes,
 }
 
 impl Entities {
@@ -55,6 +57,7 @@ impl Entities {
             access: AccessTable::default(),
             touched: RefCell::default(),
             touched_at: zeroed(limit),
+            changes: Changes::new(limit),
         }
     }
 
@@ -122,6 +125,7 @@ impl Entities {
     }
 
     pub fn touch(&self, index: u32, writer: ProgsId) {
+        self.changes.note(index);
         let (mut touched, place) = (self.touched.borrow_mut(), &self.touched_at[index as usize]);
         if place.get() == 0 {
             touched.push(Touched { entity: Entity(index * self.stride.get() * 4), addon: None });
@@ -132,9 +136,11 @@ impl Entities {
         }
     }
 
-    /// The addresses of all entities that were ever claimed.
-    pub fn used(&self) -> std::ops::Range<u32> {
-        self.base..self.base + self.count.get() * self.stride.get()
+    /// The addresses of the fields of each entity that was ever claimed.
+    pub fn used(&self) -> impl Iterator<Item = std::ops::Range<u32>> {
+        let (stride, words) = (self.stride.get(), self.access.used());
+        let firsts = (0..self.count.get()).map(move |index| self.base + index * stride);
+        firsts.map(move |first| first..first + words)
     }
 }
 
@@ -240,6 +246,7 @@ impl Vm {
             )));
         }
         entities.live[index as usize].set(true);
+        entities.changes.note(index);
         entities.count.set(entities.count.get().max(index + 1));
         Ok(self.entity(index))
     }
@@ -249,6 +256,7 @@ impl Vm {
     pub fn release(&self, entity: Entity) {
         if let Some(index) = self.index_of(entity) {
             self.memory.entities.live[index as usize].set(false);
+            self.memory.entities.changes.note(index);
         }
     }
 
@@ -304,6 +312,14 @@ impl Vm {
         EntityRef(&self.memory.words[first..first + self.memory.entities.room() as usize])
     }
 
+    /// Reads one field of many entities quickly. What a value that is no entity gives is unspecified.
+    #[inline]
+    pub fn column(&self, field: Field<f32>) -> impl Fn(Entity) -> f32 {
+        let first = self.memory.entities.base as usize + field.offset() as usize;
+        let words = self.memory.words.get(first..).unwrap_or_default();
+        |entity| words.get(entity.0 as usize / 4).map_or(0.0, |word| f32::from_bits(word.get()))
+    }
+
     /// Reads a field. That of a value that is no entity is zero.
     #[inline]
     pub fn load<T: Value>(&self, entity: Entity, field: Field<T>) -> T {
@@ -337,10 +353,10 @@ impl Vm {
     }
 
     /// Makes every store to a field note the entity for [`Vm::take_touched`].
+    /// Stores to [tracked](Vm::track) fields do so too.
     pub fn watch<T: Value>(&self, field: Field<T>) {
-        let first = field.offset() as usize;
-        self.memory.entities.access.watch(first..first + T::WIDTH);
-        self.discard_code();
+        self.memory.entities.access.is_watching.set(true);
+        self.track(field);
     }
 
     /// Whether [`Vm::take_touched`] would give anything.

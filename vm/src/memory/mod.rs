@@ -7,6 +7,7 @@
 
 mod access;
 mod blocks;
+mod changes;
 mod entities;
 mod globals;
 mod strings;

@@ -11,7 +11,7 @@ use std::ffi::CStr;
 use std::fmt;
 use std::hash::BuildHasher;
 use std::num::NonZero;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::rc::Rc;
 
 use bstr::ByteSlice;
@@ -24,9 +24,12 @@ use crate::{Cause, Fault, NoticeKind, ProgsId, Str, Vm};
 const MAX_BUILT: usize = 1 << 21;
 /// What a built string costs beyond its bytes.
 const OVERHEAD: usize = 64;
-/// The garbage that makes a sweep worth its while between frames, and in the middle of one.
+/// The least garbage that makes a sweep worth its while between frames, and in the middle of one.
 const SWEEP_BETWEEN_FRAMES: usize = 256 << 10;
-const SWEEP_IN_A_FRAME: usize = 8 << 20;
+const SWEEP_IN_A_FRAME: usize = 512 << 10;
+/// Short strings all get this much room, so that a swept one's room can be used again.
+const SMALL_ROOM: usize = 40;
+const MAX_SPARE_ROOMS: usize = 1 << 15;
 
 /// The bytes of a string. They stay alive and in place as long as this does.
 #[derive(Clone)]
@@ -74,6 +77,8 @@ impl fmt::Debug for Text {
 pub(crate) struct Strings {
     /// For each value, its identity plus one; or 0 if that has not been worked out.
     pub identities: Box<[Cell<u32>]>,
+    /// For each offset in the table, its text's length plus one; or 0 if that is not known yet.
+    lengths: Box<[Cell<u32>]>,
     /// The main progs' strings, then two NULs: a terminator and the empty built string.
     table: Rc<[u8]>,
     heap: RefCell<Heap>,
@@ -83,16 +88,40 @@ pub(crate) struct Strings {
 
 #[derive(Default)]
 struct Heap {
-    /// Each with its terminator.
-    built: Vec<Option<Rc<[u8]>>>,
+    built: Vec<Option<Text>>,
     free: Vec<u32>,
+    spare_rooms: Vec<Rc<[u8]>>,
     /// The hash and the value that is the identity of each text.
-    by_text: HashTable<(u64, u32)>,
+    by_text: HashTable<(u32, u32)>,
     hasher: DefaultHashBuilder,
     /// Built strings that are the identity of a literal, and so must stay.
     pinned: Vec<u32>,
     bytes: usize,
     bytes_after_sweep: usize,
+    /// The size of the memory that the last sweep had to search.
+    root_bytes: usize,
+}
+
+/// Fills the 64 bits that the table wants.
+#[inline]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Heap {
+    fn record(&mut self, hash: u32, identity: u32) {
+        self.by_text.insert_unique(spread(hash), (hash, identity), |entry| spread(entry.0));
+    }
+
+    fn copy(&mut self, text: &[u8]) -> Text {
+        let spare = if text.len() < SMALL_ROOM { self.spare_rooms.pop() } else { None };
+        let size = SMALL_ROOM.max(text.len() + 1);
+        let mut bytes = spare.unwrap_or_else(|| std::iter::repeat_n(0, size).collect());
+        let room = Rc::get_mut(&mut bytes).expect("no text refers to a spare room");
+        room[..text.len()].copy_from_slice(text);
+        room[text.len()] = 0;
+        Text { bytes, start: 0, end: text.len() as u32 }
+    }
 }
 
 impl Strings {
@@ -100,7 +129,15 @@ impl Strings {
         let table: Rc<[u8]> = [literals, b"\0\0"].concat().into();
         let identities = zeroed(table.len() + MAX_BUILT);
         identities[0].set(1);
-        Strings { identities, table, heap: RefCell::default(), limit, warned: Cell::new(false) }
+        let lengths = zeroed(table.len());
+        Strings {
+            identities,
+            lengths,
+            table,
+            heap: RefCell::default(),
+            limit,
+            warned: Cell::new(false),
+        }
     }
 
     /// A number that is the same for the same text, and 0 for a null, empty or invalid string.
@@ -130,57 +167,91 @@ impl Strings {
                 heap.pinned.push(identity);
                 identity
             }
-            Err(hash) => heap.by_text.insert_unique(hash, (hash, value), |entry| entry.0).get().1,
+            Err(hash) => {
+                heap.record(hash, value);
+                value
+            }
         };
         self.identities[value as usize].set(identity + 1);
         identity
     }
 
+    #[inline]
     fn literal(&self, value: u32) -> Option<&[u8]> {
-        let rest = self.table.get(value as usize..)?;
-        Some(&rest[..memchr::memchr(0, rest)?])
+        let range = self.literal_range(value)?;
+        Some(&self.table[range.start as usize..range.end as usize])
+    }
+
+    #[inline]
+    fn literal_range(&self, value: u32) -> Option<Range<u32>> {
+        let known = self.lengths.get(value as usize)?.get();
+        let length = known.checked_sub(1).unwrap_or_else(|| self.measure_literal(value));
+        Some(value..value + length)
+    }
+
+    #[cold]
+    fn measure_literal(&self, value: u32) -> u32 {
+        let length = memchr::memchr(0, &self.table[value as usize..]).unwrap_or(0) as u32;
+        self.lengths[value as usize].set(length + 1);
+        length
     }
 
     /// The identity of a text, or else its hash.
-    fn search(&self, heap: &Heap, text: &[u8]) -> Result<u32, u64> {
-        let hash = heap.hasher.hash_one(text);
-        let same = |&(other, value): &(u64, u32)| {
-            other == hash
-                && match self.built(heap, value) {
-                    Some(built) => built[..built.len() - 1] == *text,
-                    None => self.literal(value) == Some(text),
-                }
+    #[inline(always)]
+    fn search(&self, heap: &Heap, text: &[u8]) -> Result<u32, u32> {
+        let hash = heap.hasher.hash_one(text) as u32;
+        let same = |&(other, value): &(u32, u32)| {
+            let found =
+                || self.literal(value).or_else(|| self.built(heap, value).map(Deref::deref));
+            other == hash && found() == Some(text)
         };
-        heap.by_text.find(hash, same).map(|entry| entry.1).ok_or(hash)
+        heap.by_text.find(spread(hash), same).map(|entry| entry.1).ok_or(hash)
     }
 
-    fn built<'a>(&self, heap: &'a Heap, value: u32) -> Option<&'a Rc<[u8]>> {
-        heap.built.get((value as usize).checked_sub(self.table.len())?)?.as_ref()
+    #[inline]
+    fn built<'a>(&self, heap: &'a Heap, value: u32) -> Option<&'a Text> {
+        heap.built.get((value as usize).wrapping_sub(self.table.len()))?.as_ref()
     }
 
+    #[inline(always)]
     fn text(&self, value: u32) -> Option<Text> {
-        if let Some(built) = self.built(&self.heap.borrow(), value) {
-            return Some(Text { bytes: built.clone(), start: 0, end: built.len() as u32 - 1 });
+        match self.literal_range(if value == 0 { self.empty() } else { value }) {
+            Some(range) => Some(self.piece(range)),
+            None => self.built(&self.heap.borrow(), value).cloned(),
         }
-        let length = if value == 0 { 0 } else { self.literal(value)?.len() as u32 };
-        let start = if length == 0 { self.empty() } else { value };
-        Some(Text { bytes: self.table.clone(), start, end: start + length })
     }
 
+    #[inline]
+    fn piece(&self, Range { start, end }: Range<u32>) -> Text {
+        Text { bytes: self.table.clone(), start, end }
+    }
+
+    #[inline]
     fn empty(&self) -> u32 {
         self.table.len() as u32 - 1
     }
 
     pub fn intern(&self, text: &[u8]) -> Result<u32, Fault> {
-        let text = &text[..memchr::memchr(0, text).unwrap_or(text.len())];
+        self.intern_and(text, || ())
+    }
+
+    /// Calls `if_new` when that has taken more memory.
+    #[inline]
+    fn intern_and(&self, text: &[u8], if_new: impl FnOnce()) -> Result<u32, Fault> {
+        // No known text has a NUL in it, so only a new one need be searched for that.
+        let known = self.search(&self.heap.borrow(), text);
+        known.or_else(|hash| self.build(text, hash).inspect(|_| if_new()))
+    }
+
+    #[inline(never)]
+    fn build(&self, text: &[u8], hash: u32) -> Result<u32, Fault> {
+        if let Some(end) = memchr::memchr(0, text) {
+            return self.intern(&text[..end]);
+        }
         if text.is_empty() {
             return Ok(self.empty());
         }
-        let mut heap = self.heap.borrow_mut();
-        let hash = match self.search(&heap, text) {
-            Ok(identity) => return Ok(identity),
-            Err(hash) => hash,
-        };
+        let heap = &mut *self.heap.borrow_mut();
         let index = heap.free.last().map_or(heap.built.len(), |&index| index as usize);
         if heap.bytes + text.len() > self.limit || index == MAX_BUILT {
             return Err(Cause::OutOfStrings.into());
@@ -188,39 +259,56 @@ impl Strings {
         if heap.free.pop().is_none() {
             heap.built.push(None);
         }
-        heap.built[index] = Some(text.iter().copied().chain([0]).collect());
-        heap.bytes += text.len() + 1 + OVERHEAD;
+        heap.built[index] = Some(heap.copy(text));
+        heap.bytes += text.len() + OVERHEAD;
         let value = (self.table.len() + index) as u32;
-        heap.by_text.insert_unique(hash, (hash, value), |entry| entry.0);
+        heap.record(hash, value);
         self.identities[value as usize].set(value + 1);
         Ok(value)
     }
 
-    /// Whether the strings built since the last sweep come to `garbage`, and to what survived it.
+    /// Whether the strings built since the last sweep come to `garbage`, and to what it searched
+    /// and kept.
+    #[inline]
     fn sweep_is_due(&self, garbage: usize) -> bool {
         let heap = self.heap.borrow();
         let (kept, new) = (heap.bytes_after_sweep, heap.bytes - heap.bytes_after_sweep);
-        new > garbage.max(kept).min(self.limit.saturating_sub(kept).max(garbage) / 2)
+        let worthwhile = garbage.max(kept).max(heap.root_bytes);
+        new > worthwhile.min(self.limit.saturating_sub(kept).max(garbage) / 2)
     }
 
     /// Frees the built strings that no root could be. Types are not reliable, so any word counts.
-    fn sweep(&self, roots: impl Iterator<Item = u32>) {
+    fn sweep<'a>(
+        &self,
+        memory: impl Iterator<Item = &'a [Cell<u32>]>,
+        other_roots: impl Iterator<Item = u32>,
+    ) {
         let heap = &mut *self.heap.borrow_mut();
-        let first = self.table.len();
-        let mut reached = vec![false; heap.built.len()];
-        roots.chain(heap.pinned.iter().copied()).for_each(|word| {
-            if let Some(reached) = reached.get_mut((word as usize).wrapping_sub(first)) {
-                *reached = true;
+        let (first, count) = (self.table.len() as u32, heap.built.len() as u32);
+        let index_of = |word: u32| Some(word.wrapping_sub(first)).filter(|&index| index < count);
+        let mut reached = vec![false; count as usize];
+        let mut reach = |word| _ = index_of(word).map(|index| reached[index as usize] = true);
+        other_roots.chain(heap.pinned.iter().copied()).for_each(&mut reach);
+        heap.root_bytes = 0;
+        for words in memory {
+            heap.root_bytes += size_of_val(words);
+            // Few stretches hold any, and a test without branches is done several words at a time.
+            if words.iter().fold(false, |any, word| any | index_of(word.get()).is_some()) {
+                words.iter().map(Cell::get).for_each(&mut reach);
             }
-        });
-        heap.by_text.retain(|&mut (_, value)| {
-            (value as usize).checked_sub(first).is_none_or(|index| reached[index])
-        });
+        }
+        // Most are garbage, so this is quicker than taking those out.
+        let is_kept = |value| index_of(value).is_none_or(|index| reached[index as usize]);
+        let kept: Vec<_> = heap.by_text.drain().filter(|&(_, value)| is_kept(value)).collect();
+        kept.into_iter().for_each(|(hash, value)| heap.record(hash, value));
         for (index, slot) in heap.built.iter_mut().enumerate().rev() {
-            if let Some(text) = slot.take_if(|_| !reached[index]) {
-                heap.bytes -= text.len() + OVERHEAD;
-                heap.free.push(index as u32);
-                self.identities[first + index].set(0);
+            let Some(text) = slot.take_if(|_| !reached[index]) else { continue };
+            heap.bytes -= text.len() + OVERHEAD;
+            heap.free.push(index as u32);
+            self.identities[first as usize + index].set(0);
+            let is_spare = text.bytes.len() == SMALL_ROOM && Rc::strong_count(&text.bytes) == 1;
+            if is_spare && heap.spare_rooms.len() < MAX_SPARE_ROOMS {
+                heap.spare_rooms.push(text.bytes);
             }
         }
         heap.bytes_after_sweep = heap.bytes;
@@ -229,15 +317,24 @@ impl Strings {
 
 impl Vm {
     /// The bytes of a string. A value that is no string reads as empty.
+    #[inline(always)]
     pub fn text(&self, string: Str) -> Text {
-        self.strings.text(string.0).unwrap_or_else(|| {
-            if let (Some(progs), false) = (self.caller(), self.strings.warned.replace(true)) {
-                let progs = self.loaded(progs).unwrap_or_else(|| self.main());
-                let message = "a value that is no string was used as one; it reads as empty";
-                self.notify(NoticeKind::Warning, progs.name(), message.to_owned());
+        match self.strings.text(string.0) {
+            Some(text) => text,
+            None => {
+                self.warn_of_no_string();
+                self.strings.piece(self.strings.empty()..self.strings.empty())
             }
-            self.text(Str::NULL)
-        })
+        }
+    }
+
+    #[cold]
+    fn warn_of_no_string(&self) {
+        if let (Some(progs), false) = (self.caller(), self.strings.warned.replace(true)) {
+            let progs = self.loaded(progs).unwrap_or_else(|| self.main());
+            let message = "a value that is no string was used as one; it reads as empty";
+            self.notify(NoticeKind::Warning, progs.name(), message.to_owned());
+        }
     }
 
     /// The bytes of a string, or `None` for a value that is no string.
@@ -246,12 +343,14 @@ impl Vm {
     }
 
     /// Makes a string of the bytes up to the first NUL, if any.
+    #[inline]
     pub fn string(&self, bytes: impl AsRef<[u8]>) -> Result<Str, Fault> {
-        let value = self.strings.intern(bytes.as_ref())?;
-        if self.strings.sweep_is_due(SWEEP_IN_A_FRAME) {
-            self.running.interrupt();
-        }
-        Ok(Str(value))
+        let ask_for_sweep = || {
+            if self.strings.sweep_is_due(SWEEP_IN_A_FRAME) {
+                self.running.interrupt();
+            }
+        };
+        self.strings.intern_and(bytes.as_ref(), ask_for_sweep).map(Str)
     }
 
     /// A number that is the same for strings of the same text, and 0 for empty ones.
@@ -273,14 +372,15 @@ impl Vm {
 
     pub(crate) fn sweep_strings(&self) {
         let memory = &self.memory;
-        let ranges = [0..memory.blocks.borrow().top(), self.engine_words(), memory.entities.used()];
-        let words = ranges.into_iter().flat_map(|range| range.map(|address| memory.word(address)));
+        let globals = [0..memory.blocks.borrow().top(), self.engine_words()];
+        let ranges = globals.into_iter().chain(memory.entities.used());
+        let words = ranges.map(|range| &memory.words[range.start as usize..range.end as usize]);
         let addons = self.progs().into_iter().filter(|progs| progs.id() != ProgsId::MAIN);
-        let literals =
-            addons.flat_map(|progs| progs.relocated.values().copied().collect::<Vec<_>>());
+        let others = addons.flat_map(|progs| progs.relocated.values().copied().collect::<Vec<_>>());
         #[cfg(feature = "jit")]
-        let words = words.chain(self.native_words());
+        let others = others.chain(self.native_words());
         let saved = self.running.saved.borrow();
-        self.strings.sweep(words.chain(literals).chain(saved.iter().copied()));
+        let others = others.chain(saved.iter().copied()).chain(self.running.guards.saved_words());
+        self.strings.sweep(words, others);
     }
 }

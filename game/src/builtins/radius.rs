@@ -1,0 +1,131 @@
+//! `findradius`.
+//!
+//! An engine moves entities without a word, so no index of places would stay true. But solidity and
+//! size seldom change. Knowing those, a search reads one word of each solid entity and rules out
+//! most. Its tests make bit masks, because branches on them would be mispredicted.
+
+use glam::{Vec3, Vec4};
+use multiprogs_vm::{Entity, Field, Vector};
+
+use super::entities::link_up;
+use super::table::{Optional, Table};
+use crate::{Fields, Game};
+
+/// The entities that are tested at once.
+const LANES: usize = 4;
+/// Those that a mask has bits for.
+const BATCH: usize = u64::BITS as usize;
+/// It is no entity, and sorts last.
+const PADDING: Entity = Entity(u32::MAX);
+
+pub struct Solids {
+    /// In order, and then enough padding to fill the last lanes.
+    entities: Vec<Entity>,
+    /// For each, the distance along x from its origin to its centre.
+    shifts: Vec<f32>,
+    /// The bits of that distance by entity index, for those that are listed.
+    known: Vec<Option<u32>>,
+}
+
+impl Default for Solids {
+    fn default() -> Solids {
+        Solids { entities: vec![PADDING; LANES - 1], shifts: vec![0.0; LANES - 1], known: vec![] }
+    }
+}
+
+pub fn define(table: &Table) {
+    let fields = table.fields();
+    for field in [fields.solid, x_of(fields.mins), x_of(fields.maxs)] {
+        table.vm.track(field);
+    }
+    table.in_world(22, "findradius", find_in_radius);
+}
+
+fn x_of(vector: Field<Vector>) -> Field<f32> {
+    Field::at(vector.offset())
+}
+
+impl Solids {
+    fn update(&mut self, game: &Game, index: u32) {
+        let (entity, Fields { solid, mins, maxs, .. }) = (game.vm.entity(index), &game.fields);
+        let fields = game.vm.fields_of(entity).filter(|_| index != 0 && game.vm.is_live(entity));
+        let fields = fields.filter(|fields| fields.get(*solid) != 0.0);
+        let shift = fields.map(|it| (it.get(x_of(*mins)) + it.get(x_of(*maxs))) * 0.5);
+        self.known.resize(self.known.len().max(index as usize + 1), None);
+        let bits = shift.map(f32::to_bits);
+        let before = std::mem::replace(&mut self.known[index as usize], bits);
+        if before != bits {
+            let place = self.entities.partition_point(|&other| other < entity);
+            let old = place..place + usize::from(before.is_some());
+            self.entities.splice(old.clone(), shift.map(|_| entity));
+            self.shifts.splice(old, shift);
+        }
+    }
+}
+
+/// Links the solid entities and triggers whose centres lie within a ball, the last one first.
+fn find_in_radius(
+    game: &Game,
+    centre: Vector,
+    radius: f32,
+    link: Optional<Field<Entity>>,
+) -> Entity {
+    let solids = &mut *game.builtins.solids.borrow_mut();
+    while let Some(index) = game.vm.take_changed() {
+        solids.update(game, index);
+    }
+    let ball = Ball { centre: centre.into(), reach: radius * radius.abs() };
+    let batches = solids.entities.chunks(BATCH).zip(solids.shifts.chunks(BATCH));
+    let within = batches.flat_map(|(entities, shifts)| {
+        let mask = ball.holds(game, entities, ball.may_hold(game, entities, shifts));
+        set_bits(mask).map(|bit| entities[bit])
+    });
+    link_up(game, link.0.unwrap_or(game.fields.chain), within)
+}
+
+struct Ball {
+    centre: Vec3,
+    /// The square of the radius.
+    reach: f32,
+}
+
+impl Ball {
+    /// A bit for each entity that is near enough along x.
+    #[inline(never)]
+    fn may_hold(&self, game: &Game, entities: &[Entity], shifts: &[f32]) -> u64 {
+        let origin = game.vm.column(x_of(game.fields.origin));
+        let (centre, reach) = (Vec4::splat(self.centre.x), Vec4::splat(self.reach));
+        let is_near = |x: Vec4| ((centre - x) * (centre - x)).cmple(reach);
+        let groups = entities.as_chunks::<LANES>().0.iter().zip(shifts.as_chunks::<LANES>().0);
+        groups.rev().fold(0, |mask, (&[a, b, c, d], &shifts)| {
+            let origins = Vec4::new(origin(a), origin(b), origin(c), origin(d));
+            // A door that crushes a trigger shrinks it to a point above its origin, unannounced.
+            let near = is_near(origins + Vec4::from(shifts)) | is_near(origins);
+            mask << LANES | u64::from(near.bitmask())
+        })
+    }
+
+    /// Those of the candidates that are within it.
+    #[inline(never)]
+    fn holds(&self, game: &Game, entities: &[Entity], candidates: u64) -> u64 {
+        let Fields { solid, origin, mins, maxs, .. } = game.fields;
+        set_bits(candidates).fold(0, |mask, bit| {
+            let Some(entity) = game.vm.fields_of(entities[bit]) else { return mask };
+            let get = |field| Vec3::from_array(entity.get(field));
+            let apart = self.centre - (get(origin) + (get(mins) + get(maxs)) * 0.5);
+            // An engine may have cleared the entity itself.
+            let holds = (apart.length_squared() <= self.reach) & (entity.get(solid) != 0.0);
+            mask | u64::from(holds) << bit
+        })
+    }
+}
+
+/// Lowest first.
+#[inline]
+fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then_some(mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(bit)
+    })
+}
