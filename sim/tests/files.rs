@@ -1,30 +1,9 @@
 //! Game folders, paks and pk3s, as people have them and as an attacker would make them.
 
-use std::io::{Cursor, Write};
 use std::path::Path;
 
-use multiprogs_harness::tree;
+use multiprogs_harness::{pak, pk3, tree};
 use multiprogs_sim::files::{Base, GameFiles, open_progs};
-
-fn pak(entries: &[(&str, &str)]) -> Vec<u8> {
-    let (mut data, mut directory) = (Vec::new(), Vec::new());
-    for (name, text) in entries {
-        directory.extend(name.bytes().chain([0; 56]).take(56));
-        directory.extend([12 + data.len(), text.len()].map(|n| (n as u32).to_le_bytes()).concat());
-        data.extend(text.bytes());
-    }
-    let span = [12 + data.len(), directory.len()].map(|n| (n as u32).to_le_bytes()).concat();
-    [b"PACK".to_vec(), span, data, directory].concat()
-}
-
-fn pk3(entries: &[(&str, &str)]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in entries {
-        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(text.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
-}
 
 fn text(files: &GameFiles, name: &str) -> Option<String> {
     files.read(name.as_bytes()).unwrap().map(|file| String::from_utf8(file.bytes).unwrap())

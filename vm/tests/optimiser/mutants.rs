@@ -1,25 +1,10 @@
 //! Damaged bytecode may do anything to its own game, but no engine may panic or reach beyond it.
 
 use fastrand::Rng;
-use multiprogs_dat::{Opcode, Progs};
+use multiprogs_harness::mutate;
 use multiprogs_vm::{Config, EngineKind, Field, Func};
 
 const SECRET: i32 = 0x5ec2_e75e;
-
-fn mutate(progs: &mut Progs, random: &mut Rng) {
-    let globals = progs.globals.len() as u32;
-    let statement = random.choice(&mut progs.statements).unwrap();
-    let function = random.choice(&mut progs.functions).unwrap();
-    match random.u8(..8) {
-        0 | 1 => statement.op = Opcode(random.u32(..252)),
-        2..5 => statement.operands[random.usize(..3)] = random.u32(..globals),
-        5 => *random.choice(&mut progs.globals).unwrap() = random.u32(..) >> random.u32(..32),
-        6 => {
-            (function.first_local, function.local_words) = (random.u32(..globals), random.u32(..8))
-        }
-        _ => function.parameter_count = random.i32(-1..10),
-    }
-}
 
 #[test]
 fn mutants_never_reach_hidden_words() {
