@@ -6,6 +6,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
+use crate::source::Sources;
+
 /// A place to read sources from: the disk, an editor's buffers, a test's strings.
 pub trait Files: Sync {
     /// Reads the file that a source calls `path`, and says what it is really called.
@@ -75,9 +77,14 @@ fn list(folder: &Path) -> HashMap<OsString, OsString> {
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<(PathBuf, Vec<u8>)> {
         let path = self.locate(path);
+        let metadata = fs::metadata(&path)?;
         // A device or a pipe might never end.
-        if !fs::metadata(&path)?.is_file() {
+        if !metadata.is_file() {
             return Err(io::Error::other("it is not a regular file"));
+        }
+        if metadata.len() > Sources::MAX_BYTES as u64 {
+            let limit = Sources::MAX_BYTES >> 20;
+            return Err(io::Error::other(format!("it is larger than the limit of {limit} MiB")));
         }
         fs::read(&path).map(|text| (path, text))
     }

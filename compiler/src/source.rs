@@ -68,7 +68,7 @@ pub struct Sources {
 
 impl Sources {
     /// How many bytes a build may read, counting a file each time that it is included.
-    pub const MAX_BYTES: usize = 256 << 20;
+    pub const MAX_BYTES: usize = 64 << 20;
 
     pub fn has_room_for(&self, text: &[u8]) -> bool {
         self.size as usize + text.len() < Self::MAX_BYTES

@@ -11,6 +11,13 @@ pub use token::{Flaw, Kind, Literal, Punct, Token};
 use crate::names::Names;
 use crate::source::{SourceFile, Span};
 
+/// What web pages and word processors make of quotes. Other bytes above 127 count as spaces.
+macro_rules! curly_quote {
+    () => {
+        [0xE2, 0x80, 0x98 | 0x99 | 0x9C | 0x9D, ..]
+    };
+}
+
 pub fn is_name_byte(byte: u8) -> bool {
     const TABLE: [bool; 256] = {
         let mut table = [false; 256];
@@ -73,6 +80,7 @@ impl Lexer {
             rest = match rest {
                 [] => break None,
                 [b'\n', ..] if reach == Reach::Line => break None,
+                curly_quote!() => break rest.first().copied(),
                 [byte, rest @ ..] if is_space(*byte) => rest,
                 [b'/', b'/', ..] => {
                     let (before, end) =
@@ -116,6 +124,7 @@ impl Lexer {
                 (Kind::Frame(names.intern(&name[..length])), length + 1)
             }
             [b'/', b'*', ..] => (Kind::Invalid(Flaw::OpenComment), text.len()),
+            curly_quote!() => (Kind::Invalid(Flaw::CurlyQuote), 3),
             _ => match Punct::at_start_of(text) {
                 Some((punct, length)) => (Kind::Punct(punct), length),
                 None => (Kind::Invalid(Flaw::Character), 1),

@@ -38,6 +38,7 @@ pub enum Literal {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {
     Character,
+    CurlyQuote,
     Number,
     Vector,
     Escape,
@@ -50,6 +51,7 @@ impl Flaw {
     pub fn describe(self) -> (&'static str, &'static str) {
         match self {
             Flaw::Character => ("this character has no meaning in QuakeC", "remove it"),
+            Flaw::CurlyQuote => ("this is a curly quote", "replace it with a plain `\"` or `'`"),
             Flaw::Number => {
                 ("this number is malformed or too large", "write it like 12, 0.5, 0xFF or 12i")
             }
@@ -68,7 +70,7 @@ impl Flaw {
     /// A sound token of the kind that was probably meant.
     pub fn stand_in(self, names: &mut Names) -> Option<Kind> {
         Some(Kind::Literal(match self {
-            Flaw::Character | Flaw::OpenComment => return None,
+            Flaw::Character | Flaw::CurlyQuote | Flaw::OpenComment => return None,
             Flaw::Number => Literal::Float(0.0),
             Flaw::Vector => Literal::Vector(names.intern(&[0; 12])),
             Flaw::Escape | Flaw::OpenString => Literal::String(word::EMPTY),

@@ -116,7 +116,7 @@ impl Preprocessor<'_> {
         if self.paths_read.len() > MAX_FILES_OPENED || !self.session.sources.has_room_for(&text) {
             let megabytes = Sources::MAX_BYTES >> 20;
             let message = format!(
-                "the build reads more than {MAX_FILES_OPENED} files or {megabytes} MB of source"
+                "the build reads more than {MAX_FILES_OPENED} files or {megabytes} MiB of source"
             );
             return self.give_up(Code::Runaway, named_at, message);
         }

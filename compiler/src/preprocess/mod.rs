@@ -16,6 +16,8 @@ use crate::source::{FileId, Span};
 use crate::{Code, Files, Options, Session, Target};
 
 const BATCH: usize = 256;
+/// Each can come to a hundred bytes of trees and code. The largest mods have about a million.
+const MAX_TOKENS: usize = 16_000_000;
 
 /// What the source says about its own build.
 #[derive(Default)]
@@ -69,6 +71,7 @@ pub struct Preprocessor<'a> {
     /// can have one name.
     preqcc_names: Option<SymbolMap<()>>,
     frames: frames::Frames,
+    tokens_read: usize,
     /// Where the last file ended.
     end: Span,
 }
@@ -97,6 +100,7 @@ impl<'a> Preprocessor<'a> {
             macros: macros::Macros::default(),
             preqcc_names: include::is_for_preqcc(project).then(SymbolMap::default),
             frames: frames::Frames::default(),
+            tokens_read: 0,
             end: Span::default(),
         };
         preprocessor.open_project(project);
@@ -110,6 +114,11 @@ impl<'a> Preprocessor<'a> {
         self.read_plain(tokens);
         if tokens.len() == before {
             tokens.push(self.next());
+        }
+        self.tokens_read += tokens.len() - before;
+        if self.tokens_read > MAX_TOKENS && !self.session.report.is_abandoned() {
+            let message = format!("the program has more than {MAX_TOKENS} tokens");
+            self.give_up(Code::Runaway, tokens[before].span, message);
         }
     }
 

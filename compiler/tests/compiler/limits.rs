@@ -1,6 +1,6 @@
 //! Sources at and past each limit.
 
-use multiprogs_compiler::{Code, Options, Target, compile_text};
+use multiprogs_compiler::{Code, Disk, Options, Target, compile, compile_text};
 use multiprogs_dat::Format;
 
 use crate::support::{build, codes, progs};
@@ -95,4 +95,17 @@ fn locals_are_overlaid_before_the_globals_outgrow_any_engine() {
         (0..4000).map(|n| format!("void(vector a, vector b, vector c) f{n} = {{}};")).collect();
     assert!(build(source).progs.unwrap().globals.len() < 5000);
     assert_eq!(codes(&build("float a[40000];")), "W401");
+}
+
+#[test]
+fn too_many_tokens_are_refused() {
+    assert_eq!(codes(&build(";".repeat(16_100_000))), "E108@1");
+}
+
+#[test]
+fn a_huge_file_is_refused_unread() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(1 << 36).unwrap();
+    let errors = compile(file.path(), &Disk::default(), &Options::default()).diagnostics;
+    assert_eq!(errors[0].message, "cannot read it: it is larger than the limit of 64 MiB");
 }

@@ -126,3 +126,10 @@ fn strings_keep_every_byte() {
     let progs = build(b"string s = \"\x80\xFF\x01\r\x1A\";\n").into_progs().unwrap();
     assert_eq!(progs.string(progs.globals[28]), &b"\x80\xFF\x01\r\x1A"[..]);
 }
+
+#[test]
+fn text_from_a_web_page_builds_or_is_told_of_its_quotes() {
+    assert_eq!(codes(&build("string\u{a0}s = \"\u{201c}a\u{201d}\"; // it\u{2019}s")), "");
+    let pasted = build("string s = \u{201c}a\u{201d};");
+    assert_eq!(pasted.diagnostics[0].message, "this is a curly quote");
+}

@@ -15,22 +15,30 @@ use multiprogs_sim::Library;
 use multiprogs_sim::files::{Base, GameFiles};
 use multiprogs_vm::{Config, Entity, Fault, SpawnOrder};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::headless::{Headless, Output};
 
 const FRAME_TIME: f64 = 0.1;
 
+/// A key that is misspelt would quietly test something else.
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Case {
     #[serde(skip)]
     folder: PathBuf,
+    /// These two are for whoever reads the file.
+    #[serde(default, rename = "description")]
+    _description: IgnoredAny,
+    #[serde(default, rename = "beyond")]
+    _beyond: IgnoredAny,
     main: String,
     #[serde(default)]
     addons: Vec<String>,
     #[serde(default)]
     frames: u16,
     #[serde(default)]
-    entities: Vec<BTreeMap<String, String>>,
+    entities: Vec<BTreeMap<String, KeyValue>>,
     /// By the name of a source without its extension.
     #[serde(default)]
     fteqcc_flags: BTreeMap<String, String>,
@@ -39,6 +47,22 @@ pub struct Case {
     /// Whether the result rests on the given bytecode, so that rebuilding is skipped.
     #[serde(default)]
     dat_only: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "the value of an entity's key is a string or a number")]
+enum KeyValue {
+    Text(String),
+    Number(f64),
+}
+
+impl KeyValue {
+    fn text(&self) -> String {
+        match self {
+            KeyValue::Text(text) => text.clone(),
+            KeyValue::Number(number) => number.to_string(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -110,9 +134,12 @@ impl Case {
 
     fn play(&self, game: &Game) -> Result<(), Fault> {
         Headless::start(game)?;
-        let world = BTreeMap::from([("classname".to_owned(), "worldspawn".to_owned())]);
-        let entity = |keys: &BTreeMap<String, String>| {
-            MapEntity(keys.iter().map(|(key, value)| (key[..].into(), value[..].into())).collect())
+        let world =
+            BTreeMap::from([("classname".to_owned(), KeyValue::Text("worldspawn".to_owned()))]);
+        let entity = |keys: &BTreeMap<String, KeyValue>| {
+            MapEntity(
+                keys.iter().map(|(key, value)| (key[..].into(), value.text().into())).collect(),
+            )
         };
         let entities: Vec<_> = [&world].into_iter().chain(&self.entities).map(entity).collect();
         game.spawn_entities(&entities)?;

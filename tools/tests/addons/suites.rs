@@ -51,11 +51,20 @@ fn a_case_saved_on_windows_passes() {
 }
 
 #[test]
+fn an_entitys_key_may_be_a_number() {
+    let folder =
+        case("main = 'main.dat'\nentities = [{ classname = 'box', health = 20 }]", "OUT 20");
+    folder.build("one/main", r#"void box() { print("OUT ", ftos(self.health), "\n"); }"#);
+    assert_eq!(folder.run("test .").ok(), "1 passed, 0 failed\n");
+}
+
+#[test]
 fn a_failure_is_explained_and_counted() {
     let failures = [
         ("main = 'main.dat'", "OUT a\nOUT c\n", "line 2\n    expected: OUT c\n    printed:  OUT b"),
         ("main = 'main.dat'", "OUT a\nOUT b\nERROR\n", "printed:  (the end)"),
         ("main = 'gone.dat'", "ERROR\n", "gone.dat: no such file"),
+        ("main = 'main.dat'\naddon = ['x.dat']", "OUT a\nOUT b\n", "unknown field `addon`"),
         ("main = 3", "", "case.toml: TOML parse error at line 1"),
     ];
     for (toml, expected, explanation) in failures {
