@@ -1,14 +1,26 @@
 //! A table of cvars, for an engine that has none of its own.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use hashbrown::HashMap;
 
 use crate::parse_float;
 
+const CAPACITY: usize = 4 << 20;
+/// What a cvar counts for beyond its name and text.
+const OVERHEAD: usize = 64;
+
+/// The cvars would outgrow their capacity.
+#[derive(Debug, thiserror::Error)]
+#[error("a cvar was not set, as all together may hold at most {} MiB", CAPACITY >> 20)]
+pub struct CvarsFull;
+
 /// Named settings. Each keeps its text and, since mods ask for it so often, its number.
 #[derive(Debug, Default)]
-pub struct Cvars(RefCell<HashMap<Vec<u8>, Cvar>>);
+pub struct Cvars {
+    all: RefCell<HashMap<Vec<u8>, Cvar>>,
+    bytes: Cell<usize>,
+}
 
 #[derive(Debug)]
 struct Cvar {
@@ -19,26 +31,29 @@ struct Cvar {
 impl Cvars {
     /// A cvar's number; 0 if there is none.
     pub fn value(&self, name: &[u8]) -> f32 {
-        self.0.borrow().get(name).map_or(0.0, |cvar| cvar.value)
+        self.all.borrow().get(name).map_or(0.0, |cvar| cvar.value)
     }
 
     /// A cvar's text, if there is one.
     pub fn text(&self, name: &[u8]) -> Option<Vec<u8>> {
-        self.0.borrow().get(name).map(|cvar| cvar.text.clone())
+        self.all.borrow().get(name).map(|cvar| cvar.text.clone())
     }
 
     /// Creates a cvar unless it exists, and says whether it did.
     pub fn register(&self, name: &[u8], text: &[u8]) -> bool {
-        let is_new = !self.0.borrow().contains_key(name);
-        if is_new {
-            self.set(name, text);
-        }
-        is_new
+        !self.all.borrow().contains_key(name) && self.set(name, text).is_ok()
     }
 
     /// Sets a cvar, creating it if need be.
-    pub fn set(&self, name: &[u8], text: &[u8]) {
-        let cvar = Cvar { text: text.to_vec(), value: parse_float(text) };
-        self.0.borrow_mut().entry_ref(name).insert(cvar);
+    pub fn set(&self, name: &[u8], text: &[u8]) -> Result<(), CvarsFull> {
+        let mut all = self.all.borrow_mut();
+        let size = |text: &[u8]| OVERHEAD + name.len() + text.len();
+        let bytes = self.bytes.get() - all.get(name).map_or(0, |old| size(&old.text)) + size(text);
+        if bytes > CAPACITY {
+            return Err(CvarsFull);
+        }
+        self.bytes.set(bytes);
+        all.entry_ref(name).insert(Cvar { text: text.to_vec(), value: parse_float(text) });
+        Ok(())
     }
 }

@@ -2,6 +2,9 @@
 
 use bstr::{BString, ByteSlice};
 
+/// Ten times what the largest maps have. Parsed, it can take thirty times as much.
+const MAX_BYTES: usize = 16 << 20;
+
 /// One entity of a map: its keys and values, in the order written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MapEntity(pub Vec<(BString, BString)>);
@@ -16,12 +19,17 @@ pub enum EntityTextError {
     Unfinished(usize),
     #[error("the key {1:?} of entity {0} has no value")]
     NoValue(usize, BString),
+    #[error("the entities take more than the limit of {} MiB", MAX_BYTES >> 20)]
+    TooLong,
 }
 
 /// Parses the entity lump of a map, or an `.ent` file.
 pub fn parse_entities(text: &[u8]) -> Result<Vec<MapEntity>, EntityTextError> {
     let text = crate::without_bom(text);
     let mut rest = text.split_once_str("\0").map_or(text, |(before, _)| before);
+    if rest.len() > MAX_BYTES {
+        return Err(EntityTextError::TooLong);
+    }
     group(std::iter::from_fn(|| next_token(&mut rest)))
 }
 
@@ -38,6 +46,10 @@ struct Token {
 }
 
 impl Token {
+    fn excerpt(&self) -> BString {
+        self.text[..self.text.len().min(64)].into()
+    }
+
     fn is(&self, brace: &str) -> bool {
         !self.quoted && self.text == brace
     }
@@ -72,14 +84,14 @@ fn group(mut tokens: impl Iterator<Item = Token>) -> Result<Vec<MapEntity>, Enti
     while let Some(opening) = tokens.next() {
         let number = entities.len();
         if !opening.is("{") {
-            return Err(EntityTextError::NoOpeningBrace(number, opening.text));
+            return Err(EntityTextError::NoOpeningBrace(number, opening.excerpt()));
         }
         let mut next = || tokens.next().ok_or(EntityTextError::Unfinished(number));
         let mut pairs = Vec::new();
         while let Some(key) = Some(next()?).filter(|key| !key.is("}")) {
             let value = next()?;
             if value.is("}") {
-                return Err(EntityTextError::NoValue(number, key.text));
+                return Err(EntityTextError::NoValue(number, key.excerpt()));
             }
             pairs.push((key.text, value.text));
         }
@@ -106,5 +118,9 @@ mod tests {
         assert_eq!(error("{} x"), "entity 1 starts with \"x\" instead of {");
         assert_eq!(error("{ \"a\" \"b"), "the text ends inside entity 0");
         assert_eq!(error("{}{ a }"), "the key \"a\" of entity 1 has no value");
+        assert_eq!(
+            error(&"{}".repeat(MAX_BYTES)),
+            "the entities take more than the limit of 16 MiB"
+        );
     }
 }

@@ -10,6 +10,8 @@ use crate::{Game, WriteMode, without_bom};
 
 const WRITABLE: &[u8] = b"data/";
 const MAX_OPEN: usize = 256;
+/// A file that is open for reading is held in memory.
+const MAX_HELD_BYTES: usize = 256 << 20;
 
 /// A name with forward slashes, unless it could lead outside the game folder on some system.
 pub fn inside_game(name: &[u8]) -> Option<Vec<u8>> {
@@ -27,6 +29,13 @@ enum Stream {
     Writing(Vec<u8>),
 }
 
+impl Stream {
+    fn held_bytes(&self) -> usize {
+        let (Stream::Reading(bytes, _) | Stream::Writing(bytes)) = self;
+        bytes.len()
+    }
+}
+
 struct OpenFile {
     stream: Stream,
     addon: Option<ProgsId>,
@@ -39,6 +48,10 @@ pub(crate) struct OpenFiles(RefCell<Vec<Option<OpenFile>>>);
 impl OpenFiles {
     pub fn close(&self, handle: usize) {
         self.0.borrow_mut().get_mut(handle).map(Option::take);
+    }
+
+    fn held_bytes(&self) -> usize {
+        self.0.borrow().iter().flatten().map(|file| file.stream.held_bytes()).sum()
     }
 
     pub fn close_those_of(&self, addon: ProgsId) {
@@ -77,6 +90,10 @@ impl Game {
             Ok(stream) => stream?,
             Err(error) => return refuse(&error),
         };
+        self.vm.charge_for_bytes(stream.held_bytes());
+        if self.files.held_bytes() + stream.held_bytes() > MAX_HELD_BYTES {
+            return refuse(&format_args!("open files may hold {} MiB", MAX_HELD_BYTES >> 20));
+        }
         let mut files = self.files.0.borrow_mut();
         if handle == files.len() {
             files.push(None);

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use hashbrown::HashSet;
-use multiprogs_vm::{Arguments, Config, Family, Fault, Func, NoticeKind, Variant, Vm};
+use multiprogs_vm::{Arguments, Config, Family, Fault, Func, NoticeKind, Variant, Vm, shortened};
 
 use crate::addons::AddonList;
 use crate::clients::Client;
@@ -15,6 +15,8 @@ use crate::{Engine, Fields, Globals, Profiler, Report, builtins};
 
 /// A progs that goes wrong in a new way every frame must not fill the log, or our memory.
 const MAX_WARNINGS: usize = 200;
+/// What a warning takes from the budget, even one that is not given again.
+const WARNING_PRICE: u64 = 100;
 
 /// What a [`Game`] runs.
 #[derive(Clone, Debug, Default)]
@@ -162,10 +164,9 @@ impl Game {
     /// Warns once of something that the running progs did.
     #[cold]
     pub(crate) fn warn(&self, message: impl std::fmt::Display) {
-        let message = match self.vm.sites().next() {
-            Some(site) => format!("{message}, in {}", self.vm.frame(site)),
-            None => message.to_string(),
-        };
+        self.vm.charge(WARNING_PRICE);
+        let place = self.vm.sites().next().map(|site| format!(", in {}", self.vm.frame(site)));
+        let message = [shortened(&message.to_string()), &place.unwrap_or_default()].concat();
         let mut said = self.warnings.borrow_mut();
         if said.len() < MAX_WARNINGS && said.insert(message.clone()) {
             drop(said);

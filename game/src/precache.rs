@@ -12,6 +12,7 @@ use crate::{Asset, Game};
 
 /// Far more than any protocol carries. It bounds what a progs can make us remember.
 const MAX_NAMES: usize = 16_384;
+const MAX_NAME_BYTES: usize = 1024;
 
 #[derive(Default)]
 pub(crate) struct Precached {
@@ -37,6 +38,11 @@ impl Game {
     pub(crate) fn precache(&self, asset: Asset, name: &[u8]) -> Result<u32, Fault> {
         if let Some(index) = self.precached(asset, name) {
             return Ok(index);
+        }
+        if name.len() > MAX_NAME_BYTES {
+            return Err(Fault::host(format!(
+                "cannot precache a name of over {MAX_NAME_BYTES} bytes"
+            )));
         }
         let refuse = |why| Err(Fault::host(format!("cannot precache {:?}: {why}", name.as_bstr())));
         let (indexes, waiting) = (&self.precached.indexes[asset as usize], &self.precached.waiting);

@@ -36,7 +36,7 @@ pub struct Headless {
 impl Headless {
     pub fn new(library: Library, output: impl Fn(Output) + 'static) -> Rc<Self> {
         let cvars = Cvars::default();
-        cvars.set(b"skill", b"1");
+        cvars.register(b"skill", b"1");
         Rc::new(Headless {
             library,
             output: Box::new(output),
@@ -86,7 +86,9 @@ impl Engine for Headless {
     }
 
     fn set_cvar(&self, name: &[u8], value: &[u8]) {
-        self.cvars.set(name, value);
+        if let Err(full) = self.cvars.set(name, value) {
+            self.report(&Report::Warning(full.to_string()));
+        }
     }
 
     fn register_cvar(&self, name: &[u8], value: &[u8]) -> bool {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use multiprogs_dat::Opcode;
 
-use crate::{MAX_DEPTH, Site};
+use crate::{MAX_DEPTH, MAX_ENTRIES, Site};
 
 /// What went wrong.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -51,7 +51,9 @@ pub enum Cause {
     #[error("array index {0} is out of bounds")]
     OutOfBounds(i32),
     /// Calls nest too deeply.
-    #[error("stack overflow: calls nest more than {MAX_DEPTH} deep")]
+    #[error(
+        "stack overflow: calls nest more than {MAX_DEPTH} deep, or {MAX_ENTRIES} through builtins"
+    )]
     StackOverflow,
     /// One entry from the host made more backward jumps and calls than this.
     #[error("runaway loop: the budget of {0} jumps and calls is spent")]

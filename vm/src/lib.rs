@@ -43,7 +43,7 @@
 //! | [`Vm::load_addon`], [`Vm::unload_addon`], [`Vm::reload_addon`] | At any time. A file that fails to load changes nothing. |
 //!
 //! Machines share nothing, so a process may have any number. Each stays on the thread that made it.
-//! Give that thread 4 MiB of stack, which the deepest calls that a progs may make fit in.
+//! The deepest calls that a progs may make fit in the 2 MiB of stack that Rust gives a thread.
 //!
 //! # Values and handles
 //!
@@ -162,11 +162,11 @@ mod vm;
 pub use builtin::{Argument, Call, IntoBuiltin, Intrinsic, Outcome};
 pub use config::{Config, EngineKind, Loader, SpawnOrder, Techniques, Tiering};
 pub use embed::{Binding, Files, Folder, Function, Parameters, Returned, Wrapped};
-pub use execute::{Arguments, MAX_DEPTH, Observer, Place, Site};
+pub use execute::{Arguments, MAX_DEPTH, MAX_ENTRIES, Observer, Place, Site};
 pub use fault::{Cause, Fault, Frame};
 pub use link::{FieldInfo, Hook, Loaded, MAX_PROGS, ProgsId, Variable};
 pub use memory::{EntityRef, Text, Touched};
 pub use multiprogs_dat::{Family, Type};
-pub use notice::{Notice, NoticeKind};
+pub use notice::{Notice, NoticeKind, shortened};
 pub use value::{Entity, Field, Func, Global, Str, Value, Variant, Vector};
 pub use vm::Vm;

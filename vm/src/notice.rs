@@ -64,7 +64,13 @@ impl Vm {
     }
 
     pub(crate) fn notify(&self, kind: NoticeKind, progs: &str, message: String) {
-        self.notices.borrow_mut().push(Notice { kind, progs: progs.to_owned(), message });
+        let is_trace = matches!(kind, NoticeKind::SwitchedOff(..));
+        let message = if is_trace { message } else { shortened(&message).to_owned() };
+        self.notices.borrow_mut().push(Notice {
+            kind,
+            progs: shortened(progs).to_owned(),
+            message,
+        });
     }
 
     /// Gives a notice about a progs, unless it has had the same one.
@@ -77,9 +83,14 @@ impl Vm {
 
 impl Said {
     pub(crate) fn is_new(&self, message: &str) -> bool {
-        let mut said = self.0.borrow_mut();
+        let (mut said, message) = (self.0.borrow_mut(), shortened(message));
         said.len() < MAX_WARNINGS_PER_PROGS
             && !said.contains(message)
             && said.insert(message.into())
     }
+}
+
+/// The start of a warning. One may quote a progs' string, of any length.
+pub fn shortened(message: &str) -> &str {
+    &message[..message.floor_char_boundary(2000)]
 }

@@ -10,6 +10,9 @@ use super::table::{Joined, Table};
 use super::world::own;
 use crate::{Engine, Game, plain_text};
 
+/// What printing one statement takes from the budget, beyond the search for its names.
+const TRACE_PRICE: u64 = 200;
+
 pub fn define(table: &Table) {
     table.define(10, "error", |_: &Game, text: Joined| Err::<(), _>(Fault::host(line(&text))));
     table.define(11, "objerror", object_error);
@@ -67,6 +70,7 @@ impl Observer for Tracer {
             text +=
                 &if role.is_global() { global(dat, operand) } else { (operand as i32).to_string() };
         }
+        vm.charge(TRACE_PRICE + dat.global_defs.len() as u64 / 4);
         self.0.print((text + "\n").as_bytes());
         Ok(())
     }

@@ -36,10 +36,10 @@ pub fn define_plain(vm: &Vm) {
     vm.define(18, "find", Vm::find);
     vm.define_intrinsic(47, "nextent", Intrinsic::NextEntity);
     vm.define(98, "findfloat", |vm: &Vm, after: Entity, field: Field<f32>, wanted: f32| {
-        next(vm, after, |entity| is_same(entity.get(field), wanted))
+        vm.find_by(after, |entity| is_same(entity.get(field), wanted))
     });
     vm.define(449, "findflags", |vm: &Vm, after: Entity, field: Field<f32>, Int(flags): Int| {
-        next(vm, after, |entity| truncate(entity.get(field)) & flags != 0)
+        vm.find_by(after, |entity| truncate(entity.get(field)) & flags != 0)
     });
     vm.define(459, "edict_num", |vm: &Vm, Int(index): Int| {
         let exists = (0..vm.entity_count() as i32).contains(&index);
@@ -123,11 +123,6 @@ fn copy(game: &Game, from: Entity, to: Entity) {
 /// These searches also serve entity fields, whose values are not floats.
 fn is_same(a: f32, b: f32) -> bool {
     a == b || Variant::new(a) == Variant::new(b)
-}
-
-fn next(vm: &Vm, after: Entity, test: impl Fn(EntityRef) -> bool) -> Entity {
-    let found = vm.entities_after(after).find(|&(_, fields)| test(fields));
-    found.map_or(Entity::WORLD, |(entity, _)| entity)
 }
 
 /// Links the entities that pass a test through `.chain` or another field, the last one first.

@@ -2,7 +2,7 @@
 //! precision.
 
 use bstr::ByteSlice;
-use multiprogs_vm::{Call, Fault, Str, Vector};
+use multiprogs_vm::{Call, Fault, Str, Text, Vector};
 
 use super::table::append;
 use crate::text::Buffer;
@@ -19,7 +19,7 @@ struct Directive<'a> {
 }
 
 pub fn sprintf(call: &Call) -> Result<Str, Fault> {
-    let format = call.vm().text(call.arg(0));
+    let format: Text = call.get(0)?;
     let (mut rest, mut text, mut argument) = (&format[..], Buffer::new(), 0);
     while let Some((literal, after)) = rest.split_once_str("%") {
         append(&mut text, literal)?;

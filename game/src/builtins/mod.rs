@@ -12,6 +12,7 @@ mod extensions;
 mod format;
 mod maths;
 mod messages;
+mod prices;
 mod radius;
 mod server;
 mod strings;

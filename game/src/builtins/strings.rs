@@ -15,7 +15,7 @@ pub fn define_plain(vm: &Vm) {
     vm.define(27, "vtos", |vm: &Vm, vector: Vector| vm.string(&format_vector(vector)[..]));
     vm.define(65, "etos", |vm: &Vm, e: Entity| format!("entity {}", vm.index_of(e).unwrap_or(0)));
     vm.define(81, "stof", |_: &Vm, text: Text| parse_float(&text));
-    vm.define(114, "strlen", |_: &Vm, text: Text| text.len() as f32);
+    vm.define(114, "strlen", |vm: &Vm, text: Str| vm.text(text).len() as f32);
     vm.define(115, "strcat", join);
     vm.define(116, "substring", substring);
     vm.define(117, "stov", |_: &Vm, text: Text| parse_vector(&text));
@@ -65,7 +65,8 @@ fn join(call: &Call) -> Result<Str, Fault> {
 
 /// A negative start counts from the end, and a negative length ends there: -1 takes the rest.
 #[inline]
-fn substring(vm: &Vm, text: Text, Int(start): Int, Int(length): Int) -> Result<Str, Fault> {
+fn substring(vm: &Vm, text: Str, Int(start): Int, Int(length): Int) -> Result<Str, Fault> {
+    let text = vm.text(text);
     let (size, start, length) = (text.len() as i64, i64::from(start), i64::from(length));
     let start = if start < 0 { start + size } else { start }.clamp(0, size);
     let end = if length < 0 { size + length + 1 } else { start + length }.clamp(start, size);
@@ -77,7 +78,9 @@ fn position(_: &Vm, text: Text, wanted: Text, from: Int) -> f32 {
     found.map_or(-1.0, |at| (at + from.index()) as f32)
 }
 
-fn byte_at(_: &Vm, text: Text, Int(index): Int) -> f32 {
+/// A `Text` argument would pay for the whole string at each byte.
+fn byte_at(vm: &Vm, text: Str, Int(index): Int) -> f32 {
+    let text = vm.text(text);
     let index = if index < 0 { Int(index + text.len() as i32) } else { Int(index) };
     text.get(index.index()).map_or(0.0, |&byte| byte.into())
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use multiprogs_dat::truncate;
 use multiprogs_vm::{Argument, Call, Family, Fault, Outcome, Vm};
 
+use super::prices::Price;
 use crate::Game;
 use crate::game::Phase;
 use crate::text::Buffer;
@@ -49,6 +50,7 @@ impl Argument for Joined {
     fn fetch(call: &Call, first: usize) -> Result<Self, Fault> {
         let mut joined = Buffer::new();
         append_arguments(&mut joined, call, first)?;
+        call.vm().charge_for_bytes(joined.len());
         Ok(Joined(joined))
     }
 }
@@ -148,11 +150,14 @@ impl<'a> Table<'a> {
         builtin: impl Builtin<S>,
     ) {
         // The game owns the machine, which owns this closure.
-        let game = Rc::downgrade(self.game);
+        let (game, price) = (Rc::downgrade(self.game), Price::of(name));
         self.vm.define(number, name, move |call: &Call| {
             let game = game.upgrade().expect("a machine runs only through its game");
             if NEEDS_WORLD && game.phase.get() == Phase::Init {
                 return Err(too_early(name));
+            }
+            if let Some(price) = price {
+                game.vm.charge(price.with_entities(game.vm.entity_count()));
             }
             builtin.invoke(&game, call)
         });

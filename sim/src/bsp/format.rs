@@ -150,6 +150,10 @@ impl Lumps {
         Ok(Self { layout, bytes, spans })
     }
 
+    pub fn file_size(&self) -> usize {
+        self.bytes.len()
+    }
+
     pub fn bytes(&self, lump: Lump) -> &[u8] {
         &self.bytes[self.spans[lump as usize].clone()]
     }

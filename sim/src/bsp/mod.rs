@@ -52,6 +52,11 @@ impl Bsp {
         self.lumps.layout.magic
     }
 
+    /// The bytes in the file.
+    pub fn file_size(&self) -> usize {
+        self.lumps.file_size()
+    }
+
     /// The text that lists the map's entities.
     pub fn entity_text(&self) -> &[u8] {
         let lump = self.lumps.bytes(Lump::Entities);

@@ -16,11 +16,14 @@ use crate::grid::{Grid, Nearby};
 const ITEM_MARGIN: Vec3 = vec3(15.0, 15.0, 0.0);
 /// The model index of the world. The map's other models follow it.
 const WORLD_INDEX: usize = 1;
+/// The most that the files of imported models may come to.
+const MAX_IMPORTED_BYTES: usize = 256 << 20;
 
 pub struct Space {
     pub map: Rc<Bsp>,
     /// Other maps that serve as models, by model index.
     imported: RefCell<HashMap<usize, Bsp>>,
+    imported_bytes: Cell<usize>,
     pub(super) brushes: RefCell<Grid>,
     pub(super) boxes: RefCell<Grid>,
     pub(super) triggers: RefCell<Grid>,
@@ -36,6 +39,7 @@ impl Space {
         Self {
             map,
             imported: RefCell::default(),
+            imported_bytes: Cell::new(0),
             brushes,
             boxes,
             triggers,
@@ -59,8 +63,15 @@ impl Space {
         WORLD_INDEX + self.map.model_count()
     }
 
-    pub fn import(&self, index: usize, model: Bsp) {
+    pub fn import(&self, index: usize, model: Bsp) -> Result<(), Fault> {
+        let bytes = self.imported_bytes.get() + model.file_size();
+        if bytes > MAX_IMPORTED_BYTES {
+            let limit = MAX_IMPORTED_BYTES >> 20;
+            return Err(Fault::host(format!("the precached .bsp models exceed {limit} MiB")));
+        }
+        self.imported_bytes.set(bytes);
         self.imported.borrow_mut().insert(index, model);
+        Ok(())
     }
 
     /// Looks at the brush model with this model index, if there is one.

@@ -45,7 +45,7 @@ impl Server {
                     &body.join(&b' '),
                 );
             }
-            (b"set" | b"seta", [cvar, value, ..]) => host.cvars.set(cvar, value),
+            (b"set" | b"seta", [cvar, value, ..]) => host.set_cvar(cvar, value),
             (b"localinfo" | b"serverinfo", [key, value]) => {
                 host.note(&mut host.server_info.borrow_mut(), key, value);
             }
@@ -64,7 +64,7 @@ impl Server {
             }
             _ => match (alias, host.cvars.text(words[0]), arguments) {
                 (Some(body), ..) => self.command(&body),
-                (_, Some(_), [value, ..]) => host.cvars.set(words[0], value),
+                (_, Some(_), [value, ..]) => host.set_cvar(words[0], value),
                 (_, Some(value), []) => {
                     self.echo(Channel::Console, &[words[0], &value].join(&b' '))
                 }

@@ -55,7 +55,7 @@ impl Engine for Level {
     }
 
     fn set_cvar(&self, name: &[u8], value: &[u8]) {
-        self.host.cvars.set(name, value);
+        self.host.set_cvar(name, value);
     }
 
     fn register_cvar(&self, name: &[u8], value: &[u8]) -> bool {
@@ -275,7 +275,7 @@ impl Level {
         let index = self.next_model.replace(self.next_model.get() + 1);
         if name.to_ascii_lowercase().ends_with(b".bsp") {
             match self.host.library.load(name).and_then(|file| file.map(Bsp::read).transpose()) {
-                Ok(Some(model)) => space.import(index, model),
+                Ok(Some(model)) => space.import(index, model)?,
                 Ok(None) => {}
                 Err(broken) => self.host.events.warn(broken),
             }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use multiprogs_vm::shortened;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Effect, Player};
@@ -119,7 +120,7 @@ impl Events {
 
     /// Warns of each thing once: a mod may ask for the same unknown command in every frame.
     pub fn warn(&self, text: impl ToString) {
-        let (queue, text) = (&mut *self.0.borrow_mut(), text.to_string());
+        let (queue, text) = (&mut *self.0.borrow_mut(), shortened(&text.to_string()).to_owned());
         if queue.warned.len() < MAX_WARNINGS && queue.warned.insert(xxh3_64(text.as_bytes())) {
             queue.push(Happening::Warning(text));
         }

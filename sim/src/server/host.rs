@@ -2,9 +2,8 @@
 
 use std::cell::{Cell, RefCell};
 
-use multiprogs_game::{Cvars, addon_cvars};
+use multiprogs_game::{Cvars, Script, addon_cvars};
 
-use super::script::Script;
 use super::table::Table;
 use super::{Events, Library};
 use crate::physics::Legs;
@@ -87,7 +86,7 @@ pub enum Carry {
 impl Host {
     pub fn new(library: Library, events: Events, settings: &[(String, String)]) -> Self {
         let host = Self { library, events, ..Self::default() };
-        let set = |name: &str, value: &str| host.cvars.set(name.as_bytes(), value.as_bytes());
+        let set = |name: &str, value: &str| host.set_cvar(name.as_bytes(), value.as_bytes());
         for (names, value) in DEFAULT_CVARS {
             names.split(' ').for_each(|name| set(name, value));
         }
@@ -103,6 +102,11 @@ impl Host {
         let value = |name: &[u8]| self.cvars.value(name);
         let tick = value(b"sys_ticrate").max(value(b"sv_mintic")).min(value(b"sv_maxtic"));
         f64::from(tick).clamp(0.001, 1.0)
+    }
+
+    /// Sets a cvar, or warns that there is no room.
+    pub fn set_cvar(&self, name: &[u8], value: &[u8]) {
+        self.cvars.set(name, value).unwrap_or_else(|full| self.events.warn(full));
     }
 
     /// Sets a key, or warns that there is no room.

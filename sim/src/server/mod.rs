@@ -13,7 +13,6 @@ mod level;
 mod library;
 mod players;
 mod scene;
-mod script;
 mod table;
 
 use std::rc::Rc;
@@ -98,7 +97,7 @@ struct Launcher {
 impl Launcher {
     fn launch(&self, host: &Rc<Host>, map: LoadedMap) -> Result<(Rc<Level>, Rc<Game>), Fault> {
         if host.cvars.value(b"coop") != 0.0 {
-            host.cvars.set(b"deathmatch", b"0");
+            host.set_cvar(b"deathmatch", b"0");
         }
         host.paused_for.set(None);
         host.events.push(Happening::MapStarted(map.name.clone()));

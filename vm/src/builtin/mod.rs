@@ -51,6 +51,7 @@ impl<'a> Call<'a> {
     pub fn joined(&self, first: usize) -> Vec<u8> {
         let mut joined = Vec::new();
         (first..self.count()).for_each(|index| joined.extend(&*self.vm.text(self.arg(index))));
+        self.vm.charge_for_bytes(joined.len());
         joined
     }
 

@@ -27,7 +27,9 @@ unchecked_arguments!(f32, bool, i32, Vector, Str, Func, Variant);
 impl Argument for Text {
     #[inline(always)]
     fn fetch(call: &Call, index: usize) -> Result<Self, Fault> {
-        Ok(call.vm().text(call.arg(index)))
+        let text = call.vm().text(call.arg(index));
+        call.vm().charge_for_bytes(text.len());
+        Ok(text)
     }
 }
 

@@ -22,6 +22,12 @@ use crate::{Cause, Fault, Func, ProgsId, Value, Variant, Vm};
 
 /// How deeply calls may nest.
 pub const MAX_DEPTH: usize = 1024;
+/// How many of those calls may come through a builtin, which takes far more native stack.
+pub const MAX_ENTRIES: u32 = 128;
+/// The most words of locals that all active calls may have.
+const MAX_SAVED_WORDS: usize = 16 << 20;
+/// How many bytes are read or written for the price of one call.
+const BYTES_A_CALL: usize = 32;
 
 pub(crate) struct Running {
     /// The backward jumps and calls that may be made before [`Vm::refuel`] is due.
@@ -85,10 +91,13 @@ impl Running {
 
     /// Puts words aside, and returns the mark at which to [restore](Running::restore) them.
     #[inline]
-    pub fn save(&self, words: &[Cell<u32>]) -> usize {
+    pub fn save(&self, words: &[Cell<u32>]) -> Result<usize, Fault> {
         let mut saved = self.saved.borrow_mut();
+        if saved.len() + words.len() > MAX_SAVED_WORDS {
+            return Err(Fault::host("stack overflow: the locals of all calls exceed 64 MiB"));
+        }
         saved.extend(words.iter().map(Cell::get));
-        saved.len() - words.len()
+        Ok(saved.len() - words.len())
     }
 
     #[inline]
@@ -96,6 +105,20 @@ impl Running {
         let mut saved = self.saved.borrow_mut();
         words.iter().zip(&saved[mark..]).for_each(|(word, &value)| word.set(value));
         saved.truncate(mark);
+        self.charge_for_bytes(size_of_val(words));
+    }
+
+    /// What real programs deal in all the time is free, so that they need not pay for the counting.
+    #[inline]
+    fn charge_for_bytes(&self, bytes: usize) {
+        if bytes >= 1024 {
+            self.charge((bytes / BYTES_A_CALL) as u64);
+        }
+    }
+
+    #[inline]
+    fn charge(&self, calls: u64) {
+        self.set_remaining(self.remaining().saturating_sub(calls));
     }
 
     /// Asks for strings to be swept at the next backward jump or call, where that is safe.
@@ -107,7 +130,6 @@ impl Running {
     }
 
     /// All that is left of the budget.
-    #[cfg(feature = "jit")]
     #[inline]
     pub fn remaining(&self) -> u64 {
         self.fuel.get() + self.reserve.get()
@@ -180,6 +202,9 @@ impl Vm {
         for (index, argument) in arguments.into_iter().enumerate() {
             self.memory.write(parameter(index), 3, argument.0);
         }
+        if self.running.entries.get() >= MAX_ENTRIES {
+            return Err(Cause::StackOverflow.into());
+        }
         self.running.entries.update(|entries| entries + 1);
         let result = self.dispatch(function, count, Caller::Code(progs));
         self.running.entries.update(|entries| entries - 1);
@@ -194,6 +219,8 @@ impl Vm {
             self.free_outdated();
             self.count_entry(function);
             self.fill_budget();
+        } else if entries >= MAX_ENTRIES {
+            return Err(Cause::StackOverflow.into());
         }
         running.entries.set(entries + 1);
         let result = self
@@ -206,6 +233,19 @@ impl Vm {
     #[inline]
     fn fill_budget(&self) {
         self.running.set_remaining(self.config.budget.min(i64::MAX as u64));
+    }
+
+    /// Takes as much from the budget as this many calls would. A builtin that takes long does so, or
+    /// a runaway loop around it would last for hours.
+    #[inline]
+    pub fn charge(&self, calls: u64) {
+        self.running.charge(calls);
+    }
+
+    /// The same for going through this many bytes.
+    #[inline]
+    pub fn charge_for_bytes(&self, bytes: usize) {
+        self.running.charge_for_bytes(bytes);
     }
 
     /// Pays for one backward jump or call.

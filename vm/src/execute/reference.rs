@@ -54,7 +54,7 @@ impl Vm {
         let progs = &*routine.progs;
         let homes = routine.local_addresses();
         let homes = &self.memory.words[homes.start as usize..homes.end as usize];
-        let mark = self.running.save(homes);
+        let mark = self.running.save(homes)?;
         locals.for_each(|(word, value)| self.memory.set_word(progs.address(word), value));
 
         let site = Site { function: routine.func, statement };

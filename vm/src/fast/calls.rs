@@ -218,7 +218,7 @@ impl Vm {
                 return reenter::<TAIL>(self, gate, &registers);
             }
             let locals = &self.memory.words[code.locals.start as usize..code.locals.end as usize];
-            let mark = self.running.save(locals);
+            let mark = self.running.save(locals)?;
             let result = descend::<TAIL>(self, gate, &registers);
             self.running.restore(locals, mark);
             result

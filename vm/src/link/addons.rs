@@ -13,6 +13,8 @@ use crate::{Arguments, Cause, Fault, Loaded, NoticeKind, ProgsId, Vm};
 const JOINED: &str = "AddAddonProgs";
 /// Called with an addon's name when it has left.
 const LEFT: &str = "RemoveAddonProgs";
+/// What a file that does not load takes from the budget: it may have been read to its end.
+const FAILED_LOAD: u64 = 100_000;
 
 impl Vm {
     /// The `init` phase: the main progs' `init`, then each addon in turn with its own.
@@ -62,6 +64,7 @@ impl Vm {
 
     pub(crate) fn link_or_report(&self, name: &str) -> Option<Rc<Loaded>> {
         let report = |fault: &Fault| {
+            self.charge(FAILED_LOAD);
             let reason = match fault.cause() {
                 Cause::Refused { reason, .. } => reason.clone(),
                 Cause::BadFile(error) => format!("{}: {}", error.part, error.cause),

@@ -92,6 +92,7 @@ impl Vm {
         let (address, old) = (target.address, Func(self.memory.word(target.address)));
         let all = self.linker.hooks.borrow().all.clone();
         let mut chain: Vec<_> = all.into_iter().filter(|hook| hook.address == address).collect();
+        self.charge((self.linker.hooks.borrow().all.len() * (16 + chain.len())) as u64);
         if chain.last().is_some_and(|top| top.new != old) || new.is_null() {
             chain.clear();
         }

@@ -297,7 +297,22 @@ impl Vm {
         let found = (first..count).zip(values).find(|&(index, value)| {
             self.strings.identity(value.get()) == wanted && entities.live[index as usize].get()
         });
-        found.map_or(Entity::WORLD, |(index, _)| self.entity(index))
+        self.end_search(first, found.map(|(index, _)| index))
+    }
+
+    /// The next entity in use that passes a test, or else the world.
+    #[inline]
+    pub fn find_by(&self, after: Entity, test: impl Fn(EntityRef) -> bool) -> Entity {
+        let found = self.entities_after(after).find(|&(_, fields)| test(fields));
+        let first = self.index_of(after).unwrap_or(self.entity_count());
+        self.end_search(first, found.and_then(|(entity, _)| self.index_of(entity)))
+    }
+
+    /// Pays for the entities that a search has passed over.
+    #[inline]
+    fn end_search(&self, first: u32, found: Option<u32>) -> Entity {
+        self.charge(u64::from(found.unwrap_or(self.entity_count()) - first) / 4);
+        self.entity(found.unwrap_or(0))
     }
 
     /// An entity's fields, or `None` if the value is no entity.

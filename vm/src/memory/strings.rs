@@ -345,6 +345,7 @@ impl Vm {
     /// Makes a string of the bytes up to the first NUL, if any.
     #[inline]
     pub fn string(&self, bytes: impl AsRef<[u8]>) -> Result<Str, Fault> {
+        self.charge_for_bytes(bytes.as_ref().len());
         let ask_for_sweep = || {
             if self.strings.sweep_is_due(SWEEP_IN_A_FRAME) {
                 self.running.interrupt();

@@ -387,7 +387,8 @@ impl<'a> Surveyor<'a> {
             let jumps = std::iter::successors(jump(self.first_jump_to[at as usize]), |&from| {
                 jump(self.next_jump[from as usize])
             });
-            let falls = !is_entry && statements[at as usize - 1].op.form().falls_through();
+            let falls =
+                !is_entry && at > 0 && statements[at as usize - 1].op.form().falls_through();
             for before in jumps.chain(falls.then(|| at - 1)).take(PATIENCE + 1) {
                 let statement = &statements[before as usize];
                 let is_call = matches!(statement.op.form(), Form::Call { .. });

@@ -37,7 +37,7 @@ pub fn isolating_engines() -> impl Iterator<Item = Config> {
 
 /// Runs a test that nests calls deeply on as much stack as the crate's page asks for.
 pub fn on_the_stated_stack(test: fn()) {
-    std::thread::Builder::new().stack_size(4 << 20).spawn(test).unwrap().join().unwrap();
+    std::thread::Builder::new().stack_size(2 << 20).spawn(test).unwrap().join().unwrap();
 }
 
 pub struct Host {

@@ -1,6 +1,6 @@
 //! A fault switches its addon off, and the call ends as if the addon had never been there.
 
-use multiprogs_vm::{Cause, Fault};
+use multiprogs_vm::{Cause, Config, Fault};
 
 use crate::host::{Host, engines, isolating_engines, on_the_stated_stack};
 
@@ -32,6 +32,7 @@ fn check(helpers: &str, body: &str, expected: &str, is_cause: impl Fn(&Cause) ->
         void init() {{ old = hookfunction("hurt", hook); }}"#
     );
     for config in isolating_engines() {
+        let config = Config { budget: 4_000_000, ..config };
         let host = Host::start(config, MAIN, &[("addon.dat", &addon)]);
         assert_eq!(host.run("frame"), expected);
         let [(name, fault)] = &host.switched_off()[..] else { panic!("not switched off once") };

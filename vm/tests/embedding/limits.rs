@@ -1,6 +1,6 @@
 //! Past each capacity the machine refuses, says why, and goes on.
 
-use multiprogs_vm::{Cause, Config, Fault, Files, MAX_DEPTH, MAX_PROGS, Vm};
+use multiprogs_vm::{Cause, Config, Fault, Files, MAX_DEPTH, MAX_ENTRIES, MAX_PROGS, Vm};
 
 use crate::host::{Host, bytes, engines, on_the_stated_stack};
 
@@ -61,13 +61,43 @@ fn calls_nest_as_deep_as_stated_even_through_builtins() {
 
 fn nest_deeply() {
     let main = r#"
-        float direct(float n) { return n > 1 ? direct(n - 1) + 1 : 1; }
-        float indirect(float n) { if (n > 1) n = externcall(0, "indirect", n - 1); else n = 0; return n + 1; }"#;
-    for (config, name) in engines().flat_map(|it| [(it.clone(), "direct"), (it, "indirect")]) {
+        float nest(float n, float indirect) {
+            if (n <= 1) return 1;
+            if (indirect) n = externcall(0, "nest", n - 1, indirect - 1); else n = nest(n - 1, 0);
+            return n + 1;
+        }"#;
+    let (most, indirect) = (MAX_DEPTH as f32, MAX_ENTRIES as f32 - 1.0);
+    for config in engines() {
         let host = Host::start(config, main, &[]);
-        let (nest, most) = (host.typed_function::<_, f32>(name).unwrap(), MAX_DEPTH as f32);
-        assert_eq!(*nest.call(&host, (most + 9.0,)).unwrap_err().cause(), Cause::StackOverflow);
-        assert_eq!(nest.call(&host, (most,)), Ok(most));
+        let nest = host.typed_function::<_, f32>("nest").unwrap();
+        assert_eq!(*nest.call(&host, (most + 9.0, 0.0)).unwrap_err().cause(), Cause::StackOverflow);
+        let fault = nest.call(&host, (most, indirect + 1.0)).unwrap_err();
+        assert_eq!(*fault.cause(), Cause::StackOverflow);
+        assert_eq!(nest.call(&host, (most, indirect)), Ok(most));
+    }
+}
+
+#[test]
+fn the_locals_of_all_calls_have_a_limit() {
+    let main = "#pragma TARGET FTE
+        float deep(float n) { float table[50000]; table[n] = n; return deep(n + 1) + table[n]; }";
+    for config in engines() {
+        let host = Host::start(config, main, &[]);
+        let refusal = refusal(host.call(host.function("deep").unwrap(), ()));
+        assert!(refusal.starts_with("stack overflow: the locals of all calls"), "{refusal:.99}");
+    }
+}
+
+#[test]
+fn a_slow_builtin_spends_the_budget_sooner() {
+    for config in engines() {
+        let main =
+            "void() slow = #900; float turns; void spin() { while (1) { slow(); turns++; } }";
+        let host = Host::start(config, main, &[]);
+        host.define(900, "slow", |vm: &Vm| vm.charge(1000));
+        let fault = host.call(host.function("spin").unwrap(), ()).unwrap_err();
+        assert_eq!(*fault.cause(), Cause::BudgetSpent(100_000));
+        assert_eq!(host.get::<f32>(host.global("turns").unwrap()), 100.0);
     }
 }
 

@@ -48,7 +48,7 @@ fn garbage_goes_between_frames_and_the_rest_stays() {
 #[test]
 fn a_long_frame_is_swept_as_it_runs() {
     for config in engines() {
-        let config = Config { string_bytes: 20 << 20, budget: 1 << 20, ..config };
+        let config = Config { string_bytes: 20 << 20, budget: 1 << 26, ..config };
         let host = Host::start(config, MAIN, &[]);
         let long_frame = host.typed_function::<(Str,), ()>("long_frame").unwrap();
         long_frame.call(&host, (host.string("in a parameter").unwrap(),)).unwrap();

@@ -187,3 +187,13 @@ fn a_function_may_become_hot_in_the_middle_of_its_recursion() {
     );
     main_gives(&progs, 57313.0);
 }
+
+#[test]
+fn a_jump_may_lead_to_the_dummy_statement() {
+    let mut progs = compile("float() main = { return time + 3; };");
+    let last = function(&mut progs, "main").first_statement as usize + 1;
+    assert_eq!(progs.statements[last].op, Opcode::RETURN);
+    progs.statements[0] = progs.statements[last];
+    progs.statements[last] = Statement::new(Opcode::GOTO, (last as u32).wrapping_neg(), 0, 0);
+    main_gives(&progs, 3.0);
+}

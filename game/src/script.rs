@@ -10,6 +10,7 @@ const CAPACITY: usize = 4 << 20;
 #[error("the console holds at most {} MiB of commands", CAPACITY >> 20)]
 pub struct Overflow;
 
+/// Console commands that have yet to run.
 #[derive(Default)]
 pub struct Script(VecDeque<u8>);
 
@@ -28,6 +29,19 @@ impl Script {
         Ok(())
     }
 
+    /// Whether nothing waits.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Takes out the first line, if it has its ending.
+    pub fn next_line(&mut self) -> Option<Script> {
+        let end = self.0.iter().position(|&byte| byte == b'\n')?;
+        Some(Script(self.0.drain(..=end).collect()))
+    }
+
+    /// Forgets all that waits.
     pub fn clear(&mut self) {
         self.0.clear();
     }
