@@ -3,7 +3,7 @@
 //! mvdsv and ioquake3 load the same symbols but number their commands and traps differently, and
 //! no trap is harmless on both. So the name that the library is installed under decides.
 
-use std::ffi::{CStr, OsStr, c_void};
+use std::ffi::{CStr, CString, OsStr, c_void};
 use std::mem::MaybeUninit;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
@@ -66,4 +66,13 @@ pub fn library_path() -> PathBuf {
         CStr::from_ptr(info.assume_init().dli_fname).to_bytes()
     };
     OsStr::from_bytes(path).into()
+}
+
+/// Stops the engine from unloading this library, for when a machine is left behind whose jit
+/// thread may still be running our code.
+#[cold]
+pub fn keep_loaded() {
+    let path = CString::new(library_path().as_os_str().as_bytes()).unwrap_or_default();
+    // SAFETY: it is a C string, and with `RTLD_NOLOAD` this only counts one more user.
+    unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_NOW | libc::RTLD_NOLOAD) };
 }

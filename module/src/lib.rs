@@ -5,9 +5,11 @@
 
 #![allow(unsafe_code, reason = "this crate is the boundary with C")]
 
+mod allocator;
 mod capi;
 mod cvars;
 mod exports;
 mod ioq3;
 mod mvdsv;
 mod panics;
+mod permissions;

@@ -4,13 +4,17 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::hash::Hash;
 use std::io;
 
+use bstr::ByteSlice;
+use multiprogs_dat::MAX_FILE_SIZE;
+use multiprogs_game::{Script, tokenize};
 use multiprogs_vm::{Loader, Text};
 
-use super::traps::{File, MAX_CLIENTS, Queue, Traps};
+use super::traps::{Bytes, File, MAX_CLIENTS, Queue, Traps};
+use crate::permissions::{ALLOW, MAX_COMMANDS, Permissions, Rules, command_line, is_listed};
 
 /// Half of the engine's memory for small strings.
 const CVAR_BYTES: usize = 256 << 10;
@@ -23,20 +27,23 @@ const MAX_OPEN_FILES: usize = 32;
 /// The size of the engine's queue of console commands.
 const CONSOLE_BYTES: usize = 128 << 10;
 
-/// The trap would write these cvars at once, past the locks that the console respects. They name
-/// folders and libraries, or give the size of arrays that the engine has already made.
-const ENGINE_CVAR_PREFIXES: [&str; 2] = ["fs_", "com_"];
-const ENGINE_CVARS: [&str; 9] = [
-    "cl_curllib",
-    "cl_renderer",
-    "cl_running",
-    "dedicated",
-    "journal",
-    "s_aldriver",
-    "sv_maxclients",
-    "sv_privateclients",
-    "sv_running",
-];
+#[rustfmt::skip]
+const RULES: Rules = Rules {
+    commands: &[
+        "banaddr", "bandel", "clientkick", "devmap", "dumpuser", "echo", "heartbeat", "kick",
+        "kickall", "kickbots", "kicknum", "killserver", "listbans", "map", "map_restart", "quit",
+        "say", "sayto", "serverinfo", "status", "systeminfo", "tell", "wait",
+    ],
+    owners_cvars: &[
+        "cl_*", "com_*", "dedicated", "fs_*", "journal", "logfile", "net_*", "s_aldriver",
+        "sv_allowdownload", "sv_banfile", "sv_dlurl", "sv_master*", "sv_running", "vm_*",
+    ],
+    secrets: &["net_sockspassword", "rconpassword"],
+};
+
+/// They give the size of arrays that the engine has made. The console holds a new value back until
+/// the next map, and the trap does not.
+const LATCHED_CVARS: &[&str] = &["sv_maxclients", "sv_privateclients"];
 
 /// A number of bytes, shared among keys.
 struct Allowance<K> {
@@ -61,6 +68,7 @@ impl<K: Eq + Hash> Allowance<K> {
 pub struct Server {
     pub traps: Traps,
     pub client_slots: i32,
+    permissions: Permissions,
     cvars: RefCell<Allowance<Vec<u8>>>,
     configstrings: RefCell<Allowance<i32>>,
     files: RefCell<Vec<File>>,
@@ -72,6 +80,7 @@ impl Server {
         Server {
             traps,
             client_slots: traps.cvar_integer(c"sv_maxclients").min(MAX_CLIENTS as i32),
+            permissions: Permissions::new(&RULES, traps.setting(ALLOW).as_bytes()),
             cvars: Allowance::new(CVAR_BYTES),
             configstrings: Allowance::new(CONFIGSTRING_BYTES),
             files: RefCell::default(),
@@ -79,21 +88,72 @@ impl Server {
         }
     }
 
-    /// Checks that a script may give a cvar this value.
+    /// A cvar's name, or for a secret a name that no cvar has.
+    #[inline]
+    pub fn readable<'a>(&self, name: &'a Text) -> &'a CStr {
+        if self.permissions.may_read(name) { name.as_c_str() } else { c";" }
+    }
+
+    /// Checks that a script may give a cvar this value through a trap.
     pub fn claim_cvar(&self, name: &Text, value: &Text) -> Result<(), String> {
-        let key = name.to_ascii_lowercase();
-        if key.is_empty() || key.iter().any(|byte| b"\\\";".contains(byte)) {
-            return Err(format!("{name:?} cannot be the name of a cvar"));
-        }
-        if ENGINE_CVAR_PREFIXES.iter().any(|prefix| key.starts_with(prefix.as_bytes()))
-            || ENGINE_CVARS.iter().any(|reserved| key == reserved.as_bytes())
-        {
+        if is_listed(LATCHED_CVARS, name) {
             return Err(format!("{name} is the engine's; set it with a console command"));
         }
+        self.claim_setting(name, value)
+    }
+
+    fn claim_setting(&self, name: &[u8], value: &[u8]) -> Result<(), String> {
+        let (key, name) = (name.to_ascii_lowercase(), name.as_bstr());
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
+        if key.is_empty() || !key.iter().all(is_plain) {
+            return Err(format!("{name:?} cannot be the name of a cvar"));
+        }
+        // The engine saves cvars as commands, and runs those when it next starts.
+        command_line(&[b"seta", name, value]).map_err(|_| {
+            format!("the value of {name} has a quote or a line break, or is too long")
+        })?;
+        self.permissions.check_setting(name)?;
         // The engine keeps the first value too, as the default.
         let claimed =
             self.cvars.borrow_mut().set(key, CVAR_OVERHEAD + name.len() + 2 * value.len());
         claimed.ok_or_else(|| format!("the script has set too many cvars to set {name}"))
+    }
+
+    /// A script's commands as the engine is to get them. `vstr` is carried out here, since the
+    /// script can put anything into a cvar.
+    pub fn vetted(&self, text: &[u8]) -> Result<CString, String> {
+        let (mut script, mut lines) = (Script::default(), Vec::new());
+        script.insert(text).map_err(|overflow| overflow.to_string())?;
+        for _ in 0..MAX_COMMANDS {
+            let Some(command) = script.next_command() else {
+                return Ok(CString::new(lines).unwrap_or_default());
+            };
+            let words = tokenize(&command);
+            let Some((&name, arguments)) = words.split_first() else { continue };
+            match (&name.to_ascii_lowercase()[..], arguments) {
+                (b"vstr", [cvar]) => {
+                    script.insert(&self.text_of(cvar)).map_err(|overflow| overflow.to_string())?;
+                    continue;
+                }
+                (b"set" | b"seta" | b"sets", [cvar, value @ ..]) if !value.is_empty() => {
+                    self.claim_setting(cvar, &value.join(&b' '))?;
+                }
+                (_, [_, ..]) if !self.text_of(name).is_empty() => {
+                    // With `set` in front, a command of the same name cannot be meant.
+                    self.claim_setting(name, &arguments.join(&b' '))?;
+                    lines.extend(command_line(&[&[&b"set"[..]], &words[..]].concat())?);
+                    continue;
+                }
+                _ => self.permissions.check_command(name)?,
+            }
+            lines.extend(command_line(&words)?);
+        }
+        Err(format!("there are more than {MAX_COMMANDS} commands, or a vstr calls itself"))
+    }
+
+    fn text_of(&self, cvar: &[u8]) -> Bytes {
+        let name = CString::new(cvar).ok().filter(|_| self.permissions.may_read(cvar));
+        name.map(|name| self.traps.cvar_string(&name)).unwrap_or_default()
     }
 
     pub fn set_configstring(&self, index: i32, text: &Text) -> Result<(), String> {
@@ -110,7 +170,7 @@ impl Server {
         if commands.len() + command.len() >= CONSOLE_BYTES {
             return Err(format!("the console holds {CONSOLE_BYTES} bytes of commands"));
         }
-        commands.extend(command.iter().chain(b"\n"));
+        commands.extend(command);
         Ok(())
     }
 
@@ -128,6 +188,7 @@ impl Server {
         if self.files.borrow().len() == MAX_OPEN_FILES {
             return Err(format!("{MAX_OPEN_FILES} files are open already"));
         }
+        self.permissions.check_file(name)?;
         let Some(file) = self.traps.open(name.as_c_str()) else { return Ok(0) };
         Ok(self.files.borrow_mut().push_mut(file).handle)
     }
@@ -158,7 +219,7 @@ impl Drop for Server {
 impl Loader for Traps {
     fn read(&self, name: &str) -> io::Result<Option<Vec<u8>>> {
         Ok(self.open(&CString::new(name)?).map(|mut file| {
-            let bytes = Traps::read(*self, &mut file, usize::MAX);
+            let bytes = Traps::read(*self, &mut file, MAX_FILE_SIZE + 1);
             self.close(file);
             bytes
         }))

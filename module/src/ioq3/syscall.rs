@@ -106,17 +106,17 @@ signatures! { |server, args|
         server.traps.set_cvar(args.text(0).as_c_str(), args.text(1).as_c_str())
     };
     CvarInteger G_CVAR_VARIABLE_INTEGER_VALUE(LINE) =>
-        server.traps.cvar_integer(args.text(0).as_c_str());
+        server.traps.cvar_integer(server.readable(args.text(0)));
     CvarString G_CVAR_VARIABLE_STRING_BUFFER(LINE) =>
-        server.traps.cvar_string(args.text(0).as_c_str());
+        server.traps.cvar_string(server.readable(args.text(0)));
 
     ArgumentCount G_ARGC() => server.traps.argument_count();
     Argument G_ARGV(COUNT) => server.traps.argument(args.numbers[0]);
     ConsoleCommand G_SEND_CONSOLE_COMMAND(Parameter::Number(0, 2), ANY_TEXT) =>
-        match args.numbers[0] {
-            0 => server.run_first(args.text(1))?,
-            1 => server.traps.console_command(Queue::Front, args.text(1).as_c_str()),
-            _ => server.traps.console_command(Queue::Back, args.text(1).as_c_str()),
+        match (args.numbers[0], server.vetted(args.text(1))?) {
+            (0, commands) => server.run_first(commands.as_bytes())?,
+            (1, commands) => server.traps.console_command(Queue::Front, &commands),
+            (_, commands) => server.traps.console_command(Queue::Back, &commands),
         };
     // The engine would drop a longer command without a word.
     ServerCommand G_SEND_SERVER_COMMAND(Parameter::Client(-1), Parameter::Text(STRING_SIZE - 1)) =>

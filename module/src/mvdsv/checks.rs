@@ -45,12 +45,14 @@ pub struct Checks {
     states: Box<[Cell<State>]>,
     /// The entities that have had only the checks for collision.
     unfinished: RefCell<Vec<Entity>>,
+    /// Whether a client was let be a trigger, because `sv_antilag` was off.
+    has_trigger_client: Cell<bool>,
 }
 
 impl Default for Checks {
     fn default() -> Checks {
         let states = vec![Cell::default(); MAX_ENTITIES as usize].into();
-        Checks { states, unfinished: RefCell::default() }
+        Checks { states, unfinished: RefCell::default(), has_trigger_client: Cell::new(false) }
     }
 }
 
@@ -124,6 +126,17 @@ impl Server {
         }
     }
 
+    /// Call this when the engine has had control, and so may have begun to make up for lag.
+    #[inline]
+    pub(super) fn check_trigger_clients(&self, game: &Game) {
+        if self.checks.has_trigger_client.get() && self.traps.cvar(b"sv_antilag") != 0.0 {
+            self.checks.has_trigger_client.set(false);
+            let clients =
+                (1..=CLIENT_SLOTS).filter_map(|n| self.inspect(game, game.vm().entity(n)));
+            clients.for_each(|client| client.check_obstacle());
+        }
+    }
+
     /// Call this whenever a trap links or unlinks an entity.
     #[inline]
     pub(super) fn note_link(&self, game: &Game, entity: Entity, link: Link) {
@@ -163,7 +176,7 @@ impl Server {
             Some(addon) => vm.fail_addon(addon, Fault::host(complaint)),
             None => {
                 let line = format!("error: {}: {complaint}", vm.main().name());
-                self.console.say_once(&self.traps, vm, line);
+                self.console.say_once(&self.traps, Some(vm), line);
             }
         }
     }
@@ -236,8 +249,11 @@ impl Inspection<'_> {
     fn check_obstacle(&self) {
         let f = &self.game.fields;
         let solid = self.fields.get(f.solid);
-        let makes_up_for_lag = || self.server.traps.cvar(b"sv_antilag") != 0.0;
-        if solid == SOLID_TRIGGER && self.is_client() && makes_up_for_lag() {
+        let is_trigger_client = solid == SOLID_TRIGGER && self.is_client();
+        if is_trigger_client {
+            self.server.checks.has_trigger_client.set(true);
+        }
+        if is_trigger_client && self.server.traps.cvar(b"sv_antilag") != 0.0 {
             self.fields.set(f.solid, SOLID_NOT);
             self.complain(format_args!(".solid SOLID_TRIGGER, which sv_antilag forbids a client"));
         } else if solid == SOLID_TRIGGER && self.state.get().is_obstacle {

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use hashbrown::HashSet;
-use multiprogs_vm::Vm;
+use multiprogs_vm::{Vm, shortened};
 
 use super::traps::Traps;
 
@@ -46,10 +46,11 @@ impl Console {
 
     /// Says a line unless it has been said on this map, and adds where QuakeC is.
     #[cold]
-    pub fn say_once(&self, traps: &Traps, vm: &Vm, line: String) {
+    pub fn say_once(&self, traps: &Traps, vm: Option<&Vm>, line: String) {
+        let line = shortened(&line).to_owned();
         let mut said = self.warnings.borrow_mut();
         if said.len() < MAX_WARNINGS && !said.contains(&line) {
-            let place = vm.sites().next().map(|site| format!(", in {}", vm.frame(site)));
+            let place = vm.and_then(|vm| Some(format!(", in {}", vm.frame(vm.sites().next()?))));
             self.say(traps, &format!("{line}{}", place.unwrap_or_default()));
             said.insert(line);
         }

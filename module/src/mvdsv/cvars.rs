@@ -4,7 +4,7 @@
 //! run the owner's commands in the middle of QuakeC. So a new cvar lives here until the engine
 //! has got round to its `set`. So does a new value that there is no room to announce yet.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
@@ -12,9 +12,14 @@ use multiprogs_game::parse_float;
 
 use super::broadcast::Broadcast;
 use super::traps::Traps;
+use crate::permissions::command_line;
 
-/// Bounds what a progs can make the engine keep in one frame.
-const MAX_WAITING: usize = 1024;
+/// Bounds what a progs can make the engine keep in one map.
+const MAX_CREATED: usize = 4096;
+/// The most that can be read back.
+const MAX_VALUE: usize = 1023;
+/// What announces a change, beyond the name and the value. `pm_airstep` changes `pm_pground` too.
+const ANNOUNCEMENT: usize = 3 + 14;
 
 /// Bounds the numbers that are remembered.
 const MAX_READINGS: usize = 1024;
@@ -28,7 +33,7 @@ const SERVER_INFO: &str = "deathmatch fraglimit hostname maxclients maxfps maxsp
     pm_airstep pm_bunnyspeedcap pm_ktjump pm_pground pm_rampjump pm_slidefix serverdemo \
     sv_antilag sv_antilag_no_pred sv_antilag_projectiles sv_bigcoords teamplay timelimit watervis";
 
-fn is_server_info(name: &[u8]) -> bool {
+pub fn is_server_info(name: &[u8]) -> bool {
     SERVER_INFO.split(' ').any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
 }
 
@@ -49,6 +54,9 @@ pub struct Cvars {
     waiting: RefCell<BTreeMap<Vec<u8>, Waiting>>,
     /// Every monster asks for the same few, and a trap costs several times as much as this.
     readings: RefCell<HashMap<Vec<u8>, Reading>>,
+    created: Cell<usize>,
+    /// Whether the map may end before its next frame.
+    is_hurried: Cell<bool>,
 }
 
 impl Cvars {
@@ -85,7 +93,7 @@ impl Cvars {
 
     pub fn set(&self, traps: &Traps, broadcast: &Broadcast, name: &[u8], value: &[u8]) {
         traps.cvars_may_change();
-        let key = name.to_ascii_lowercase();
+        let (key, value) = (name.to_ascii_lowercase(), &value[..value.len().min(MAX_VALUE)]);
         if is_server_info(name) {
             let value = value[..value.len().min(MAX_SERVER_INFO)].to_vec();
             self.waiting.borrow_mut().insert(key, Waiting { value, is_requested: false });
@@ -97,6 +105,7 @@ impl Cvars {
         traps.set_cvar(name, value);
         if let Some(waiting) = self.waiting.borrow_mut().get_mut(&key) {
             value.clone_into(&mut waiting.value);
+            self.send_if_hurried(traps, name, waiting);
         }
         self.register(traps, name, value);
     }
@@ -109,20 +118,46 @@ impl Cvars {
             name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(byte));
         let is_new = is_plain
             && (1..=MAX_NAME).contains(&name.len())
-            && waiting.len() < MAX_WAITING
+            && self.created.get() < MAX_CREATED
             && !waiting.contains_key(&key)
             && !exists(traps, name);
         if is_new {
             traps.cvars_may_change();
-            waiting.insert(key, Waiting { value: value.to_vec(), is_requested: false });
+            let value = value[..value.len().min(MAX_VALUE)].to_vec();
+            let new = waiting.entry(key).or_insert(Waiting { value, is_requested: false });
+            self.created.update(|count| count + 1);
+            self.send_if_hurried(traps, name, new);
         }
         is_new
+    }
+
+    pub fn has(&self, traps: &Traps, name: &[u8]) -> bool {
+        self.waiting.borrow().contains_key(&name.to_ascii_lowercase()) || exists(traps, name)
+    }
+
+    /// From now on new cvars go to the console with their values, so that the next map has them.
+    pub fn hurry(&self, traps: &Traps) {
+        self.is_hurried.set(true);
+        for (name, waiting) in self.waiting.borrow_mut().iter_mut() {
+            self.send_if_hurried(traps, name, waiting);
+        }
+    }
+
+    fn send_if_hurried(&self, traps: &Traps, name: &[u8], waiting: &mut Waiting) {
+        if self.is_hurried.get()
+            && !is_server_info(name)
+            && let Ok(line) = command_line(&[b"set", name, &waiting.value])
+        {
+            traps.local_command(&line);
+            waiting.is_requested = true;
+        }
     }
 
     /// Hands over the cvars that the engine now has, and asks it for the rest. Call this only when
     /// the command buffer has just run: a `set` that is still in it would be undone.
     pub fn catch_up(&self, traps: &Traps, broadcast: &Broadcast) {
         traps.cvars_may_change();
+        self.is_hurried.set(false);
         self.waiting.borrow_mut().retain(|name, waiting| {
             !announce(traps, broadcast, name, waiting) && !create(traps, name, waiting)
         });
@@ -133,7 +168,7 @@ impl Cvars {
 fn announce(traps: &Traps, broadcast: &Broadcast, name: &[u8], waiting: &Waiting) -> bool {
     let is_due = is_server_info(name)
         && (traps.cvar_string(name) == waiting.value
-            || broadcast.reserve(3 + name.len() + waiting.value.len()));
+            || broadcast.reserve(ANNOUNCEMENT + name.len() + waiting.value.len()));
     if is_due {
         traps.set_cvar(name, &waiting.value);
     }

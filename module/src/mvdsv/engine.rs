@@ -49,30 +49,37 @@ impl Engine for Server {
 
     fn cvar(&self, name: &[u8]) -> f32 {
         let is_ignored = self.netquake.get().is_some_and(|netquake| netquake.ignores_cvar(name));
-        if is_ignored { 0.0 } else { self.cvars.value(&self.traps, name) }
+        let is_shown = !is_ignored && self.permissions.may_read(name);
+        if is_shown { self.cvars.value(&self.traps, name) } else { 0.0 }
     }
 
     fn cvar_string(&self, name: &[u8]) -> Vec<u8> {
-        self.cvars.text(&self.traps, name)
+        if self.permissions.may_read(name) {
+            self.cvars.text(&self.traps, name)
+        } else {
+            Vec::new()
+        }
     }
 
     fn set_cvar(&self, name: &[u8], value: &[u8]) {
-        self.cvars.set(&self.traps, &self.broadcast, name, value);
+        match self.permissions.check_setting(name) {
+            Ok(()) => self.cvars.set(&self.traps, &self.broadcast, name, value),
+            Err(reason) => self.refuse(reason),
+        }
     }
 
     fn register_cvar(&self, name: &[u8], value: &[u8]) -> bool {
-        self.cvars.register(&self.traps, name, value)
+        self.permissions.check_setting(name).is_ok()
+            && self.cvars.register(&self.traps, name, value)
     }
 
     fn local_command(&self, text: &[u8]) {
-        if self.netquake.get().is_none() {
-            return self.traps.local_command(text);
-        }
-        self.traps.local_command(&netquake::console_command(text, &self.traps.info(0, b"mapname")));
+        self.queue_commands(text);
     }
 
     fn change_level(&self, map: &[u8]) {
         self.traps.change_level(map);
+        self.cvars.hurry(&self.traps);
     }
 
     fn set_paused(&self, paused: bool) {
@@ -84,6 +91,7 @@ impl Engine for Server {
     }
 
     fn read_file(&self, name: &[u8]) -> io::Result<Option<Vec<u8>>> {
+        self.permissions.check_file(name).map_err(io::Error::other)?;
         files::read(&self.traps, name)
     }
 

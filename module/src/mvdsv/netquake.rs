@@ -1,7 +1,5 @@
 //! What a NetQuake mod expects of its server, apart from its messages.
 
-use std::borrow::Cow;
-
 use multiprogs_dat::truncate;
 use multiprogs_game::Game;
 use multiprogs_vm::{Entity, EntityRef, Fault, Field, Vector};
@@ -88,14 +86,6 @@ pub fn model_bounds(name: &[u8]) -> [Vector; 2] {
         _ if name.ends_with(b".bsp") => [[0.0; 3], [32.0; 3]],
         _ => [[-16.0; 3], [16.0; 3]],
     }
-}
-
-/// A console command in mvdsv's words.
-pub fn console_command<'a>(text: &'a [u8], map: &[u8]) -> Cow<'a, [u8]> {
-    if text.trim_ascii() == b"restart" {
-        return [b"map ", map, b"\n"].concat().into();
-    }
-    text.strip_prefix(b"changelevel ").map_or(text.into(), |rest| [b"map ", rest].concat().into())
 }
 
 impl Server {

@@ -11,10 +11,12 @@ use super::checks::{Checks, Link};
 use super::clients::Clients;
 use super::console::Console;
 use super::cvars::Cvars;
+use super::local_commands::{LocalCommands, RULES};
 use super::memory::EngineWords;
 use super::messages::Outbox;
 use super::netquake::NetQuake;
 use super::traps::Traps;
+use crate::permissions::{ALLOW, Permissions};
 
 /// The entities after the world that the engine keeps for clients, whatever `maxclients` is.
 pub const CLIENT_SLOTS: u32 = 32;
@@ -28,6 +30,8 @@ pub struct Server {
     pub traps: Traps,
     pub console: Console,
     pub cvars: Cvars,
+    pub permissions: Permissions,
+    pub local_commands: LocalCommands,
     pub assets: Assets,
     pub checks: Checks,
     pub clients: Clients,
@@ -52,6 +56,8 @@ impl Server {
         Server {
             console: Console::default(),
             cvars: Cvars::default(),
+            permissions: Permissions::new(&RULES, &traps.cvar_string(ALLOW.as_bytes())),
+            local_commands: LocalCommands::default(),
             assets: Assets::default(),
             checks: Checks::default(),
             clients: Clients::default(),
@@ -92,7 +98,13 @@ impl Server {
 
     #[cold]
     pub fn warn(&self, game: &Game, warning: impl std::fmt::Display) {
-        self.console.say_once(&self.traps, game.vm(), format!("warning: {warning}"));
+        self.console.say_once(&self.traps, Some(game.vm()), format!("warning: {warning}"));
+    }
+
+    /// Tells the owner why something that QuakeC asked of the console was not done.
+    #[cold]
+    pub fn refuse(&self, reason: impl std::fmt::Display) {
+        self.console.say_once(&self.traps, None, format!("warning: {reason}"));
     }
 }
 

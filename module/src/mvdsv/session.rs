@@ -54,6 +54,7 @@ impl Session {
         server.cvars.catch_up(&server.traps, &server.broadcast);
         watch_fields(&game);
         game.start().inspect_err(|_| server.console.flush(&server.traps))?;
+        server.run_local_commands();
         Ok(Session {
             description: Description::new(game.vm(), physics),
             has_map: Cell::new(false),
@@ -104,6 +105,7 @@ impl Session {
         } else {
             Audience::Owner
         });
+        server.check_trigger_clients(game);
         let is_handled = self.run(command)?;
         server.check_everything(game);
         // An addon that has just failed a check leaves, and its bots' departure runs QuakeC.
@@ -112,6 +114,7 @@ impl Session {
             server.check_everything(game);
         }
         server.finish_messages(game);
+        server.run_local_commands();
         server.nested_fault.take().map_or(Ok(is_handled.into()), Err)
     }
 
@@ -207,6 +210,8 @@ impl Session {
             server.cvars.catch_up(&server.traps, &server.broadcast);
             server.send_user_info(&self.game);
         }
+        server.local_commands.next_frame();
+        server.run_local_commands();
     }
 
     #[inline(never)]

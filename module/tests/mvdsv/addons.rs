@@ -17,6 +17,7 @@ pub const TESTS: &[Test] = tests![
     fteadd_is_loaded_if_it_exists,
     a_new_cvar_works_at_once_and_reaches_the_console,
     memory_stays_flat_over_map_changes,
+    the_jit_leaves_nothing_behind_a_map,
 ];
 
 fn bots_load_and_unload(family: Family) -> Result<()> {
@@ -116,8 +117,35 @@ fn memory_stays_flat_over_map_changes() -> Result<()> {
         wait_for_players(&server, 2)?;
         server.resident_memory()
     };
-    let (early, late) = (after_changes(10)?, after_changes(rounds(20))?);
+    let (early, late) = (after_changes(0)?, after_changes(rounds(20))?);
     println!("resident memory went from {early} to {late} KiB");
     assert!(late < early + 2048);
+    Ok(())
+}
+
+/// `MULTIPROGS_JIT` says that the module under test was built with that engine.
+fn the_jit_leaves_nothing_behind_a_map() -> Result<()> {
+    let source = r#"
+        float sum(float turns) { float s = 0; while (turns--) s = (s + turns) & 1023; return s; }
+        void work() { print("sum ", ftos(sum(100000)), "\n"); self.nextthink = time + 0.01; }
+        void on_impulse(float number) {}
+        void monster_army() { if (mapname == "room") { self.think = work; self.nextthink = 2; } }"#;
+    let folder = small_mod(QuakeWorld, source)?;
+    let server = folder.serve(Runner::Module, "other", "set multiprogs_engine jit")?;
+    let has_jit = !server.log()?.contains("this build has no jit engine");
+    assert!(has_jit || std::env::var_os("MULTIPROGS_JIT").is_none());
+    let at_rest = server.threads_and_code()?;
+    for _ in 0..3 {
+        server.change_map("room")?;
+        eventually("native code", || {
+            let (threads, mappings) = server.threads_and_code()?;
+            Ok((!has_jit || threads > at_rest.0 && mappings > at_rest.1).then_some(()))
+        })?;
+        eventually("a sum", || Ok(server.console("")?.find("sum ")))?;
+        server.change_map("other")?;
+        assert_eq!(server.threads_and_code()?, at_rest);
+    }
+    let log = server.log()?;
+    assert_eq!(log.matches("sum ").count(), log.matches("sum 688\n").count(), "{log}");
     Ok(())
 }

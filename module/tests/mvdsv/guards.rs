@@ -14,6 +14,7 @@ pub const TESTS: &[Test] = tests![
     a_full_list_is_a_fault_of_the_addon_that_fills_it,
     the_mods_own_bad_value_is_mended_and_reported,
     what_an_addon_leaves_unsent_does_not_end_the_mod,
+    a_client_stops_being_a_trigger_when_antilag_starts,
 ];
 
 /// Statements, and the error that they must bring.
@@ -131,5 +132,17 @@ fn what_an_addon_leaves_unsent_does_not_end_the_mod() -> Result<()> {
     give_impulse(&mut client, 1)?;
     assert!(client.view.events.iter().any(|event| matches!(event, Event::TempEntity { .. })));
     assert_has!(server.log()?, "waited too long for multicast");
+    Ok(())
+}
+
+fn a_client_stops_being_a_trigger_when_antilag_starts() -> Result<()> {
+    let source = "void on_impulse(float number) { if (number == 1) self.solid = SOLID_TRIGGER; }";
+    let folder = small_mod(QuakeWorld, source)?;
+    let (server, mut client) = play(&folder, Runner::Module, "")?;
+    give_impulse(&mut client, 1)?;
+    assert_quiet(&server)?;
+    server.console("sv_antilag 2")?;
+    give_impulse(&mut client, 2)?;
+    assert_has!(server.log()?, "which sv_antilag forbids a client");
     Ok(())
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use multiprogs_dat::Family::{NetQuake, QuakeWorld};
 use multiprogs_dat::Progs;
 use multiprogs_harness::quakeworld::Client;
-use multiprogs_harness::{Mvdsv, Runner, Test, eventually, tests};
+use multiprogs_harness::{Mvdsv, Runner, Test, eventually, mutate, tests};
 
 use crate::support::*;
 
@@ -29,30 +29,21 @@ fn wild_values_in_any_field_are_survived() -> Result<()> {
     Ok(())
 }
 
-/// Changes operands to those of similar statements, and constants to others or to noise, so that
-/// most mutants load and run.
-fn mutate(progs: &mut Progs, random: &mut fastrand::Rng) {
-    for _ in 0..random.usize(1..40) {
-        let [target, donor] = [(); 2].map(|()| random.usize(1..progs.statements.len()));
-        let (donor, operand) = (progs.statements[donor], random.usize(..3));
-        if donor.op.form() == progs.statements[target].op.form() {
-            progs.statements[target].operands[operand] = donor.operands[operand];
-        }
-    }
-    for _ in 0..random.usize(..12) {
-        let [target, donor] = [(); 2].map(|()| random.usize(..progs.globals.len()));
-        progs.globals[target] = if random.bool() { progs.globals[donor] } else { random.u32(..) };
-    }
-}
-
 fn mutated_mods_crash_nothing() -> Result<()> {
     let mut played = 0;
     for seed in 0..rounds(8) {
         let family = [QuakeWorld, NetQuake][seed as usize % 2];
         let name = main_name(family);
         let mut progs = Progs::read(name, bundled(name)?)?;
-        mutate(&mut progs, &mut fastrand::Rng::with_seed(seed));
-        let Ok(bytes) = progs.to_bytes(name) else { continue };
+        let mut random = fastrand::Rng::with_seed(seed);
+        for _ in 0..random.usize(1..32) {
+            let mut mutant = progs.clone();
+            mutate(&mut mutant, &mut random);
+            if mutant.check(name).is_ok() && mutant.to_bytes(name).is_ok() {
+                progs = mutant;
+            }
+        }
+        let bytes = progs.to_bytes(name)?;
         let folder = deathmatch(family)?;
         let config = "set addon0 bots.dat\nset bots 4\nset multiprogs_budget 3000000";
         let server = folder.add(name, bytes)?.launch(Runner::Module, "room", config)?;

@@ -1,6 +1,7 @@
 //! The game module inside a real mvdsv, as its owner and a client see it.
 
 mod addons;
+mod console;
 mod guards;
 mod hostile;
 mod netquake;
@@ -18,6 +19,7 @@ fn main() -> ExitCode {
         netquake::TESTS,
         addons::TESTS,
         guards::TESTS,
+        console::TESTS,
         hostile::TESTS,
         reports::TESTS,
     ];

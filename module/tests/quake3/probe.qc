@@ -64,6 +64,9 @@ void misuse(string how)
     case "write": syscall(G_FS_FOPEN_FILE, "new.txt", 1); break;
     case "when": syscall(G_SEND_CONSOLE_COMMAND, 3, "echo\n"); break;
     case "cvar": syscall(G_CVAR_SET, word(2), "64"); break;
+    case "type": syscall(G_SEND_CONSOLE_COMMAND, EXEC_APPEND, word(2)); break;
+    case "quote": syscall(G_CVAR_SET, "x", "\"; writeconfig x"); break;
+    case "read": read_file(word(2)); break;
     case "long": syscall(G_SEND_SERVER_COMMAND, -1, repeated("x", 1023)); break;
     case "argument": arg_int(12); break;
     case "handler": set_vmmain(__NULL__); break;
@@ -104,6 +107,7 @@ float console_command()
         syscall(G_SEND_CONSOLE_COMMAND, EXEC_NOW, "echo second\n");
         break;
     case "map_now": syscall(G_SEND_CONSOLE_COMMAND, EXEC_NOW, "map void\n"); break;
+    case "type": syscall(G_SEND_CONSOLE_COMMAND, EXEC_NOW, word(1)); break;
     case "read": read_file(word(1)); break;
     case "entities": read_entities(); break;
     case "swap": set_vmmain(second_handler); break;

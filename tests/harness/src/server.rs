@@ -91,6 +91,13 @@ impl Server {
         Ok(Duration::from_nanos(times.split(' ').next().unwrap_or_default().parse()?))
     }
 
+    /// How many threads the server has, and how many executable mappings.
+    pub fn threads_and_code(&self) -> Result<(usize, usize)> {
+        let process = format!("/proc/{}", self.child.borrow().id());
+        let mappings = fs::read_to_string(format!("{process}/maps"))?;
+        Ok((fs::read_dir(format!("{process}/task"))?.count(), mappings.matches("xp ").count()))
+    }
+
     /// The server's resident memory in KiB.
     pub fn resident_memory(&self) -> Result<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.borrow().id()))?;
