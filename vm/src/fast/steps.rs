@@ -146,8 +146,10 @@ step! {
     StoreField<W: Known<u8>>: Action::StoreField(W::VALUE), [Slot, Slot, Slot, Absent],
     |r, vm| {
         let [entity, field] = two_words::<Slot, Slot>(r, vm)?;
-        let address = vm.memory.entities.locate_writable(entity, field, W::VALUE)?;
-        store(r, vm, address, W::VALUE)
+        let (value, writer) = stored(r, vm, W::VALUE)?;
+        let address = vm.memory.entities.locate_store(entity, field, W::VALUE, writer)?;
+        vm.memory.write(address, W::VALUE.into(), value);
+        Ok(())
     }
 }
 
@@ -165,7 +167,9 @@ step! {
     |r, vm| {
         let [pointer, index] = two_words::<A, Slot>(r, vm)?;
         let address = vm.memory.dereference(pointer, index, W::VALUE)?;
-        store(r, vm, address, W::VALUE)
+        let (value, writer) = stored(r, vm, W::VALUE)?;
+        vm.memory.store(address, W::VALUE, value, writer);
+        Ok(())
     }
 }
 
@@ -184,13 +188,11 @@ unsafe fn two_words<A: Place, B: Place>(r: &mut Registers, vm: &Vm) -> Result<[u
     unsafe { Ok([A::read(r, vm, Usage::WORD)?[0], B::read(r, vm, Usage::WORD)?[0]]) }
 }
 
-/// Stores a slot, for the progs whose number follows it in the code.
+/// The slot that a store takes, and the progs whose number follows that in the code.
 #[inline(always)]
-unsafe fn store(r: &mut Registers, vm: &Vm, address: u32, width: u8) -> Result<(), Exit> {
+unsafe fn stored(r: &mut Registers, vm: &Vm, width: u8) -> Result<(Words, ProgsId), Denial> {
     // SAFETY: the caller's promise.
-    let (value, writer) = unsafe { (Slot::read(r, vm, Usage::bits(width))?, r.operand::<u32>()) };
-    vm.memory.store(address, width, value, ProgsId(writer as u8));
-    Ok(())
+    unsafe { Ok((Slot::read(r, vm, Usage::bits(width))?, ProgsId(r.operand::<u32>() as u8))) }
 }
 
 #[inline(always)]

@@ -221,18 +221,18 @@ pub(super) extern "C" fn reach(
 ) -> i64 {
     vm.serve(depth, || {
         let instr = &code.tier.source.as_ref().expect("it was compiled").instrs[index];
-        let entities = &vm.memory.entities;
+        let (entities, writer) = (&vm.memory.entities, code.routine.progs.id);
         let address = match instr.kind {
             Kind::LoadField(width) => entities.locate(a, b, width),
-            Kind::StoreField(width) => entities.locate_writable(a, b, width),
+            Kind::StoreField(width) => entities.locate_store(a, b, width, writer),
             Kind::LoadPointer(width) | Kind::StorePointer(width) => {
                 vm.memory.dereference(a, b, width)
             }
             _ => entities.locate_writable(a, b, 1),
         };
         let address = address.map_err(|fault| vm.locate_in(&code.origins, instr.origin, fault))?;
-        if let Kind::StoreField(width) | Kind::StorePointer(width) = instr.kind {
-            entities.stored(address, width, code.routine.progs.id);
+        if let Kind::StorePointer(width) = instr.kind {
+            entities.stored(address, width, writer);
         }
         Ok(u64::from(address) * 4)
     })

@@ -100,6 +100,22 @@ impl Entities {
         Ok(address)
     }
 
+    /// The same for a store that is about to be made, which it notes if the field is watched.
+    #[inline]
+    pub fn locate_store(
+        &self,
+        entity: u32,
+        field: u32,
+        width: u8,
+        writer: ProgsId,
+    ) -> Result<u32, Fault> {
+        let address = self.locate_writable(entity, field, width)?;
+        if self.access.of(field, width) == Access::Watched {
+            self.touch(self.quotient(entity), writer);
+        }
+        Ok(address)
+    }
+
     /// The entity index and field of an address.
     #[inline]
     pub fn split(&self, address: u32) -> Option<(u32, u32)> {
@@ -225,10 +241,12 @@ impl Vm {
         Some(self.memory.entities.quotient(entity.0)).filter(|&index| index < self.entity_count())
     }
 
-    /// Zeroes the entity at an index and marks it as in use.
+    /// Zeroes the fields of the entity at an index and marks it as in use.
     pub fn claim(&self, index: u32) -> Result<Entity, Fault> {
         let entity = self.adopt(index)?;
-        self.fields_at(entity).0.iter().for_each(|word| word.set(0));
+        // Nothing has written the headroom.
+        let used = self.memory.entities.access.used() as usize;
+        self.fields_at(entity).0[..used].iter().for_each(|word| word.set(0));
         Ok(entity)
     }
 
