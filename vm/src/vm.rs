@@ -85,6 +85,13 @@ impl Vm {
         self.loaded(ProgsId::MAIN).expect("the main progs is never unloaded")
     }
 
+    /// Frees what is no longer in use, and gives the next frame its share of translating.
+    pub fn end_frame(&self) {
+        self.reclaim_globals();
+        self.collect_strings();
+        self.fast.pace.restart();
+    }
+
     /// The next random number, strictly between 0 and 1: mods divide by it and index with it.
     #[inline]
     pub fn random(&self) -> f32 {

@@ -1,8 +1,8 @@
 //! The fast engine: optimised bodies as threaded code.
 //!
 //! [`select`] picks a handler for each instruction from the [`catalogue`], [`emit`] lays them out
-//! with their operands, and [`machine`] runs them. This file keeps the translations, [`heat`] has
-//! the busiest made again, and [`pace`] limits how many are made in a frame.
+//! with their operands, and [`machine`] runs them from a function's [`gate`]. This file keeps the
+//! translations, [`heat`] has the busiest made again, and [`pace`] limits how many a frame makes.
 //!
 //! # What the unsafe code rests on
 //!
@@ -20,6 +20,7 @@
 mod calls;
 mod catalogue;
 mod emit;
+mod gate;
 mod handlers;
 mod heat;
 mod machine;
@@ -34,12 +35,12 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
-use calls::Gate;
 use catalogue::Catalogue;
 use emit::Workspace;
+use gate::Gate;
 pub(crate) use heat::SLICE;
 #[cfg(feature = "jit")]
-pub(crate) use {calls::DEEP, calls::Details, emit::home, native::Thunk};
+pub(crate) use {calls::Details, emit::home, gate::DEEP, native::Thunk};
 
 use crate::execute::{Routine, Standing};
 use crate::optimise::{CallSite, Effort, Origin};
@@ -209,7 +210,7 @@ impl Vm {
         const MAX_NESTED: u32 = 64;
         let (fast, nested) = (&self.fast, self.fast.takeovers.get());
         let is_possible =
-            self.may_translate() && nested < MAX_NESTED && self.running.depth.get() <= calls::DEEP;
+            self.may_translate() && nested < MAX_NESTED && self.running.depth.get() <= gate::DEEP;
         fast.gates.get(routine.func.0 as usize).filter(|_| is_possible)?;
         let code = self.translate(routine, Some(head), Effort::Usual)?;
         fast.takeovers.set(nested + 1);

@@ -361,11 +361,8 @@ impl Vm {
         self.strings.identity(string.0)
     }
 
-    /// Frees built strings that nothing refers to, if there are enough, and lets the next frame have
-    /// its share of translating.
-    pub fn end_frame(&self) {
-        self.fast.pace.restart();
-        self.reclaim_globals();
+    /// Frees built strings that nothing refers to, if there are enough and no QuakeC is running.
+    pub(crate) fn collect_strings(&self) {
         if self.running.is_idle() && self.strings.sweep_is_due(SWEEP_BETWEEN_FRAMES) {
             self.sweep_strings();
         }
