@@ -52,6 +52,7 @@ fn parse(file: &[u8]) -> Result<Progs, Flaw> {
         }
     }
     ignore_stray_indexes(&mut progs);
+    place_empty_frames(&mut progs);
     Ok(progs)
 }
 
@@ -167,6 +168,18 @@ fn ignore_stray_indexes(progs: &mut Progs) {
     for Statement { op, operands: [_, _, index] } in &mut progs.statements {
         if *index >= globals && old && (Opcode::STOREP_F..=Opcode::STOREP_FNC).contains(op) {
             *index = 0;
+        }
+    }
+}
+
+/// A function with no locals may say that they start anywhere, and nobody should have to care.
+fn place_empty_frames(progs: &mut Progs) {
+    let globals = progs.globals.len() as u32;
+    for function in progs.functions.iter_mut().filter(|function| function.code().is_some()) {
+        let has_no_words =
+            function.local_words == 0 && function.parameters().iter().all(|&n| n == 0);
+        if has_no_words && function.first_local > globals {
+            function.first_local = 0;
         }
     }
 }

@@ -189,6 +189,24 @@ fn a_function_may_become_hot_in_the_middle_of_its_recursion() {
 }
 
 #[test]
+fn the_dummy_statement_may_jump_into_a_function() {
+    let mut progs = compile("float() main = { return time + 3; };");
+    let last = function(&mut progs, "main").first_statement as u32 + 1;
+    progs.statements[0] = Statement::new(Opcode::GOTO, last, 0, 0);
+    main_gives(&progs, 3.0);
+}
+
+#[test]
+fn a_frame_of_no_words_may_lie_anywhere() {
+    for first_local in [14_336, u32::MAX] {
+        let mut progs = compile("float() main = { return 3; };");
+        let main = function(&mut progs, "main");
+        *main = Function { first_local, local_words: 0, parameter_count: 2, ..*main };
+        main_gives(&progs, 3.0);
+    }
+}
+
+#[test]
 fn a_jump_may_lead_to_the_dummy_statement() {
     let mut progs = compile("float() main = { return time + 3; };");
     let last = function(&mut progs, "main").first_statement as usize + 1;
