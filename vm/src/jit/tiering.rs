@@ -29,7 +29,7 @@ const STEADY: f32 = 64.0;
 const OVERHEAD: f32 = 16.0;
 /// The instructions that may be compiled for each sample, and beyond that for bursts. This bounds
 /// the loss on a program whose functions all fall out of use just as they are compiled.
-const EARNINGS: f32 = 0.08;
+const EARNINGS: f32 = 0.12;
 const CREDIT: f32 = 1500.0;
 
 /// The work that threaded code is thought to have done.
@@ -65,7 +65,9 @@ impl Sampler {
         let cost = OVERHEAD + tier.size as f32;
         self.balance.update(|balance| balance + EARNINGS);
         let left = self.balance.get() - cost;
-        let is_hot = recent >= BURST && left >= -CREDIT || heat.total >= STEADY && left >= 0.0;
+        // If a large function had to save up for itself, small ones would always come first.
+        let is_solvent = self.balance.get() >= 0.0;
+        let is_hot = recent >= BURST && left >= -CREDIT || heat.total >= STEADY && is_solvent;
         if is_hot {
             self.balance.set(left);
         }
