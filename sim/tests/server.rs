@@ -134,7 +134,7 @@ fn quakec_can_keep_bots_of_its_own_in_unused_client_slots() {
         void StartFrame() { if (time > 1.5) bot.health = 0; }";
     let mut game = in_arena(source);
     game.play(1.0);
-    assert_eq!(game.global("slots"), 32.0);
+    assert_eq!(game.global("slots"), 16.0);
     assert_eq!(game.vector("target_hit", "origin"), [0.0, -300.0, 100.0]);
     let scores: Vec<_> =
         game.server.players().into_iter().map(|it| (it.name, it.frags, it.deaths)).collect();

@@ -2,20 +2,20 @@
 
 use std::cell::{Cell, RefCell};
 
+use multiprogs_dat::{Family, Progs};
 use multiprogs_game::{Cvars, Script, addon_cvars};
 
 use super::table::Table;
-use super::{Events, Library};
+use super::{Events, Library, MAX_CLIENTS};
 use crate::physics::Legs;
 
-/// Those of id's engines and mvdsv, but for `deathmatch`, `maxclients` and the tick.
+/// Those of id's engines and mvdsv, but for `deathmatch` and the tick.
 const DEFAULT_CVARS: &[(&str, &str)] = &[
     ("deathmatch skill pr_checkextension registered", "1"),
     ("coop teamplay fraglimit timelimit samelevel noexit developer bots", "0"),
     ("temp1 scratch1 scratch2 scratch3 scratch4 saved1 saved2 saved3 saved4", "0"),
     ("gamecfg savedgamecfg nomonsters sv_mintic", "0"),
     ("hostname", "multiprogs"),
-    ("maxclients", "32"),
     ("sys_ticrate", "0.013"),
     ("sv_maxtic", "0.1"),
     ("sv_gravity", "800"),
@@ -95,6 +95,22 @@ impl Host {
         host.library.folder_name().inspect(|name| set("*gamedir", name));
         settings.iter().for_each(|(name, value)| set(name, value));
         host
+    }
+
+    /// Gives `maxclients` its default, and returns how many client slots the mod `main` is to see.
+    ///
+    /// QuakeWorld's mods count on 32 however few are used. NetQuake's know no more than 16: with
+    /// more, FrikBot puts all its bots in one.
+    pub fn settle_client_slots(&self, main: &str) -> u32 {
+        let bytes = self.library.read_progs(main).ok().flatten();
+        let family = bytes.and_then(|bytes| Progs::read(main, &bytes).ok()?.family());
+        let usual = if family == Some(Family::QuakeWorld) { 32 } else { 16 };
+        if self.cvars.value(b"maxclients") < 1.0 {
+            // Bots leave a slot for a person.
+            let wanted = (self.cvars.value(b"bots") + 1.0).max(usual as f32);
+            self.set_cvar(b"maxclients", wanted.to_string().as_bytes());
+        }
+        (self.cvars.value(b"maxclients") as u32).clamp(usual, MAX_CLIENTS)
     }
 
     /// The length of a frame. NetQuake's cvar sets it, within QuakeWorld's bounds.

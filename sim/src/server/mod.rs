@@ -35,10 +35,6 @@ use crate::files::FileError;
 
 /// A client's number is a byte in both protocols.
 pub const MAX_CLIENTS: u32 = 255;
-/// QuakeWorld's mods count on this many client slots, however few may be used.
-const MIN_CLIENT_SLOTS: u32 = 32;
-/// A time on a map's clock, which starts at 1.
-const JUST_BEGUN: f64 = 2.0;
 
 /// What ends a match early.
 #[derive(Debug, thiserror::Error)]
@@ -118,8 +114,7 @@ impl Server {
         let Options { library, main, addons, map, cvars, config, events, prepare } = options;
         let host = Rc::new(Host::new(library, events, &cvars));
         let map = host.library.map(&map)?;
-        let client_slots =
-            (host.cvars.value(b"maxclients") as u32).clamp(MIN_CLIENT_SLOTS, MAX_CLIENTS);
+        let client_slots = host.settle_client_slots(&main);
         host.seats.replace(vec![Seat::default(); client_slots as usize + 1]);
         let config = Config { isolate: true, ..config };
         let launcher =

@@ -88,8 +88,6 @@ impl MatchArgs {
                 addons.push(files.insist_on_ours(BOTS_ADDON));
             }
             cvars.push(("bots".to_owned(), bots.to_string()));
-            // The bots leave a slot for a person.
-            cvars.push(("maxclients".to_owned(), (bots + 1).max(32).to_string()));
         }
         cvars.extend(self.set.iter().cloned());
 
