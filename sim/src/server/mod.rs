@@ -35,6 +35,8 @@ use crate::files::FileError;
 
 /// A client's number is a byte in both protocols.
 pub const MAX_CLIENTS: u32 = 255;
+/// A time on a map's clock, which starts at 1.
+const JUST_BEGUN: f64 = 2.0;
 
 /// What ends a match early.
 #[derive(Debug, thiserror::Error)]
