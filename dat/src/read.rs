@@ -53,6 +53,10 @@ fn parse(file: &[u8]) -> Result<Progs, Flaw> {
     }
     ignore_stray_indexes(&mut progs);
     place_empty_frames(&mut progs);
+    // The null function is never checked, so it must not pass for one with code.
+    if let Some(null) = progs.functions.first_mut().filter(|null| null.code().is_some()) {
+        *null = Function::default();
+    }
     Ok(progs)
 }
 

@@ -92,3 +92,10 @@ fn damage_is_either_refused_or_harmless() {
         }
     }
 }
+
+#[test]
+fn the_null_function_has_no_code_whatever_the_file_says() {
+    let mut progs = Progs::default();
+    (progs.functions[0].first_statement, progs.functions[0].parameter_sizes) = (9, [200; 8]);
+    assert_eq!(Progs::read("", &progs.to_bytes("").unwrap()).unwrap(), Progs::default());
+}
