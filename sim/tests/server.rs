@@ -171,3 +171,17 @@ fn a_brush_model_that_the_map_lacks_is_named() {
     let error = Server::start(options).err().unwrap().to_string();
     assert!(error.contains("test has no model *99"), "{error}");
 }
+
+#[test]
+fn a_heap_of_triggers_ends_the_match_instead_of_stalling_it() {
+    let mut game = in_arena(
+        "void worldspawn() {
+            for (float i = 0; i < 3000; i++) {
+                entity e = spawn(); e.solid = SOLID_TRIGGER; setorigin(e, '0 0 100');
+            }
+        }
+        void StartFrame() { force_retouch = time > 1.5; }",
+    );
+    let error = (0..100).find_map(|_| game.server.frame().err()).unwrap();
+    assert!(error.to_string().contains("triggers were touched more than"), "{error}");
+}

@@ -57,6 +57,8 @@ pub struct Physics {
     newmis: OnceCell<Option<Global<Entity>>>,
     /// Missiles that have had their head start in this frame, and so need no other move.
     launched: RefCell<HashSet<Entity>>,
+    /// How often something has been found in a trigger in this frame.
+    touches: Cell<u32>,
     /// For monsters that cannot decide which way to go.
     dice: RefCell<fastrand::Rng>,
 }
@@ -70,6 +72,7 @@ impl Physics {
             tuning: Cell::default(),
             newmis: OnceCell::new(),
             launched: RefCell::default(),
+            touches: Cell::new(0),
             dice: RefCell::new(fastrand::Rng::with_seed(seed)),
         }
     }
@@ -89,8 +92,22 @@ impl Physics {
         });
         self.step.set(step);
         self.launched.borrow_mut().clear();
+        self.touches.set(0);
         game.vm().set(game.globals.frametime, step as f32);
         self.publish_time(game);
+    }
+
+    /// Thousands of triggers in one place each touch all the others. Every touch is a short call of
+    /// its own, so the budget would not end that.
+    fn count_touch(&self) -> Result<(), Fault> {
+        const MAX_TOUCHES: u32 = 1 << 23;
+        self.touches.update(|touches| touches.saturating_add(1));
+        if self.touches.get() > MAX_TOUCHES {
+            return Err(Fault::host(format!(
+                "triggers were touched more than {MAX_TOUCHES} times in one frame"
+            )));
+        }
+        Ok(())
     }
 
     /// Gives every entity its turn. Client slots get theirs from `run_client`, if at all.

@@ -158,6 +158,7 @@ impl Edict<'_> {
         let mut triggers = Nearby::default();
         self.physics.space.triggers.borrow().touching(self.reach(), &mut triggers);
         for trigger in triggers.in_order().map(|index| self.numbered(index)) {
+            self.physics.count_touch()?;
             if trigger.id != self.id && trigger.solid() == Solid::Trigger {
                 trigger.touched_by(self)?;
             }
