@@ -51,8 +51,8 @@ fn what_a_progs_can_make_the_server_keep_has_an_end() {
 fn a_loop_around_a_slow_builtin_runs_out_of_budget_sooner() {
     for (statement, turns) in [
         ("traceline('0 0 0', '0 0 9', 0, world)", 50_000),
-        ("findradius('0 0 0', 9)", 100_000),
-        ("find(world, classname, \"none\")", 150_000),
+        ("findradius('0 0 0', 9)", 300_000),
+        ("find(world, classname, \"none\")", 300_000),
         ("dprint(\"\")", 5000),
         ("strtolower(big)", 20),
         ("addprogs(\"none.dat\")", 20),

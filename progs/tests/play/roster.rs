@@ -5,7 +5,7 @@ use crate::stage::{MODS, Stage};
 #[test]
 fn the_count_follows_the_cvar_and_survives_kicks_and_map_changes() {
     for main in MODS {
-        let mut game = Stage::new(main).bots(3).start();
+        let mut game = Stage::new(main).bots(3).set("maxclients", 32).start();
         for (command, count) in [
             ("echo", 3),
             ("bots 6", 6),

@@ -132,8 +132,7 @@ impl Entities {
     /// Notes a store at `address`, if that is a watched field.
     #[inline]
     pub fn stored(&self, address: u32, width: u8, writer: ProgsId) {
-        if self.access.is_watching()
-            && let Some((index, field)) = self.split(address)
+        if let Some((index, field)) = self.split(address)
             && self.access.of(field, width) == Access::Watched
         {
             self.touch(index, writer);
