@@ -105,7 +105,7 @@ pub(super) fn emit(
     Some(Code {
         routine: routine.clone(),
         standing: Cell::new(vm.standing(routine)),
-        words: words.iter().copied().map(Cell::new).collect(),
+        words: vm.fast.arena.borrow_mut().place(&words),
         marks: marks[..].into(),
         resumptions,
         origins: body.origins[..].into(),

@@ -17,6 +17,7 @@
 
 #![allow(unsafe_code)]
 
+mod arena;
 mod calls;
 mod catalogue;
 mod emit;
@@ -56,7 +57,7 @@ pub(crate) struct Code {
     pub routine: Routine,
     standing: Cell<Standing>,
     /// Handlers and their operands.
-    words: Box<[Cell<u32>]>,
+    words: arena::Placed,
     /// The statements to blame for a fault, by position in `words`.
     marks: Box<[Mark]>,
     pub origins: Box<[(Site, Option<Origin>)]>,
@@ -95,6 +96,7 @@ pub(crate) struct Fast {
     takeovers: Cell<u32>,
     pub pace: pace::Pace,
     workspace: RefCell<Workspace>,
+    arena: RefCell<arena::Arena>,
     catalogue: OnceCell<Catalogue>,
     parked: machine::Parked,
     /// For [`Registers::aside`](machine::Registers::aside).
@@ -112,6 +114,7 @@ impl Default for Fast {
             takeovers: Cell::new(0),
             pace: pace::Pace::default(),
             workspace: RefCell::default(),
+            arena: RefCell::default(),
             catalogue: OnceCell::new(),
             parked: machine::Parked::default(),
             aside: Cell::default(),
