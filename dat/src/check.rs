@@ -57,7 +57,7 @@ impl Progs {
             );
             let frame = function.frame();
             require!(
-                frame.is_empty() || frame.end <= globals,
+                function.has_no_words() || frame.end <= globals,
                 Part::Functions,
                 "{} has locals up to global {}, but there are only {globals}",
                 what(),

@@ -217,6 +217,11 @@ impl Function {
         self.first_local..self.first_local.saturating_add(self.local_words)
     }
 
+    /// Whether its [frame](Function::frame) is meant to be empty, and not cut off at the last address.
+    pub(crate) fn has_no_words(&self) -> bool {
+        self.local_words == 0 && self.parameters().iter().all(|&size| size == 0)
+    }
+
     /// The globals that are the function's own: its locals, and its parameters wherever they end.
     #[inline]
     pub fn frame(&self) -> Range<u32> {

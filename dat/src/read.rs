@@ -180,9 +180,7 @@ fn ignore_stray_indexes(progs: &mut Progs) {
 fn place_empty_frames(progs: &mut Progs) {
     let globals = progs.globals.len() as u32;
     for function in progs.functions.iter_mut().filter(|function| function.code().is_some()) {
-        let has_no_words =
-            function.local_words == 0 && function.parameters().iter().all(|&n| n == 0);
-        if has_no_words && function.first_local > globals {
+        if function.has_no_words() && function.first_local > globals {
             function.first_local = 0;
         }
     }

@@ -207,6 +207,13 @@ fn a_frame_of_no_words_may_lie_anywhere() {
 }
 
 #[test]
+fn a_frame_may_not_start_at_the_last_address() {
+    let mut progs = compile("float(float n) main = { return 3; };");
+    function(&mut progs, "main").first_local = u32::MAX;
+    assert!(machine(&progs, Config::default()).is_none());
+}
+
+#[test]
 fn a_jump_may_lead_to_the_dummy_statement() {
     let mut progs = compile("float() main = { return time + 3; };");
     let last = function(&mut progs, "main").first_statement as usize + 1;
