@@ -87,7 +87,7 @@ pub(super) trait Place {
         let address = unsafe { Self::address(r, vm)? };
         if matches!(Self::MODE, Mode::Field | Mode::Same | Mode::Chain) && r.entity == r.base {
             std::hint::cold_path();
-            if vm.memory.entities.first_writable.get() > 0 {
+            if vm.memory.entities.is_world_protected.get() {
                 return Err(Denial::WorldWrite);
             }
         }

@@ -153,6 +153,7 @@ pub(super) fn of_argument(instr: &Instr, arg: usize, result: Demand) -> Demand {
         Kind::Move(_) => result,
         Kind::Calc(calc) | Kind::Branch(calc, ..) => match calc {
             Calc::Op(AndF | OrF | NotF | NotV | NotW) => Demand::EITHER,
+            Calc::Op(EqF | NeF) if matches!(instr.args[1], Operand::Constant(_)) => Demand::EITHER,
             _ if calc.takes_floats() || calc.widths()[0] == 3 => Demand::FLOAT,
             _ => Demand::BITS,
         },

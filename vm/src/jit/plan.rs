@@ -52,6 +52,7 @@ pub(super) struct Layout {
     pub stride: u32,
     pub inverse: u32,
     pub capacity: u32,
+    pub is_world_protected: bool,
     pub frame_field: u32,
     pub think_field: u32,
     /// How many values have a place for an identity.
@@ -121,6 +122,7 @@ impl Layout {
             stride: vm.stride(),
             inverse: entities.inverse.get(),
             capacity: entities.capacity.get(),
+            is_world_protected: entities.is_world_protected.get(),
             frame_field: vm.linker.state.frame,
             think_field: vm.linker.state.think,
             strings: vm.strings.identities.len() as u32,

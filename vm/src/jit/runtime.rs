@@ -18,7 +18,6 @@ use crate::{Cause, Entity, Fault, Func, ProgsId, Vm};
 
 /// Where native code finds things in a [`Vm`].
 pub(super) const SITES: usize = offset_of!(Vm, running.sites);
-pub(super) const FIRST_WRITABLE: usize = offset_of!(Vm, memory.entities.first_writable);
 
 /// The result of anything that has left an [`Unwinding`] for [`Vm::run_native`] to take.
 const FAILED: i64 = -1;

@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 
 use super::changes::Changes;
 use super::{Access, AccessTable, zeroed};
-use crate::{Cause, Entity, Fault, Field, ProgsId, Str, Value, Vm};
+use crate::{Cause, EngineKind, Entity, Fault, Field, ProgsId, Str, Value, Vm};
 
 /// An entity in which a watched field was stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,8 +27,7 @@ pub(crate) struct Entities {
     pub inverse: Cell<u32>,
     /// How many values are entities. Until the stride is fixed, only the world is.
     pub capacity: Cell<u32>,
-    /// The index of the first entity that QuakeC may write.
-    pub first_writable: Cell<u32>,
+    pub is_world_protected: Cell<bool>,
     /// One more than the highest index that was ever claimed.
     count: Cell<u32>,
     pub live: Box<[Cell<bool>]>,
@@ -51,7 +50,7 @@ impl Entities {
             stride: Cell::new(0),
             inverse: Cell::new(1),
             capacity: Cell::new(1),
-            first_writable: Cell::new(1),
+            is_world_protected: Cell::new(true),
             count: Cell::new(0),
             live: zeroed(limit),
             access: AccessTable::default(),
@@ -94,7 +93,7 @@ impl Entities {
     #[inline]
     pub fn locate_writable(&self, entity: u32, field: u32, width: u8) -> Result<u32, Fault> {
         let address = self.locate(entity, field, width)?;
-        if entity == 0 && self.first_writable.get() > 0 {
+        if entity == 0 && self.is_world_protected.get() {
             return Err(Cause::WorldWrite.into());
         }
         Ok(address)
@@ -381,7 +380,12 @@ impl Vm {
 
     /// Forbids or allows QuakeC to assign the world's fields. It is allowed at first.
     pub fn protect_world(&self, protect: bool) {
-        self.memory.entities.first_writable.set(u32::from(protect || !self.entities_exist()));
+        let protect = protect || !self.entities_exist();
+        let has_changed = self.memory.entities.is_world_protected.replace(protect) != protect;
+        // Only native code takes this for settled.
+        if has_changed && self.config.engine == EngineKind::Jit {
+            self.discard_code();
+        }
     }
 
     /// Makes every store to a field note the entity for [`Vm::take_touched`].

@@ -3,11 +3,12 @@
 
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F32X4, I32, I32X4};
-use cranelift_codegen::ir::{InstBuilder, InstructionData, MemFlagsData, Opcode, Value};
+use cranelift_codegen::ir::{InstBuilder, InstructionData, MemFlagsData, Opcode, Type, Value};
 use multiprogs_dat::{Op, truncate};
 
+use super::facts::{Fact, Known};
 use super::memory::TRUSTED;
-use super::words::{Fact, Word};
+use super::words::Word;
 use super::{Translator, Words};
 use crate::Intrinsic;
 use crate::jit::runtime;
@@ -148,8 +149,8 @@ impl Translator<'_> {
         use Op::*;
         let (x, y) = (a[0], b[0]);
         let (opcode, parts) = match op {
-            EqF => return self.compare_floats(FloatCC::Equal, x, y),
-            NeF => return self.compare_floats(FloatCC::NotEqual, x, y),
+            EqF => return self.equality(IntCC::Equal, FloatCC::Equal, x, y),
+            NeF => return self.equality(IntCC::NotEqual, FloatCC::NotEqual, x, y),
             LtF => return self.compare_floats(FloatCC::LessThan, x, y),
             LeF => return self.compare_floats(FloatCC::LessThanOrEqual, x, y),
             GtF => return self.compare_floats(FloatCC::GreaterThan, x, y),
@@ -174,6 +175,69 @@ impl Translator<'_> {
 
     fn parts(&mut self, op: Op, a: &[Word], b: Words) -> Vec<Value> {
         a.iter().zip(b).map(|(a, b)| self.test(op, a.alone(), b.alone())).collect()
+    }
+
+    /// A branch learns sooner from ints than from floats that it was mispredicted.
+    fn equality(&mut self, of_ints: IntCC, of_floats: FloatCC, a: Word, b: Word) -> Value {
+        let Word::Constant(bits) = b else { return self.compare_floats(of_floats, a, b) };
+        let (wanted, is_float) = (f32::from_bits(bits), self.type_of(a) == F32);
+        let is_exact = wanted.fract() == 0.0 && wanted.abs() < EXACT as f32;
+        match self.converted_from(a).filter(|_| is_exact) {
+            Some(lanes) => {
+                let int = Word::Value(self.first_int(lanes));
+                self.compare_ints(of_ints, int, Word::Constant(wanted as i32 as u32))
+            }
+            None if is_float || wanted.is_nan() => self.compare_floats(of_floats, a, b),
+            None if wanted == 0.0 => self.compare_magnitude(of_ints, a),
+            None => self.compare_ints(of_ints, a, b),
+        }
+    }
+
+    fn definition(&self, value: Value) -> Option<InstructionData> {
+        let dfg = &self.cursor.func.dfg;
+        dfg.value_def(value).inst().map(|inst| dfg.insts[inst])
+    }
+
+    /// The vector whose first lane a float was taken from.
+    fn taken_from(&self, word: Word) -> Option<Value> {
+        let Word::Value(value) = word else { return None };
+        match self.definition(value)? {
+            InstructionData::BinaryImm8 { opcode: Opcode::Extractlane, arg, .. } => Some(arg),
+            _ => None,
+        }
+    }
+
+    /// The ints whose first lane a float was converted from.
+    fn converted_from(&self, word: Word) -> Option<Value> {
+        match self.definition(self.taken_from(word)?)? {
+            InstructionData::Unary { opcode: Opcode::FcvtFromSint, arg } => Some(arg),
+            _ => None,
+        }
+    }
+
+    /// A float in every lane. Spreading a result takes time, and spreading what is loaded takes
+    /// none, so up to `steps` of arithmetic are done on whole vectors.
+    fn spread(&mut self, word: Word, steps: u32) -> Value {
+        use Opcode::{Fadd, Fmul, Fsub};
+        if let Some(lanes) = self.taken_from(word) {
+            return lanes;
+        }
+        let float = self.float(word);
+        match self.definition(float) {
+            Some(InstructionData::UnaryIeee32 { imm, .. }) => self.lanes_of(F32X4, imm.bits()),
+            Some(InstructionData::Binary { opcode: opcode @ (Fadd | Fsub | Fmul), args })
+                if steps > 0 =>
+            {
+                let [a, b] = args.map(|arg| self.spread(Word::Value(arg), steps - 1));
+                self.binary(opcode, a, b)
+            }
+            _ => self.cursor.ins().splat(F32X4, float),
+        }
+    }
+
+    fn lanes_of(&mut self, ty: Type, bits: u32) -> Value {
+        let lanes = self.cursor.func.dfg.constants.insert(bits.to_le_bytes().repeat(4).into());
+        self.cursor.ins().vconst(ty, lanes)
     }
 
     fn compare_floats(&mut self, condition: FloatCC, a: Word, b: Word) -> Value {
@@ -219,7 +283,7 @@ impl Translator<'_> {
             _ => false,
         };
         if op == Op::BitAndF && (is_small(a) || is_small(b)) {
-            self.facts.learn(Fact::Truncated(result), Word::Value(flags));
+            self.facts.learn(Fact::Truncated(result), Known::Made(flags));
         }
         result
     }
@@ -227,14 +291,12 @@ impl Translator<'_> {
     /// A vector whose first lane is the [`truncate`] of a float.
     fn truncated_lanes(&mut self, word: Word) -> Value {
         if let Word::Constant(bits) = word {
-            let lanes = truncate(f32::from_bits(bits)).to_le_bytes().repeat(4);
-            let lanes = self.cursor.func.dfg.constants.insert(lanes.into());
-            return self.cursor.ins().vconst(I32X4, lanes);
+            return self.lanes_of(I32X4, truncate(f32::from_bits(bits)) as u32);
         }
         self.remembered(Fact::Truncated(word), |this| {
             let float = this.float(word);
             if this.is_x86 {
-                let floats = this.cursor.ins().splat(F32X4, float);
+                let floats = this.spread(word, 2);
                 return this.cursor.ins().x86_cvtt2dq(I32X4, floats);
             }
             let magnitude = Word::Value(this.cursor.ins().fabs(float));
@@ -251,6 +313,10 @@ impl Translator<'_> {
             return self.int(truncate(f32::from_bits(bits)) as u32);
         }
         let lanes = self.truncated_lanes(word);
+        self.first_int(lanes)
+    }
+
+    fn first_int(&mut self, lanes: Value) -> Value {
         // The first lane of floats is free to take, and that of ints is not.
         let lanes = self.cursor.ins().bitcast(F32X4, MemFlagsData::new(), lanes);
         let first = self.cursor.ins().extractlane(lanes, 0);

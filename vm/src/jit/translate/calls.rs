@@ -4,14 +4,15 @@
 //! callee makes the checks of budget and depth, which keeps them out of every call site.
 
 use cranelift_codegen::cursor::Cursor;
-use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, Signature, Type, Value};
 use cranelift_codegen::isa::CallConv;
 use multiprogs_dat::RESERVED_GLOBALS;
 
 use super::Translator;
+use super::facts::Facts;
 use super::memory::TRUSTED;
-use super::words::{Facts, Word, preferred_type};
+use super::words::{Word, preferred_type};
 use crate::Site;
 use crate::fast::{DEEP, MAX_FUNCTIONS};
 use crate::jit::Link;
@@ -62,7 +63,7 @@ impl Translator<'_> {
         let [] = self.enter_cold(handover);
         for (register, demand) in self.demands.at_labels[entrance.label.0 as usize].all() {
             let home = entrance.homes[register as usize];
-            let word = self.load(self.memory, home, preferred_type(demand).unwrap_or(I32));
+            let word = Word::Value(self.load(self.memory, home, preferred_type(demand)));
             self.registers[register as usize] = word;
             if demand.contains(Demand::HOME) {
                 self.send_home(register, word);
@@ -72,7 +73,7 @@ impl Translator<'_> {
         for &slot in &self.entities[entrance.label.0 as usize] {
             self.entity(FieldOf { entity: slot, offset: 0, origin: Origin(0), is_first: true });
         }
-        self.jump_forward(entrance.label);
+        self.jump_to(entrance.label);
         let [] = self.enter_cold(call);
     }
 
@@ -81,7 +82,7 @@ impl Translator<'_> {
         self.facts = Facts::default();
         for (register, demand) in live.values().filter(|&(register, _)| !is_kept(kept, register)) {
             self.registers[register as usize] = match register < RESERVED_GLOBALS {
-                true => self.load(self.memory, register, preferred_type(demand).unwrap_or(I32)),
+                true => Word::Value(self.load(self.memory, register, preferred_type(demand))),
                 false => Word::ZERO,
             };
         }

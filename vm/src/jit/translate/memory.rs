@@ -5,7 +5,8 @@ use cranelift_codegen::ir::types::{F32, I8, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Type, Value};
 use multiprogs_dat::RESERVED_GLOBALS;
 
-use super::words::{Fact, Word, preferred_type};
+use super::facts::{Fact, Known};
+use super::words::{Word, preferred_type};
 use super::{Translator, Words};
 use crate::Value as _;
 use crate::jit::FRAME_WORDS;
@@ -18,14 +19,14 @@ use crate::optimise::{Body, FieldOf, Instr, Kind, Operand, Origin, Slot};
 pub(super) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 
 /// A vector that is only copied goes through float registers, of which there are more to spare.
-fn type_to_load(demand: Demand, width: u8) -> Type {
-    preferred_type(demand).unwrap_or(if width == 3 { F32 } else { I32 })
+fn type_to_load(demand: Demand, width: u8) -> Option<Type> {
+    preferred_type(demand).or((width == 3).then_some(F32))
 }
 
 impl Translator<'_> {
-    /// Loads the word `words` after `pointer`.
-    pub(super) fn load(&mut self, pointer: Value, words: u32, ty: Type) -> Word {
-        Word::Value(self.cursor.ins().load(ty, TRUSTED, pointer, (words * 4) as i32))
+    /// Loads the word `words` after `pointer`, as bits unless another type is wanted.
+    pub(super) fn load(&mut self, pointer: Value, words: u32, ty: Option<Type>) -> Value {
+        self.cursor.ins().load(ty.unwrap_or(I32), TRUSTED, pointer, (words * 4) as i32)
     }
 
     fn store(&mut self, pointer: Value, words: u32, word: Word) {
@@ -33,19 +34,36 @@ impl Translator<'_> {
         self.cursor.ins().store(TRUSTED, value, pointer, (words * 4) as i32);
     }
 
-    /// Loads what `fact` is about, unless it is known.
-    fn fetch(&mut self, fact: Fact, pointer: Value, words: u32, ty: Type) -> Word {
-        self.facts.recall(fact).unwrap_or_else(|| {
-            let word = self.load(pointer, words, ty);
-            self.facts.learn(fact, word);
-            word
-        })
+    /// What is in a global, or in a field of an entity that has been checked.
+    pub(super) fn fetch(&mut self, fact: Fact, ty: Option<Type>) -> Word {
+        let value = match self.facts.recall(fact) {
+            Some(Known::Stored(word)) => return word,
+            // Loading it again is quicker than moving it to the other kind of register.
+            Some(Known::Made(value))
+                if ty.is_none_or(|ty| ty == self.type_of(Word::Value(value))) =>
+            {
+                return Word::Value(value);
+            }
+            Some(Known::Brought(label)) if ty == Some(F32) => {
+                return Word::Value(self.claim(label, fact));
+            }
+            _ => match fact {
+                Fact::Global(address) => self.load(self.memory, address, ty),
+                Fact::Field(entity, offset) => {
+                    let pointer = self.pointer_to(entity);
+                    self.load(pointer, self.plan.layout.entities + offset, ty)
+                }
+                _ => unreachable!("only those are in memory"),
+            },
+        };
+        self.facts.learn(fact, Known::Made(value));
+        Word::Value(value)
     }
 
-    fn slot(&mut self, slot: Slot, ty: Type) -> Word {
+    fn slot(&mut self, slot: Slot, ty: Option<Type>) -> Word {
         match slot.as_register() {
             Some(register) => self.registers[register as usize],
-            None => self.fetch(Fact::Global(slot.index()), self.memory, slot.index(), ty),
+            None => self.fetch(Fact::Global(slot.index()), ty),
         }
     }
 
@@ -60,10 +78,8 @@ impl Translator<'_> {
                 _ if demand.is_empty() => continue,
                 (Operand::Constant(value), _) => Word::Constant(value[index as usize]),
                 (Operand::Slot(first), _) => self.slot(first.plus(index), ty),
-                (Operand::Field(field), Some((entity, pointer))) => {
-                    let offset = field.offset + index;
-                    let words = self.plan.layout.entities + offset;
-                    self.fetch(Fact::Field(entity, offset), pointer, words, ty)
+                (Operand::Field(field), Some((entity, _))) => {
+                    self.fetch(Fact::Field(entity, field.offset + index), ty)
                 }
                 _ => continue,
             };
@@ -89,10 +105,8 @@ impl Translator<'_> {
 
     fn set(&mut self, slot: Slot, word: Word, demand: Demand) {
         let Some(register) = slot.as_register() else {
-            let fact = Fact::Global(slot.index());
             self.store(self.memory, slot.index(), word);
-            self.facts.forget(|known| known == fact);
-            return self.facts.learn(fact, word);
+            return self.facts.learn(Fact::Global(slot.index()), Known::Stored(word));
         };
         self.registers[register as usize] = word;
         if demand.contains(Demand::HOME) {
@@ -117,13 +131,12 @@ impl Translator<'_> {
         self.store(pointer, self.plan.layout.entities + offset, word);
         // Any two entities may be the same one.
         self.facts.forget(|known| matches!(known, Fact::Field(_, other) if other == offset));
-        self.facts.learn(Fact::Field(entity, offset), word);
+        self.facts.learn(Fact::Field(entity, offset), Known::Stored(word));
     }
 
-    /// Checks the entity of a field. Gives it, and the memory's
-    /// address plus it.
+    /// Checks the entity of a field. Gives it, and the memory's address plus it.
     pub(super) fn entity(&mut self, field: FieldOf) -> (Word, Value) {
-        let (entity, layout) = (self.slot(field.entity, I32), &self.plan.layout);
+        let (entity, layout) = (self.slot(field.entity, Some(I32)), &self.plan.layout);
         let pointer = self.remembered(Fact::Entity(entity), |this| {
             let value = this.bits(entity);
             let index = this.quotient(value);
@@ -140,9 +153,16 @@ impl Translator<'_> {
 
     /// Takes it that a register holds an entity.
     pub(super) fn trust(&mut self, register: Slot) {
-        let entity = self.slot(register, I32);
-        let value = self.bits(entity);
-        self.remembered(Fact::Entity(entity), |this| this.offset_by(value));
+        let entity = self.slot(register, Some(I32));
+        self.pointer_to(entity);
+    }
+
+    /// The memory's address plus an entity that has been checked.
+    fn pointer_to(&mut self, entity: Word) -> Value {
+        self.remembered(Fact::Entity(entity), |this| {
+            let value = this.bits(entity);
+            this.offset_by(value)
+        })
     }
 
     /// As [`Entities::quotient`].
@@ -183,23 +203,20 @@ impl Translator<'_> {
     /// The same for a store by the statement at `origin`.
     pub(super) fn writable(&mut self, field: FieldOf, origin: Origin) -> (Word, Value) {
         let (entity, pointer) = self.entity(field);
-        self.remembered(Fact::Writable(entity), |this| {
-            // That index is 0 or 1, so it compares with an entity's value as with its index.
-            let first =
-                this.cursor.ins().load(I32, TRUSTED, this.vm, runtime::FIRST_WRITABLE as i32);
-            let value = this.bits(entity);
-            let is_writable =
-                this.cursor.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, value, first);
-            this.require(is_writable, Check::Writable, origin, None);
-            pointer
-        });
+        if self.plan.layout.is_world_protected {
+            self.remembered(Fact::Writable(entity), |this| {
+                let value = this.bits(entity);
+                this.require(value, Check::Writable, origin, None);
+                pointer
+            });
+        }
         (entity, pointer)
     }
 
     pub(super) fn state(&mut self, instr: &Instr, frame: Word, think: Word) {
         let Operand::Field(nextthink) = instr.args[2] else { return };
         let entity = self.entity(nextthink);
-        let time = self.slot(Slot::global(StateSlots::TIME), F32);
+        let time = self.slot(Slot::global(StateSlots::TIME), Some(F32));
         let [time, interval] =
             [time, Word::Constant(StateSlots::INTERVAL.to_words()[0])].map(|word| self.float(word));
         let when = self.cursor.ins().fadd(time, interval);
@@ -213,7 +230,7 @@ impl Translator<'_> {
         let (pointer, width) = (self.locate(index, a, b), instr.widths[3]);
         let words = [0, 1, 2].map(|word| match demands[word] {
             demand if demand.is_empty() => Word::ZERO,
-            demand => self.load(pointer, word as u32, type_to_load(demand, width)),
+            demand => Word::Value(self.load(pointer, word as u32, type_to_load(demand, width))),
         });
         self.write(instr, words, demands);
     }

@@ -8,7 +8,9 @@
 
 mod arithmetic;
 mod calls;
+mod facts;
 mod flow;
+mod joins;
 mod memory;
 mod words;
 
@@ -17,8 +19,9 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, Function, InstBuilder, Value};
 use cranelift_codegen::isa::TargetIsa;
-use flow::Edge;
-use words::{Facts, Word};
+use facts::Facts;
+use joins::{Join, Luggage};
+use words::Word;
 
 use super::demand::{Demand, Demands};
 use super::plan::Plan;
@@ -45,9 +48,9 @@ struct Translator<'a> {
     facts: Facts,
     /// Whether control can reach the cursor.
     is_reached: bool,
-    labels: Vec<Option<Block>>,
-    /// For each label, the jumps to it that came before it.
-    edges: Vec<Vec<Edge>>,
+    /// By label.
+    joins: Vec<Join>,
+    luggage: Vec<Luggage>,
     /// Takes a failed [`Check`] and its value.
     failure: Option<Block>,
     /// Takes the result of a call after which the code cannot go on.
@@ -78,8 +81,8 @@ pub(super) fn translate(plan: &Plan, isa: &dyn TargetIsa, function: &mut Functio
         registers: vec![Word::ZERO; plan.registers as usize],
         facts: Facts::default(),
         is_reached: true,
-        labels: vec![None; plan.loop_heads.len()],
-        edges: plan.loop_heads.iter().map(|_| Vec::new()).collect(),
+        joins: plan.loop_heads.iter().map(|_| Join::default()).collect(),
+        luggage: Vec::new(),
         failure: None,
         abandonment: None,
     };
@@ -88,13 +91,14 @@ pub(super) fn translate(plan: &Plan, isa: &dyn TargetIsa, function: &mut Functio
         translator.instruction(index, instr);
     }
     translator.epilogue();
+    translator.pack_luggage();
     Some(())
 }
 
 impl Translator<'_> {
     fn instruction(&mut self, index: usize, instr: &Instr) {
         match instr.kind {
-            Kind::Label(label) => self.label(label),
+            Kind::Label(label) => self.label(index, label),
             _ if !self.is_reached => {}
             _ => self.operation(index, instr, self.demands.results[index]),
         }

@@ -25,56 +25,6 @@ impl Word {
     }
 }
 
-/// Something that need not be worked out twice.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fact {
-    /// What is in the global at this address.
-    Global(u32),
-    /// What is in this entity at this offset.
-    Field(Word, u32),
-    /// The memory's address plus this value, which has passed as an entity.
-    Entity(Word),
-    /// The same, once it has passed as one that may be written.
-    Writable(Word),
-    /// This float as an int.
-    Truncated(Word),
-    /// The identity of this string.
-    Identity(Word),
-    /// The address of this call's frame.
-    Frame,
-}
-
-/// The facts that hold on every path to one point, oldest first.
-#[derive(Clone, Default)]
-pub(super) struct Facts(Vec<(Fact, Word)>);
-
-impl Facts {
-    /// An old value would have to be fetched from the stack, which is no better than making it anew.
-    const LIMIT: usize = 24;
-
-    /// Also makes it the newest.
-    pub fn recall(&mut self, fact: Fact) -> Option<Word> {
-        let place = self.0.iter().rposition(|known| known.0 == fact)?;
-        self.0[place..].rotate_left(1);
-        self.0.last().map(|known| known.1)
-    }
-
-    pub fn learn(&mut self, fact: Fact, word: Word) {
-        if self.0.len() == Facts::LIMIT {
-            self.0.remove(0);
-        }
-        self.0.push((fact, word));
-    }
-
-    pub fn forget(&mut self, is_lost: impl Fn(Fact) -> bool) {
-        self.0.retain(|known| !is_lost(known.0));
-    }
-
-    pub fn keep_common(&mut self, other: &Facts) {
-        self.0.retain(|known| other.0.contains(known));
-    }
-}
-
 /// The type for a value with these uses, if they have a preference.
 pub(super) fn preferred_type(demand: Demand) -> Option<Type> {
     let float = demand.contains(Demand::FLOAT).then_some(F32);
@@ -82,20 +32,6 @@ pub(super) fn preferred_type(demand: Demand) -> Option<Type> {
 }
 
 impl Translator<'_> {
-    /// The value of a fact, which `make` emits unless it is known.
-    pub(super) fn remembered(
-        &mut self,
-        fact: Fact,
-        make: impl FnOnce(&mut Self) -> Value,
-    ) -> Value {
-        if let Some(Word::Value(value)) = self.facts.recall(fact) {
-            return value;
-        }
-        let value = make(self);
-        self.facts.learn(fact, Word::Value(value));
-        value
-    }
-
     /// The type in which a word costs least.
     pub(super) fn type_of(&self, word: Word) -> Type {
         match word {
