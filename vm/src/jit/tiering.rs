@@ -30,7 +30,7 @@ const OVERHEAD: f32 = 16.0;
 /// The instructions that may be compiled for each sample, and beyond that for bursts. This bounds
 /// the loss on a program whose functions all fall out of use just as they are compiled.
 const EARNINGS: f32 = 0.08;
-const CREDIT: f32 = 1500.0;
+const CREDIT: f32 = 4000.0;
 
 /// The work that threaded code is thought to have done.
 #[derive(Clone, Copy, Default)]

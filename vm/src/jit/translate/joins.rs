@@ -46,6 +46,11 @@ impl Translator<'_> {
         block.is_some_and(|block| self.cursor.func.layout.is_block_inserted(block))
     }
 
+    /// Whether a jump so far leads to a label, or one back to it will.
+    pub(super) fn is_entered(&self, label: Label) -> bool {
+        !self.joins[label.0 as usize].edges.is_empty() || self.plan.loop_heads[label.0 as usize]
+    }
+
     /// Notes that `branch`, which is the last instruction so far, leads to `label`.
     pub(super) fn add_edge(&mut self, branch: Inst, label: Label) {
         let registers = self.demands.at_labels[label.0 as usize].values();

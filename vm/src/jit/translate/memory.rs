@@ -105,6 +105,7 @@ impl Translator<'_> {
 
     fn set(&mut self, slot: Slot, word: Word, demand: Demand) {
         let Some(register) = slot.as_register() else {
+            let word = self.guarded(Fact::Global(slot.index()), word);
             self.store(self.memory, slot.index(), word);
             return self.facts.learn(Fact::Global(slot.index()), Known::Stored(word));
         };
@@ -128,6 +129,7 @@ impl Translator<'_> {
     }
 
     fn set_field(&mut self, (entity, pointer): (Word, Value), offset: u32, word: Word) {
+        let word = self.guarded(Fact::Field(entity, offset), word);
         self.store(pointer, self.plan.layout.entities + offset, word);
         // Any two entities may be the same one.
         self.facts.forget(|known| matches!(known, Fact::Field(_, other) if other == offset));
@@ -203,12 +205,18 @@ impl Translator<'_> {
     /// The same for a store by the statement at `origin`.
     pub(super) fn writable(&mut self, field: FieldOf, origin: Origin) -> (Word, Value) {
         let (entity, pointer) = self.entity(field);
-        if self.plan.layout.is_world_protected {
-            self.remembered(Fact::Writable(entity), |this| {
-                let value = this.bits(entity);
-                this.require(value, Check::Writable, origin, None);
-                pointer
-            });
+        if self.plan.layout.is_world_protected
+            && self.facts.recall(Fact::Writable(entity)).is_none()
+        {
+            let mut value = self.bits(entity);
+            match self.guard {
+                Some(guard) => {
+                    let other = self.int(1);
+                    value = self.cursor.ins().select(guard, value, other);
+                }
+                None => self.facts.learn(Fact::Writable(entity), Known::Made(pointer)),
+            }
+            self.require(value, Check::Writable, origin, None);
         }
         (entity, pointer)
     }

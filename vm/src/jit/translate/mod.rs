@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod arithmetic;
+mod branchless;
 mod calls;
 mod facts;
 mod flow;
@@ -48,6 +49,8 @@ struct Translator<'a> {
     facts: Facts,
     /// Whether control can reach the cursor.
     is_reached: bool,
+    /// In a [`branchless`] stretch, whether the program would have come this way.
+    guard: Option<Value>,
     /// By label.
     joins: Vec<Join>,
     luggage: Vec<Luggage>,
@@ -81,14 +84,16 @@ pub(super) fn translate(plan: &Plan, isa: &dyn TargetIsa, function: &mut Functio
         registers: vec![Word::ZERO; plan.registers as usize],
         facts: Facts::default(),
         is_reached: true,
+        guard: None,
         joins: plan.loop_heads.iter().map(|_| Join::default()).collect(),
         luggage: Vec::new(),
         failure: None,
         abandonment: None,
     };
     translator.prologue(request);
-    for (index, instr) in plan.instrs.iter().enumerate() {
-        translator.instruction(index, instr);
+    let mut index = 0;
+    while index < plan.instrs.len() {
+        index = translator.instruction(index);
     }
     translator.epilogue();
     translator.pack_luggage();
@@ -96,12 +101,19 @@ pub(super) fn translate(plan: &Plan, isa: &dyn TargetIsa, function: &mut Functio
 }
 
 impl Translator<'_> {
-    fn instruction(&mut self, index: usize, instr: &Instr) {
+    /// Gives the index of the next.
+    fn instruction(&mut self, index: usize) -> usize {
+        let instr = &self.plan.instrs[index];
         match instr.kind {
             Kind::Label(label) => self.label(index, label),
             _ if !self.is_reached => {}
+            _ if let Some(end) = self.branchless_end(index) => {
+                self.branchless(index, end);
+                return end;
+            }
             _ => self.operation(index, instr, self.demands.results[index]),
         }
+        index + 1
     }
 
     fn operation(&mut self, index: usize, instr: &Instr, demands: [Demand; 3]) {
