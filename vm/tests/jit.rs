@@ -136,6 +136,22 @@ fn a_long_loop_is_taken_over_while_it_runs_and_cold_code_is_left_alone() {
 }
 
 #[test]
+fn a_loop_that_a_hook_has_outdated_is_compiled_again() {
+    let _shared = PROCESS.read();
+    let progs = compile(
+        r#"float() one = { return 1; }; float() ten = { return 10; };
+        float() main = {
+            local float sum = 0;
+            for (float i = 0; i < 5000; i++) { if (i == 100) externset(0, ten, "one"); sum += one(); }
+            return sum + host(0);
+        };"#,
+    );
+    let vm = machine(&progs, jit(Tiering::Random));
+    vm.define(300, "host", |vm: &Vm, _: f32| is_compiled(vm, "main"));
+    assert_eq!(run(&vm), Ok(100.0 + 4900.0 * 10.0 + 1.0));
+}
+
+#[test]
 fn faults_have_the_references_cause_and_stack() {
     let _shared = PROCESS.read();
     let endings = ["self.enemy.health = 1;", "self.action();", "host(0);"];

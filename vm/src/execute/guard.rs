@@ -1,7 +1,7 @@
 //! Stands around a call into an addon, so that the call can be finished without it; and around a
 //! hook on a builtin, so that the builtin gets the arguments that the hook does not know about.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
 use multiprogs_dat::{RETURN, Words, parameter};
@@ -15,6 +15,7 @@ use crate::{Cause, Fault, Func, ProgsId, Vm};
 const SAVED: Range<u32> = RETURN + 3..StateSlots::OTHER + 1;
 const SAVED_WORDS: usize = (SAVED.end - SAVED.start) as usize;
 
+#[derive(Default)]
 pub(super) struct Guard {
     hook: Cell<Func>,
     progs: Cell<ProgsId>,
@@ -33,33 +34,23 @@ pub(super) struct Guard {
 }
 
 /// A stack that never moves, so that a call can hold on to its guard.
+#[derive(Default)]
 pub(crate) struct Guards {
-    all: Box<[Guard]>,
+    /// Made for the first guard, as a mod without addons needs none.
+    all: OnceCell<Box<[Guard]>>,
     active: Cell<usize>,
 }
 
-impl Default for Guards {
-    fn default() -> Guards {
-        let unused = |_| Guard {
-            hook: Cell::default(),
-            progs: Cell::new(ProgsId::MAIN),
-            wraps: Cell::default(),
-            saved: Cell::default(),
-            result: Cell::default(),
-            count: Cell::default(),
-            declared: Cell::default(),
-            entered_wrapped: Cell::default(),
-            has_failed: Cell::default(),
-        };
-        // One more for the call that overflows the stack.
-        Guards { all: (0..=MAX_DEPTH).map(unused).collect(), active: Cell::new(0) }
-    }
-}
-
 impl Guards {
+    /// There is one more than the deepest call needs, for the call that overflows the stack.
+    #[inline(always)]
+    fn all(&self) -> &[Guard] {
+        self.all.get_or_init(|| (0..=MAX_DEPTH).map(|_| Guard::default()).collect())
+    }
+
     #[inline]
     fn active(&self) -> &[Guard] {
-        &self.all[..self.active.get()]
+        self.all.get().map_or(&[], |all| &all[..self.active.get()])
     }
 
     /// They may hold strings.
@@ -82,7 +73,7 @@ impl Vm {
     #[inline(always)]
     pub(super) fn raise_guard(&self, standing: Standing, count: u8) -> Result<&Guard, Fault> {
         let guards = &self.running.guards;
-        let guard = guards.all.get(guards.active.get()).ok_or(Cause::StackOverflow)?;
+        let guard = guards.all().get(guards.active.get()).ok_or(Cause::StackOverflow)?;
         guards.active.update(|active| active + 1);
         let words = &self.memory.words[SAVED.start as usize..SAVED.end as usize];
         guard.saved.set(std::array::from_fn(|index| words[index].get()));

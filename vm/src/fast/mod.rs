@@ -162,9 +162,9 @@ impl Vm {
             let gate = &fast.gates[code.routine.func.0 as usize];
             if gate.code().is_some_and(|behind| std::ptr::eq(behind, &*code)) {
                 gate.close();
-                #[cfg(feature = "jit")]
-                self.jit.iter().for_each(|jit| jit.outdate(&code));
             }
+            #[cfg(feature = "jit")]
+            self.jit.iter().for_each(|jit| jit.outdate(&code));
             fast.outdated_words.update(|words| words + code.words.len());
             fast.outdated.borrow_mut().push(code);
         }
@@ -216,6 +216,8 @@ impl Vm {
             self.may_translate() && nested < MAX_NESTED && self.running.depth.get() <= gate::DEEP;
         fast.gates.get(routine.func.0 as usize).filter(|_| is_possible)?;
         let code = self.translate(routine, Some(head), Effort::Usual)?;
+        #[cfg(feature = "jit")]
+        self.adopt_loops(&code);
         fast.takeovers.set(nested + 1);
         let result = self.run_in_place(&code);
         fast.takeovers.set(nested);

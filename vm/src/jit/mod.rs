@@ -106,11 +106,18 @@ impl Jit {
         self.codes.borrow().get(&func).cloned()
     }
 
+    /// Whether calls of its function lead to `code`.
+    fn is_called(&self, code: &Code) -> bool {
+        self.code_of(code.routine.func).is_some_and(|called| std::ptr::eq(&*called, code))
+    }
+
     /// Stops all further entry into the native forms of `code`, and tells those that are running.
     pub fn outdate(&self, code: &Code) {
         code.tier.outdated.set(-1);
-        self.links[code.routine.func.0 as usize].take();
-        self.codes.borrow_mut().remove(&code.routine.func);
+        if self.is_called(code) {
+            self.links[code.routine.func.0 as usize].take();
+            self.codes.borrow_mut().remove(&code.routine.func);
+        }
         for &(position, _) in &code.tier.loops {
             self.loops.borrow_mut().remove(&code.address_of(position));
         }
@@ -186,24 +193,32 @@ impl Vm {
         self.jit.iter().flat_map(move |jit| jit.frames.iter().take(used)).map(Cell::get)
     }
 
-    /// Makes every call of a function from now on run `executable`.
+    /// Has `executable` run in place of `code` from now on.
     fn install(&self, jit: &Jit, code: &Code, executable: Executable, entrance: Option<Label>) {
-        let (tier, func) = (&code.tier, code.routine.func);
         let native = Native { thunk: Thunk::new(executable.address()), executable, entrance };
-        self.redirect(func, &native.thunk);
-        if tier.source.as_ref().is_some_and(|source| !source.needs_gate) {
+        if jit.is_called(code) {
+            self.send_calls_to(jit, code, &native);
+        }
+        code.tier.natives.borrow_mut().push(native);
+        code.tier.is_awaited.set(false);
+        code.tier.heat.take();
+    }
+
+    fn send_calls_to(&self, jit: &Jit, code: &Code, native: &Native) {
+        self.redirect(code.routine.func, &native.thunk);
+        if code.tier.source.as_ref().is_some_and(|source| !source.needs_gate) {
             let link = runtime::link_to(native.executable.address());
             let through_variable = if self.is_plain(&code.routine) { link } else { 0 };
-            jit.links[func.0 as usize].set([link, through_variable]);
+            jit.links[code.routine.func.0 as usize].set([link, through_variable]);
         }
-        tier.natives.borrow_mut().push(native);
-        tier.is_awaited.set(false);
-        tier.heat.take();
     }
 
     /// Whether the jit engine runs a function as native code at present.
     pub fn is_compiled(&self, function: Func) -> bool {
-        let code = self.jit.as_ref().and_then(|jit| jit.code_of(function));
-        code.is_some_and(|code| code.tier.is_compiled())
+        let Some(jit) = &self.jit else { return false };
+        let looping = jit.loops.borrow();
+        let looping = looping.values().map(|(code, _)| code.clone());
+        let mut codes = jit.code_of(function).into_iter().chain(looping);
+        codes.any(|code| code.routine.func == function && code.tier.is_compiled())
     }
 }

@@ -79,13 +79,19 @@ impl Vm {
     /// Takes note of a function that has just been translated.
     pub(crate) fn adopt_code(&self, code: &Rc<Code>) {
         let Some(jit) = &self.jit else { return };
-        let loops = code.tier.loops.iter();
-        let loops = loops.map(|&(at, label)| (code.address_of(at), (code.clone(), label)));
-        jit.loops.borrow_mut().extend(loops);
+        self.adopt_loops(code);
         jit.codes.borrow_mut().insert(code.routine.func, code.clone());
         if self.config.tiering == Tiering::AtOnce {
             self.compile(jit, code, None);
         }
+    }
+
+    /// The same for code that finishes one call, and is not called itself.
+    pub(crate) fn adopt_loops(&self, code: &Rc<Code>) {
+        let Some(jit) = &self.jit else { return };
+        let loops = code.tier.loops.iter();
+        let loops = loops.map(|&(at, label)| (code.address_of(at), (code.clone(), label)));
+        jit.loops.borrow_mut().extend(loops);
     }
 
     /// A slice has ended at a call of `func`.

@@ -1,7 +1,7 @@
-//! Runs a short `if` that only stores without branching: each store writes back the old value unless
-//! it was to be made. That costs a few instructions, and a mispredicted branch costs a hundred.
+//! Runs a short `if` that only stores fields without branching: each store writes back the old value
+//! unless it was to be made. That takes a few cycles, and a mispredicted branch takes thirty.
 //!
-//! One that sets registers keeps its branch, as a loop would have to wait for those at every turn.
+//! One that sets registers or globals keeps its branch, as a loop might wait for those at every turn.
 
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{InstBuilder, Value};
@@ -48,7 +48,7 @@ impl Translator<'_> {
                 Kind::Label(label) => awaited.retain(|&other| other != label),
                 Kind::Branch(.., label) | Kind::Jump(label) => awaited.push(label),
                 _ if instr.is_local() => {}
-                _ => stored += usize::from(instr.widths[3]),
+                _ => stored += usize::from(instr.to.field().map(|_| instr.widths[3])?),
             }
         }
         None
@@ -60,8 +60,8 @@ impl Translator<'_> {
         let is_checked = |slot| !written().any(|it| it == slot) && self.holds_entity(slot);
         let is_unaffected = |label: Label| {
             let live = &self.demands.at_labels[label.0 as usize];
-            let mut registers = written().filter_map(Slot::as_register);
-            !self.plan.loop_heads[label.0 as usize] && registers.all(|it| live.of(it).is_empty())
+            !self.plan.loop_heads[label.0 as usize]
+                && written().all(|it| live.of(it.index()).is_empty())
         };
         stretch.iter().flat_map(Instr::fields).all(|field| is_checked(field.entity))
             && stretch.iter().filter_map(Instr::target).all(is_unaffected)
@@ -104,7 +104,7 @@ impl Translator<'_> {
         self.guard = None;
     }
 
-    /// What a store of `new` must leave in a global or a field.
+    /// What a store of `new` must leave in a field.
     pub(super) fn guarded(&mut self, place: Fact, new: Word) -> Word {
         let Some(guard) = self.guard else { return new };
         let old = self.fetch(place, Some(I32));

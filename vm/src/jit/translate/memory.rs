@@ -105,9 +105,11 @@ impl Translator<'_> {
 
     fn set(&mut self, slot: Slot, word: Word, demand: Demand) {
         let Some(register) = slot.as_register() else {
-            let word = self.guarded(Fact::Global(slot.index()), word);
-            self.store(self.memory, slot.index(), word);
-            return self.facts.learn(Fact::Global(slot.index()), Known::Stored(word));
+            let (fact, known) = (Fact::Global(slot.index()), Known::Stored(word));
+            if self.facts.recall(fact) != Some(known) {
+                self.store(self.memory, slot.index(), word);
+            }
+            return self.facts.learn(fact, known);
         };
         self.registers[register as usize] = word;
         if demand.contains(Demand::HOME) {
