@@ -101,6 +101,57 @@ fn every_computation_is_the_references_to_the_bit() {
 }
 
 #[test]
+fn every_comparison_with_a_constant_is_the_references() {
+    let _shared = PROCESS.read();
+    for constant in ["0", "-0.0", "1", "0.5", "-7", "7", "16777216", "-2147483648"] {
+        let progs = compile(&format!(
+            "{OPERANDS} void() main = {{
+                c_x = (a_x == {constant}) + 2 * (a_y != {constant});
+                c_y = (a_z | b_x) == {constant};
+                c_z = ((a_z * b_y + 1) & b_z) != {constant};
+            }};"
+        ));
+        agree_on_awkward_words(&progs, constant, |_| ());
+    }
+}
+
+#[test]
+fn a_loop_sees_its_stores_through_any_name_of_an_entity() {
+    let _shared = PROCESS.read();
+    let progs = compile(
+        "float total;
+        float(entity a, entity b) mix = {
+            for (float i = a.health + b.health; i < 9; i++) {
+                a.health = a.health + 1;
+                if (i & 1) b.health = b.health * 2;
+                if (i & 2) total = total + a.health;
+            }
+            return total + b.health;
+        };
+        float() main = { return mix(self, self) + mix(self.enemy, self.enemy.enemy); };",
+    );
+    assert_eq!(run(&machine(&progs, jit(Tiering::AtOnce))), run(&machine(&progs, reference())));
+}
+
+#[test]
+fn only_a_store_that_is_made_finds_the_world_protected() {
+    let _shared = PROCESS.read();
+    let progs = compile(
+        "float() main = { entity e = self.enemy; if (e.health < time) e.health = time; return e.health; };",
+    );
+    let vm = machine(&progs, jit(Tiering::AtOnce));
+    let store = |health: f32| {
+        vm.set(vm.global("time").unwrap(), health);
+        run(&vm).map_err(|fault| fault.cause().clone())
+    };
+    assert_eq!([store(2.0), store(1.0)], [Ok(2.0), Ok(2.0)]);
+    vm.protect_world(true);
+    assert_eq!([store(1.0), store(3.0), store(1.0)], [Ok(2.0), Err(Cause::WorldWrite), Ok(2.0)]);
+    vm.protect_world(false);
+    assert_eq!(store(3.0), Ok(3.0));
+}
+
+#[test]
 fn every_intrinsic_is_the_references_to_the_bit() {
     use Intrinsic::*;
     let _shared = PROCESS.read();

@@ -59,6 +59,8 @@ pub struct Source {
     pointers: bool,
     /// Whether locals may be read before they are set, which is defined only if none overlap.
     sloppy: bool,
+    /// Whether it is mostly short tests and stores of floats, with few calls between them.
+    dense: bool,
     signatures: Vec<Signature>,
     current: usize,
     /// Whether the current function calls only those before it, and so may be inlined.
@@ -78,9 +80,19 @@ impl Source {
             })
             .collect();
         let signatures = (0..FUNCTIONS).map(|_| kinds[random.usize(..4)].clone()).collect();
-        let locals = Vec::new();
-        Source { random, pointers, sloppy, signatures, current: 0, simple: false, locals, loops: 0 }
-            .text()
+        let (dense, locals) = (random.u8(..3) == 0, Vec::new());
+        Source {
+            random,
+            pointers,
+            sloppy,
+            dense,
+            signatures,
+            current: 0,
+            simple: false,
+            locals,
+            loops: 0,
+        }
+        .text()
     }
 
     fn text(mut self) -> String {
@@ -125,13 +137,13 @@ impl Source {
                 self.value(signature.result, 0)
             );
         }
-        body += &self.block(if self.simple { 1 } else { 2 });
+        body += &self.block(if self.simple { 1 } else { 2 + usize::from(self.dense) });
         let result = self.value(signature.result, 2);
         format!("{} = {{\n{body}return {result};\n}};\n", signature.declare(&format!("fn{index}")))
     }
 
     fn ty(&mut self) -> Ty {
-        self.pick(&Ty::WEIGHTED)
+        if self.dense && self.random.u8(..4) > 0 { Ty::Float } else { self.pick(&Ty::WEIGHTED) }
     }
 
     fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
@@ -139,13 +151,13 @@ impl Source {
     }
 
     fn block(&mut self, depth: usize) -> String {
-        let most = if self.simple { 2 } else { 5 };
+        let most = if self.simple || self.dense && depth < 2 { 2 } else { 5 };
         (0..self.random.usize(1..=most)).map(|_| self.statement(depth) + "\n").collect()
     }
 
     fn statement(&mut self, depth: usize) -> String {
         let nested = depth > 0;
-        match self.random.u8(..24) {
+        match self.random.u8(..if self.dense && nested { 14 } else { 24 }) {
             0..3 if nested => format!("if ({}) {{ {} }}", self.condition(2), self.block(depth - 1)),
             3..5 if nested => {
                 let (test, yes, no) =
@@ -172,7 +184,7 @@ impl Source {
                 let (test, result) = (self.condition(1), self.signatures[self.current].result);
                 format!("if ({test}) return {};", self.value(result, 1))
             }
-            9..12 if !self.simple => self.effect(),
+            9..12 if !self.simple && !self.dense => self.effect(),
             12 => format!(
                 "{} {} {};",
                 self.place(Ty::Float),
@@ -263,6 +275,7 @@ impl Source {
     }
 
     fn value(&mut self, ty: Ty, depth: usize) -> String {
+        let depth = if self.dense { depth.min(1) } else { depth };
         if depth == 0 || self.random.u8(..4) == 0 {
             return match (ty, self.random.u8(..3)) {
                 (Ty::Float, 0) => {
@@ -278,7 +291,7 @@ impl Source {
             (0..callable).filter(|&index| self.signatures[index].result == ty).collect();
         let next = depth - 1;
         match (ty, self.random.u8(..10)) {
-            (_, 0..3) if !callees.is_empty() => {
+            (_, 0..3) if !callees.is_empty() && !self.dense => {
                 let callee = self.pick(&callees);
                 self.call(callee, next)
             }
