@@ -1,8 +1,7 @@
 //! Chooses entity slots, for an engine that has no rule of its own.
 
 use std::cell::RefCell;
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::VecDeque;
 
 use multiprogs_vm::Fault;
 
@@ -21,9 +20,35 @@ pub struct Slots {
 #[derive(Debug, Default)]
 struct Pool {
     never_used: u32,
-    ready: BinaryHeap<Reverse<u32>>,
+    ready: SlotSet,
     /// Slots with the time they were freed, oldest first.
     resting: VecDeque<(u32, f32)>,
+}
+
+/// A bit for each slot. A heap would mispredict a branch or two for every missile.
+#[derive(Debug, Default)]
+struct SlotSet {
+    words: Vec<u64>,
+    /// All words before this one are empty.
+    first_word: usize,
+}
+
+impl SlotSet {
+    fn insert(&mut self, slot: u32) {
+        let word = (slot / u64::BITS) as usize;
+        self.words.resize(self.words.len().max(word + 1), 0);
+        self.words[word] |= 1 << (slot % u64::BITS);
+        self.first_word = self.first_word.min(word);
+    }
+
+    fn pop_first(&mut self) -> Option<u32> {
+        let empty = self.words[self.first_word..].iter().take_while(|&&word| word == 0);
+        self.first_word += empty.count();
+        let word = self.words.get_mut(self.first_word)?;
+        let bit = word.trailing_zeros();
+        *word ^= 1 << bit;
+        Some(self.first_word as u32 * u64::BITS + bit)
+    }
 }
 
 impl Slots {
@@ -36,9 +61,9 @@ impl Slots {
     pub fn take(&self, time: f32) -> Result<u32, Fault> {
         let pool = &mut *self.pool.borrow_mut();
         while let Some((slot, _)) = pool.resting.pop_front_if(|(_, freed)| time - *freed > REST) {
-            pool.ready.push(Reverse(slot));
+            pool.ready.insert(slot);
         }
-        if let Some(Reverse(slot)) = pool.ready.pop() {
+        if let Some(slot) = pool.ready.pop_first() {
             return Ok(slot);
         }
         if pool.never_used < self.limit {
@@ -53,11 +78,21 @@ impl Slots {
     pub fn free(&self, slot: u32, time: f32) {
         let mut pool = self.pool.borrow_mut();
         if time < SPAWNING_ENDS {
-            pool.ready.push(Reverse(slot));
+            pool.ready.insert(slot);
         } else {
             pool.resting.push_back((slot, time));
         }
     }
+}
+
+#[test]
+fn the_lowest_free_slot_comes_first() {
+    let slots = Slots::new(0, 300);
+    (0..200).for_each(|slot| assert_eq!(slots.take(1.0), Ok(slot)));
+    [130, 64, 199].into_iter().for_each(|slot| slots.free(slot, 1.0));
+    assert_eq!([slots.take(1.0), slots.take(1.0)], [Ok(64), Ok(130)]);
+    slots.free(63, 1.0);
+    assert_eq!([(); 3].map(|()| slots.take(1.0)), [Ok(63), Ok(199), Ok(200)]);
 }
 
 #[test]
