@@ -267,7 +267,7 @@ pub(crate) struct Instr {
 
 impl Kind {
     #[inline]
-    fn widths(self) -> [u8; 4] {
+    pub fn widths(self) -> [u8; 4] {
         match self {
             Kind::Move(width) => [width, 0, 0, width],
             Kind::Calc(calc) | Kind::Branch(calc, ..) => {

@@ -47,7 +47,7 @@ impl Facts {
     }
 
     pub fn get(&self, fact: Fact) -> Option<Known> {
-        self.0.iter().rfind(|known| known.0 == fact).map(|known| known.1)
+        self.0.iter().find(|known| known.0 == fact).map(|known| known.1)
     }
 
     /// Also makes it the newest.

@@ -17,6 +17,8 @@ use crate::optimise::{FieldOf, Instr, Kind, Label, Operand, Slot};
 pub(super) struct Join {
     block: Option<Block>,
     edges: Vec<Edge>,
+    /// The globals and fields that have become parameters of the block.
+    luggage: Vec<(Fact, Value)>,
 }
 
 /// A jump. Its arguments are added as it becomes clear what they must be.
@@ -25,14 +27,6 @@ struct Edge {
     /// The budget, and then each register whose value is needed at the label.
     words: Vec<Word>,
     facts: Facts,
-}
-
-/// A global or a field that has become a parameter of a label's block.
-#[derive(Clone, Copy)]
-pub(super) struct Luggage {
-    label: Label,
-    fact: Fact,
-    parameter: Value,
 }
 
 impl Translator<'_> {
@@ -158,7 +152,10 @@ impl Translator<'_> {
 
     /// What one turn of the loop whose head is at `index` may store for the next.
     fn round_the_loop(&self, index: usize, label: Label) -> Facts {
-        let rest = &self.plan.instrs[index..];
+        /// Only a short loop has to wait for its own stores, and it has few entities.
+        const MAX_INSTRS: usize = 512;
+        const MAX_ENTITIES: usize = 4;
+        let rest = &self.plan.instrs[index..self.plan.instrs.len().min(index + MAX_INSTRS)];
         let body = &rest[..rest.iter().rposition(|it| it.target() == Some(label)).unwrap_or(0)];
         let mut facts = Facts::default();
         if body.iter().any(Instr::writes_anywhere) {
@@ -175,7 +172,7 @@ impl Translator<'_> {
                 Operand::Field(FieldOf { offset, .. }) => {
                     let field =
                         |it: &Slot| Fact::Field(self.registers[it.index() as usize], offset);
-                    entities.iter().map(field).for_each(bring);
+                    entities.iter().rev().take(MAX_ENTITIES).map(field).for_each(bring);
                 }
                 _ => {}
             }
@@ -185,20 +182,21 @@ impl Translator<'_> {
 
     /// Has every path to `label` bring a float.
     pub(super) fn claim(&mut self, label: Label, fact: Fact) -> Value {
-        let claimed = self.luggage.iter().rfind(|it| it.label == label && it.fact == fact);
-        claimed.map(|it| it.parameter).unwrap_or_else(|| {
-            let block = self.block_of(label);
-            let parameter = self.cursor.func.dfg.append_block_param(block, F32);
-            self.luggage.push(Luggage { label, fact, parameter });
-            parameter
-        })
+        let block = self.block_of(label);
+        let luggage = &mut self.joins[label.0 as usize].luggage;
+        luggage.iter().find(|claimed| claimed.0 == fact).map(|claimed| claimed.1).unwrap_or_else(
+            || {
+                let parameter = self.cursor.func.dfg.append_block_param(block, F32);
+                luggage.push((fact, parameter));
+                self.unpacked.push_back((label, fact));
+                parameter
+            },
+        )
     }
 
     /// Gives each jump what was claimed at its label. That may claim more at earlier ones.
     pub(super) fn pack_luggage(&mut self) {
-        let mut packed = 0;
-        while let Some(&Luggage { label, fact, .. }) = self.luggage.get(packed) {
-            packed += 1;
+        while let Some((label, fact)) = self.unpacked.pop_front() {
             let block = self.block_of(label);
             let edges = std::mem::take(&mut self.joins[label.0 as usize].edges);
             for edge in &edges {

@@ -8,7 +8,6 @@ use multiprogs_dat::RESERVED_GLOBALS;
 use super::facts::{Fact, Known};
 use super::words::{Word, preferred_type};
 use super::{Translator, Words};
-use crate::Value as _;
 use crate::jit::FRAME_WORDS;
 use crate::jit::demand::{self, Demand};
 use crate::jit::runtime::{self, Check};
@@ -228,7 +227,7 @@ impl Translator<'_> {
         let entity = self.entity(nextthink);
         let time = self.slot(Slot::global(StateSlots::TIME), Some(F32));
         let [time, interval] =
-            [time, Word::Constant(StateSlots::INTERVAL.to_words()[0])].map(|word| self.float(word));
+            [time, Word::float(StateSlots::INTERVAL)].map(|word| self.float(word));
         let when = self.cursor.ins().fadd(time, interval);
         self.set_field(entity, nextthink.offset, Word::Value(when));
         self.set_field(entity, self.plan.layout.frame_field, frame);

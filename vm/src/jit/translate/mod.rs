@@ -9,26 +9,30 @@
 mod arithmetic;
 mod branchless;
 mod calls;
+mod comparisons;
 mod facts;
+mod flags;
 mod flow;
 mod joins;
 mod memory;
 mod words;
+
+use std::collections::VecDeque;
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, Function, InstBuilder, Value};
 use cranelift_codegen::isa::TargetIsa;
-use facts::Facts;
-use joins::{Join, Luggage};
+use facts::{Fact, Facts};
+use joins::Join;
 use words::Word;
 
 use super::demand::{Demand, Demands};
 use super::plan::Plan;
 use super::runtime::Check;
 use crate::memory::Access;
-use crate::optimise::{Instr, Kind, Slot};
+use crate::optimise::{Instr, Kind, Label, Slot};
 
 /// The words of an operand. Those beyond its width are zero.
 type Words = [Word; 3];
@@ -53,7 +57,8 @@ struct Translator<'a> {
     guard: Option<Value>,
     /// By label.
     joins: Vec<Join>,
-    luggage: Vec<Luggage>,
+    /// What has been claimed at labels, and not yet given to the jumps there.
+    unpacked: VecDeque<(Label, Fact)>,
     /// Takes a failed [`Check`] and its value.
     failure: Option<Block>,
     /// Takes the result of a call after which the code cannot go on.
@@ -86,7 +91,7 @@ pub(super) fn translate(plan: &Plan, isa: &dyn TargetIsa, function: &mut Functio
         is_reached: true,
         guard: None,
         joins: plan.loop_heads.iter().map(|_| Join::default()).collect(),
-        luggage: Vec::new(),
+        unpacked: VecDeque::new(),
         failure: None,
         abandonment: None,
     };

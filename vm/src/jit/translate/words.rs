@@ -20,6 +20,10 @@ pub(super) enum Word {
 impl Word {
     pub const ZERO: Word = Word::Constant(0);
 
+    pub fn float(value: f32) -> Word {
+        Word::Constant(value.to_bits())
+    }
+
     pub fn alone(self) -> Words {
         [self, Word::ZERO, Word::ZERO]
     }

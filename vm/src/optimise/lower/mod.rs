@@ -276,32 +276,28 @@ impl Lowering<'_> {
         to: Option<u32>,
         args: &[u32],
     ) -> Option<()> {
-        let mut instr = Instr::new(kind, Operand::None, &[], self.origin);
-        let widths = instr.widths;
-        for (index, &word) in args.iter().enumerate() {
-            instr.args[index] = self.source(scope, word, widths[index])?;
+        let mut operands = [Operand::None; 3];
+        for ((operand, &word), width) in operands.iter_mut().zip(args).zip(kind.widths()) {
+            *operand = self.source(scope, word, width)?;
         }
-        if let Some(word) = to {
-            instr.to = self.destination(scope, word, widths[3])?;
-        }
-        self.body.instrs.push(instr);
+        let to =
+            to.map_or(Some(Operand::None), |to| self.destination(scope, to, kind.widths()[3]))?;
+        self.emit(kind, to, &operands);
         Some(())
     }
 
     /// Emits an instruction whose result goes to a global of the statement.
     fn assign(&mut self, scope: &mut Scope, kind: Kind, to: u32, args: &[Operand]) -> Option<()> {
-        let mut instr = Instr::new(kind, Operand::None, args, self.origin);
-        instr.to = self.destination(scope, to, instr.widths[3])?;
-        self.body.instrs.push(instr);
+        let to = self.destination(scope, to, kind.widths()[3])?;
+        self.emit(kind, to, args);
         Some(())
     }
 
     /// Emits an instruction whose result goes to new registers.
     fn fresh(&mut self, kind: Kind, args: &[Operand]) -> Operand {
-        let mut instr = Instr::new(kind, Operand::None, args, self.origin);
-        instr.to = Operand::Slot(self.body.new_registers(instr.widths[3].into()));
-        self.body.instrs.push(instr);
-        instr.to
+        let to = Operand::Slot(self.body.new_registers(kind.widths()[3].into()));
+        self.emit(kind, to, args);
+        to
     }
 
     fn calc(&mut self, op: Op, args: &[Operand]) -> Operand {
