@@ -57,7 +57,9 @@ impl Translator<'_> {
     /// Whether nothing in a stretch can fail, and no register shows which path was taken.
     fn may_always_run(&self, stretch: &[Instr]) -> bool {
         let written = || stretch.iter().filter_map(Instr::writes).flat_map(|span| span.slots());
-        let is_checked = |slot| !written().any(|it| it == slot) && self.holds_entity(slot);
+        let is_tested = |slot| stretch[0].fields().any(|field| field.entity == slot);
+        let is_checked =
+            |slot| !written().any(|it| it == slot) && (is_tested(slot) || self.holds_entity(slot));
         let is_unaffected = |label: Label| {
             let live = &self.demands.at_labels[label.0 as usize];
             !self.plan.loop_heads[label.0 as usize]
