@@ -1,7 +1,9 @@
-//! Runs a short `if` that only stores fields without branching: each store writes back the old value
-//! unless it was to be made. That takes a few cycles, and a mispredicted branch takes thirty.
+//! Does away with the branches of short stretches of code. That takes a few cycles, and a
+//! mispredicted branch takes thirty.
 //!
+//! In an `if` that only stores fields, each store writes back the old value unless it was to be made.
 //! One that sets registers or globals keeps its branch, as a loop might wait for those at every turn.
+//! And tests joined by `&&` or `||` get one branch between them.
 
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{InstBuilder, Value};
@@ -12,9 +14,16 @@ use super::facts::{Fact, Known};
 use super::words::Word;
 use crate::optimise::{Calc, Instr, Kind, Label, Slot};
 
-/// The most instructions in such a stretch, and the most words that it may store.
+/// The most instructions in a stretch, and the most words that it may store.
 const MAX_INSTRS: usize = 16;
-const MAX_STORED: usize = 4;
+const MAX_STORED: u8 = 4;
+
+/// Instructions that begin with a branch, and that are left only at their end or for one label.
+#[derive(Clone, Copy)]
+pub(super) struct Stretch {
+    pub end: usize,
+    exit: Label,
+}
 
 fn is_cheap(instr: &Instr) -> bool {
     match instr.kind {
@@ -25,33 +34,38 @@ fn is_cheap(instr: &Instr) -> bool {
     }
 }
 
+/// Whether running an instruction is the same as jumping to `label`.
+fn leads_to(instr: &Instr, label: Label) -> bool {
+    instr.kind == Kind::Label(label) || instr.kind == Kind::Jump(label)
+}
+
 impl Translator<'_> {
-    /// If such a stretch begins at `start`, gives where it ends: at the label to which all its paths
-    /// lead, or at a jump to that.
-    pub(super) fn branchless_end(&self, start: usize) -> Option<usize> {
+    /// The longest stretch from `start` that is better run without its branches.
+    pub(super) fn stretch(&self, start: usize) -> Option<Stretch> {
         let instrs = &self.plan.instrs[start..];
-        matches!(instrs[0].kind, Kind::Branch(..)).then_some(())?;
-        let (mut awaited, mut stored) = (Vec::new(), 0);
-        for (length, instr) in instrs.iter().enumerate().take(MAX_INSTRS + 1) {
-            if let Kind::Label(label) | Kind::Jump(label) = instr.kind
-                && awaited.iter().all(|&other| other == label)
-            {
-                let is_worthwhile = (1..=MAX_STORED).contains(&stored);
-                return (is_worthwhile && self.may_always_run(&instrs[..length]))
-                    .then_some(start + length);
+        let first =
+            instrs[0].target().filter(|_| instrs[0].falls_through() && is_cheap(&instrs[0]))?;
+        let (mut awaited, mut branches, mut stored, mut best) = (vec![first], 1, 0, None);
+        for (length, instr) in instrs.iter().enumerate().take(MAX_INSTRS + 1).skip(1) {
+            let exit = Some(awaited[0]).filter(|&exit| awaited.iter().all(|&it| it == exit));
+            let has_converged = exit.is_some_and(|exit| leads_to(instr, exit));
+            let ends_tests = matches!(instrs[length - 1].kind, Kind::Branch(..) | Kind::Label(_));
+            let is_worthwhile = if stored > 0 { has_converged } else { ends_tests && branches > 1 };
+            if is_worthwhile && self.may_always_run(&instrs[..length]) {
+                best = exit.map(|exit| Stretch { end: start + length, exit }).or(best);
             }
             match instr.kind {
-                _ if !is_cheap(instr) => return None,
-                Kind::Label(label) if self.is_entered(label) || !awaited.contains(&label) => {
-                    return None;
-                }
+                _ if has_converged || !is_cheap(instr) => break,
+                Kind::Label(label) if self.is_entered(label) || !awaited.contains(&label) => break,
                 Kind::Label(label) => awaited.retain(|&other| other != label),
                 Kind::Branch(.., label) | Kind::Jump(label) => awaited.push(label),
                 _ if instr.is_local() => {}
-                _ => stored += usize::from(instr.to.field().map(|_| instr.widths[3])?),
+                _ if instr.to.field().is_none() || stored + instr.widths[3] > MAX_STORED => break,
+                _ => stored += instr.widths[3],
             }
+            branches += usize::from(matches!(instr.kind, Kind::Branch(..)));
         }
-        None
+        best
     }
 
     /// Whether nothing in a stretch can fail, and no register shows which path was taken.
@@ -79,8 +93,7 @@ impl Translator<'_> {
         self.facts.get(Fact::Entity(word)).is_some()
     }
 
-    /// Translates a stretch that [`Translator::branchless_end`] has found.
-    pub(super) fn branchless(&mut self, start: usize, end: usize) {
+    pub(super) fn branchless(&mut self, start: usize, Stretch { end, exit }: Stretch) {
         let mut jumps: Vec<(Label, Value)> = Vec::new();
         for (index, instr) in (start..end).zip(&self.plan.instrs[start..]) {
             match instr.kind {
@@ -103,13 +116,16 @@ impl Translator<'_> {
                 _ => self.operation(index, instr, self.demands.results[index]),
             }
         }
-        self.guard = None;
+        let next = &self.plan.instrs[end];
+        if let Some(runs_on) = self.guard.take().filter(|_| !leads_to(next, exit)) {
+            self.branch(Word::Truth(runs_on), false, exit, next.origin);
+        }
     }
 
     /// What a store of `new` must leave in a field.
-    pub(super) fn guarded(&mut self, place: Fact, new: Word) -> Word {
+    pub(super) fn guarded(&mut self, field: Fact, new: Word) -> Word {
         let Some(guard) = self.guard else { return new };
-        let old = self.fetch(place, Some(I32));
+        let old = self.fetch(field, Some(I32));
         let [new, old] = [new, old].map(|word| self.bits(word));
         Word::Value(self.cursor.ins().select(guard, new, old))
     }

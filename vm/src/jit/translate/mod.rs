@@ -112,9 +112,9 @@ impl Translator<'_> {
         match instr.kind {
             Kind::Label(label) => self.label(index, label),
             _ if !self.is_reached => {}
-            _ if let Some(end) = self.branchless_end(index) => {
-                self.branchless(index, end);
-                return end;
+            _ if let Some(stretch) = self.stretch(index) => {
+                self.branchless(index, stretch);
+                return stretch.end;
             }
             _ => self.operation(index, instr, self.demands.results[index]),
         }
