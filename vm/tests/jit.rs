@@ -134,6 +134,31 @@ fn a_loop_sees_its_stores_through_any_name_of_an_entity() {
 }
 
 #[test]
+fn short_ifs_store_just_what_their_paths_do() {
+    let _shared = PROCESS.read();
+    let progs = compile(&format!(
+        "{OPERANDS} .vector spot; void() main = {{
+            self.spot = '0 0 0';
+            if (a_x < b_x) {{ if (a_y) self.spot_x = 1; else self.spot_x = 2; self.spot_y = a_z; }}
+            if (a_x > 1 || b_x < 0) self.spot_z = b_z;
+            c = self.spot;
+        }};"
+    ));
+    agree_on_awkward_words(&progs, "the stores", |_| ());
+}
+
+#[test]
+fn a_store_that_is_not_made_checks_no_entity() {
+    let _shared = PROCESS.read();
+    let progs = compile("float() main = { if (time > 0) self.health = 1; return 1; };");
+    let vm = machine(&progs, jit(Tiering::AtOnce));
+    vm.set(vm.global("self").unwrap(), Entity(7));
+    assert_eq!(run(&vm), Ok(1.0));
+    vm.set(vm.global("time").unwrap(), 1.0);
+    assert_eq!(run(&vm).unwrap_err().cause(), &Cause::BadEntity(7));
+}
+
+#[test]
 fn only_a_store_that_is_made_finds_the_world_protected() {
     let _shared = PROCESS.read();
     let progs = compile(
