@@ -5,7 +5,7 @@
 
 mod archive;
 mod folder;
-mod name;
+pub(crate) mod name;
 mod progs;
 
 use std::fmt::Display;

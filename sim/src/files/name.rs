@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 /// A relative path with forward slashes, none of whose parts is empty, `.` or `..`.
-pub(super) struct Name(String);
+pub(crate) struct Name(String);
 
 impl Name {
     /// Accepts either slash. Refuses whatever could leave the folder on any system.

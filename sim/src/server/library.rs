@@ -10,6 +10,7 @@ use multiprogs_game::{MapEntity, WriteMode, parse_entities};
 
 use crate::arena;
 use crate::bsp::Bsp;
+use crate::files::name::Name;
 use crate::files::{FileError, GameFile, GameFiles, ending_in_name};
 
 /// How many of the game's maps the message for a missing one lists.
@@ -49,7 +50,7 @@ impl Library {
 
     /// Makes `name` mean a file anywhere on disk, whatever the game has of that name.
     pub fn add_path(&mut self, name: &str, path: &Path) {
-        self.named.push((name.to_owned(), Named::OnDisk(path.to_owned())));
+        self.named.push((key(name.as_bytes()), Named::OnDisk(path.to_owned())));
     }
 
     /// Adds a map from anywhere on disk, and returns its name. Maps beside it can follow it.
@@ -62,7 +63,7 @@ impl Library {
 
     /// Makes `name` mean these bytes, likewise.
     pub fn add_bytes(&mut self, name: &str, bytes: impl Into<Vec<u8>>) {
-        self.named.push((name.to_owned(), Named::InMemory(bytes.into())));
+        self.named.push((key(name.as_bytes()), Named::InMemory(bytes.into())));
     }
 
     /// Sets where to look last.
@@ -72,9 +73,9 @@ impl Library {
 
     /// Reads a progs or a map.
     pub fn load(&self, name: &[u8]) -> Result<Option<GameFile>, FileError> {
-        let text = name.to_str_lossy().to_ascii_lowercase();
+        let text = key(name);
         let held = |bytes: &[u8]| GameFile { origin: text.clone(), bytes: bytes.to_vec() };
-        let found = match self.named.iter().find(|(known, _)| known.eq_ignore_ascii_case(&text)) {
+        let found = match self.named.iter().find(|(known, _)| *known == text) {
             Some((_, Named::OnDisk(path))) => Some(GameFile::read(path)?),
             Some((_, Named::InMemory(bytes))) => Some(held(bytes)),
             None => self.game.load(name)?,
@@ -134,6 +135,7 @@ impl Library {
 
     fn missing_map(&self, path: &str) -> FileError {
         let mut maps = self.game.maps();
+        maps.retain(|map| map != arena::NAME);
         maps.insert(0, arena::NAME.to_owned());
         let more = if maps.len() > MAPS_TO_SUGGEST { ", ..." } else { "" };
         maps.truncate(MAPS_TO_SUGGEST);
@@ -143,6 +145,11 @@ impl Library {
         };
         FileError::new(path.escape_debug(), format!("{place} (maps: {}{more})", maps.join(", ")))
     }
+}
+
+/// The same for all spellings of a name.
+fn key(name: &[u8]) -> String {
+    Name::new(name).map_or_else(|| name.to_str_lossy().into_owned(), |name| name.key())
 }
 
 fn contents(found: Result<Option<GameFile>, FileError>) -> io::Result<Option<Vec<u8>>> {

@@ -18,6 +18,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::headless::{Headless, Output};
+use crate::mapless::Mapless;
 
 const FRAME_TIME: f64 = 0.1;
 
@@ -89,17 +90,17 @@ impl Case {
         }
         let printed = Rc::<RefCell<Vec<u8>>>::default();
         let sink = printed.clone();
-        let engine = Headless::new(library, move |output| {
+        let program = Mapless::new(library, &self.settings(config), move |output| {
             if let Output::Text(text) = output {
                 sink.borrow_mut().extend(text);
             }
-        });
-        let game = Game::load(engine, &self.settings(config))?;
-        let fault = self.play(&game).err();
+        })?;
+        let fault = self.play(&program.game).err();
+        program.insist_on_addons()?;
         let printed = printed.take();
         let checked = printed.lines().filter(|line| line.starts_with(b"OUT "));
         let actual = checked.chain(fault.as_ref().map(|_| &b"ERROR"[..]));
-        match (first_difference(expected.lines(), actual), fault) {
+        match (first_difference(expected.lines().filter(|line| !line.is_empty()), actual), fault) {
             (None, _) => Ok(()),
             (Some(difference), None) => bail!("{difference}"),
             (Some(difference), Some(fault)) => bail!("{difference}\nthe error was: {fault}"),
@@ -117,19 +118,26 @@ impl Case {
 
     /// Compiles each source into memory, where it hides the file that came with the case.
     fn rebuild(&self, library: &mut Library) -> Result<()> {
+        let mut unused_flags = self.fteqcc_flags.clone();
         for entry in fs::read_dir(&self.folder)? {
             let source = entry?.path();
             if !source.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("qc")) {
                 continue;
             }
             let stem = source.file_stem().unwrap_or_default().to_string_lossy();
-            let flags = self.fteqcc_flags.get(&*stem).map_or("", String::as_str);
-            let build = compile(&source, &Disk::default(), &crate::build::options_from(flags)?);
+            let flags =
+                unused_flags.extract_if(.., |key, _| key.eq_ignore_ascii_case(&stem)).last();
+            let options = crate::build::options_from(&flags.unwrap_or_default().1)
+                .with_context(|| format!("the fteqcc_flags of {stem}"))?;
+            let build = compile(&source, &Disk::default(), &options);
             let output = build.output.clone().unwrap_or_else(|| source.with_extension("dat"));
             let name = output.file_name().unwrap_or_default().to_string_lossy();
             library.add_bytes(&name, build.into_progs()?.to_bytes(&name)?);
         }
-        Ok(())
+        match unused_flags.keys().next() {
+            Some(stem) => bail!("fteqcc_flags names {stem}, but there is no {stem}.qc"),
+            None => Ok(()),
+        }
     }
 
     fn play(&self, game: &Game) -> Result<(), Fault> {

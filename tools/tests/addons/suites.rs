@@ -46,7 +46,8 @@ fn case(toml: &str, expected: &str) -> Folder {
 
 #[test]
 fn a_case_saved_on_windows_passes() {
-    let folder = case("\u{feff}main = 'MAIN.DAT'\r\nframes = 2\r\n", "\u{feff}OUT a\r\nOUT b\r\n");
+    let folder =
+        case("\u{feff}main = 'MAIN.DAT'\r\nframes = 2\r\n", "\u{feff}OUT a\r\nOUT b\r\n\r\n");
     assert_eq!(folder.run("test .").ok(), "1 passed, 0 failed\n");
 }
 
@@ -65,6 +66,8 @@ fn a_failure_is_explained_and_counted() {
         ("main = 'main.dat'", "OUT a\nOUT b\nERROR\n", "printed:  (the end)"),
         ("main = 'gone.dat'", "ERROR\n", "gone.dat: no such file"),
         ("main = 'main.dat'\naddon = ['x.dat']", "OUT a\nOUT b\n", "unknown field `addon`"),
+        ("main = 'main.dat'\naddons = ['x.dat']", "OUT a\nOUT b\n", "x.dat: no such file"),
+        ("main = 'main.dat'\naddons = ['main.qc']", "OUT a\nOUT b\n", "main.qc was not loaded"),
         ("main = 3", "", "case.toml: TOML parse error at line 1"),
     ];
     for (toml, expected, explanation) in failures {
@@ -77,4 +80,20 @@ fn a_failure_is_explained_and_counted() {
 #[test]
 fn a_folder_without_cases_is_no_success() {
     Folder::new().run("test .").fails_with("has no case.toml");
+}
+
+#[test]
+fn what_is_rebuilt_is_run_however_it_is_spelt() {
+    for main in ["./main.dat", ".\\MAIN.DAT"] {
+        let folder = case(&format!("main = '{main}'"), "OUT new");
+        let source = r#"void worldspawn() { print("OUT new\n"); }"#;
+        folder.write("one/main.qc", format!("#include \"multiprogs.qh\"\n{source}"));
+        assert_eq!(folder.run("test . --rebuild").ok(), "1 passed, 0 failed\n");
+    }
+}
+
+#[test]
+fn flags_for_a_source_that_is_not_there_are_refused() {
+    let folder = case("main = 'main.dat'\nfteqcc_flags = { mian = '-O2' }", "OUT a\nOUT b\n");
+    assert!(folder.run("test . --rebuild").out.contains("there is no mian.qc"));
 }
