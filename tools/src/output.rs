@@ -1,10 +1,12 @@
 //! Writes files so that no reader ever sees half of one.
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, ensure};
+use multiprogs_game::without_bom;
 use tempfile::NamedTempFile;
 
 /// Replaces a file in one step. A device such as /dev/null is written to instead.
@@ -14,6 +16,21 @@ pub fn write_whole(path: &Path, contents: &[u8]) -> io::Result<()> {
     }
     let (file, path) = stage(path, contents)?;
     Ok(file.persist(path).map(drop)?)
+}
+
+/// Refuses a path at which there is a file of another kind than those that begin with `start`.
+pub fn check_replaceable(path: &Path, start: &str) -> anyhow::Result<()> {
+    let mut found = Vec::new();
+    if path.is_file() {
+        let file = File::open(path).with_context(|| path.display().to_string())?;
+        file.take(("\u{feff}".len() + start.len()) as u64).read_to_end(&mut found)?;
+    }
+    ensure!(
+        found.is_empty() || without_bom(&found).starts_with(start.as_bytes()),
+        "{} is another kind of file; remove it first if it is to be replaced",
+        path.display()
+    );
+    Ok(())
 }
 
 /// Writes a temporary file beside the one that it will replace, following symbolic links.

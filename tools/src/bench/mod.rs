@@ -18,7 +18,7 @@ use multiprogs_sim::StateHash;
 use multiprogs_vm::{Config, Fault, Observer, Site, Vm};
 
 use crate::headless::Output;
-use crate::output::write_whole;
+use crate::output::{check_replaceable, write_whole};
 use report::Report;
 use strategy::Strategy;
 use workload::Workload;
@@ -52,6 +52,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    args.svg.iter().try_for_each(|path| check_replaceable(path, "<svg"))?;
     let (workloads, strategies) = (Workload::chosen(&args), Strategy::all());
     let progress = ProgressBar::new(workloads.len() as u64);
     let mut report = Report::new(&strategies);

@@ -15,8 +15,9 @@ use multiprogs_sim::files::open_progs;
 
 use self::declarations::{Declaration, Kind, declarations};
 pub use self::types::Types;
-use crate::output::write_whole;
+use crate::output::{check_replaceable, write_whole};
 
+const BANNER: &str = "// What an addon can use of";
 const INCLUDE: &str = "#include \"multiprogs.qh\"";
 /// Names that an addon defines for itself, or needs as multiprogs.qh has them.
 const ADDONS_OWN: &str = "main init initents shutdown AddAddonProgs RemoveAddonProgs thisprogs \
@@ -46,7 +47,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut text = Vec::new();
     Header::new(&progs)?.write(&mut text, &file.name)?;
     match args.output {
-        Some(path) => write_whole(&path, &text).with_context(|| path.display().to_string())?,
+        Some(path) => {
+            check_replaceable(&path, BANNER)?;
+            write_whole(&path, &text).with_context(|| path.display().to_string())?
+        }
         None => io::stdout().write_all(&text)?,
     }
     Ok(ExitCode::SUCCESS)
@@ -92,7 +96,7 @@ impl Header {
 
     fn write(&self, out: &mut impl Write, file: &str) -> io::Result<()> {
         let file = Escaped(file.as_bytes());
-        writeln!(out, "// What an addon can use of {file}. Written by `multiprogs header`.")?;
+        writeln!(out, "{BANNER} {file}. Written by `multiprogs header`.")?;
         writeln!(out, "// A type that the file does not reveal is given as __variant.\n")?;
         self.write_include(out)?;
         for declaration in self.new.iter().filter(|new| MACROS.contains(&&*new.name)) {

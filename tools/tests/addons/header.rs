@@ -86,3 +86,15 @@ fn the_headers_of_both_games_compile_and_fit() {
         folder.run(&format!("check {progs} --addon a.dat")).ok();
     }
 }
+
+#[test]
+fn an_output_replaces_only_a_file_of_its_own_kind() {
+    let folder = Folder::with_mod();
+    for command in ["header progs.dat -o", "run progs.dat --seconds 1 --replay"] {
+        folder.run(&format!("{command} progs.dat")).fails_with("progs.dat is another kind of file");
+        let output = &command[..3];
+        (0..2).for_each(|_| _ = folder.run(&format!("{command} {output}")).ok());
+    }
+    folder.run("bench progs.dat --svg progs.dat").fails_with("progs.dat is another kind of file");
+    folder.run("inspect progs.dat").ok();
+}

@@ -36,10 +36,11 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// Checks the folder now, rather than after a long match.
+    /// Checks the path now, rather than after a long match.
     pub fn new(path: &Path) -> Result<Self> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         ensure!(folder.is_none_or(Path::is_dir), "{}: no such folder", path.display());
+        crate::output::check_replaceable(path, "<!doctype html>")?;
         Ok(Self {
             path: path.to_owned(),
             maps: Vec::new(),
