@@ -144,7 +144,8 @@ impl Program {
                     watcher.show(Said::Text(&(plain_text(&line) + "\n")));
                 }
                 Happening::Warning(text) => watcher.show(Said::Warning(&printable(&text))),
-                Happening::Error(text) => {
+                // A watcher ends a match by making its QuakeC fail.
+                Happening::Error(text) if !watcher.has_seen_enough() => {
                     self.had_error.set(true);
                     watcher.show(Said::Error(&printable(&text)));
                 }

@@ -76,14 +76,18 @@ impl Builder<'_> {
     }
 
     fn accessor(&mut self, access: Access, array: ExprId) -> usize {
-        let name = match self.expr(array).kind {
-            ExprKind::Variable(Variable::Global(id), _) => self.program.globals[id].name.symbol,
-            ExprKind::Variable(Variable::Local(id), _) => {
-                self.body.locals[id].name.unwrap_or(word::EMPTY)
+        // All uses share the accessor, so its line is the declaration's where that is known.
+        let here = self.expr(array).span;
+        let (name, span) = match self.expr(array).kind {
+            ExprKind::Variable(Variable::Global(id), _) => {
+                let name = self.program.globals[id].name;
+                (name.symbol, name.span)
             }
-            _ => word::EMPTY,
+            ExprKind::Variable(Variable::Local(id), _) => {
+                (self.body.locals[id].name.unwrap_or(word::EMPTY), here)
+            }
+            _ => (word::EMPTY, here),
         };
-        let span = self.expr(array).span;
         let Accessors { numbers, in_order } = self.accessors;
         *numbers.entry(access).or_insert_with_key(|access| {
             in_order.push((access.clone(), name, span));
@@ -95,7 +99,7 @@ impl Builder<'_> {
 impl Generator {
     pub(super) fn write_accessors(&mut self, program: &Program, names: &mut Names) {
         let accessors = std::mem::take(&mut self.accessors.in_order);
-        let Some(&(.., first_use)) = accessors.first() else { return };
+        let Some(&(.., first_span)) = accessors.first() else { return };
         let error = self.object.literals.function(helper_id(program, accessors.len()));
         self.out.scratch_words = self.out.scratch_words.max(1);
         for (number, (access, array, span)) in accessors.into_iter().enumerate() {
@@ -121,7 +125,7 @@ impl Generator {
         }
         self.object.helpers.push(Helper {
             name: "error".into(),
-            span: first_use,
+            span: first_span,
             builtin: Some(ERROR_BUILTIN),
         });
     }

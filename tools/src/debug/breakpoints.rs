@@ -116,8 +116,10 @@ impl<'a> Candidate<'a> {
 
     /// The first statement of each function on the first line from `wanted` on that has code.
     fn on_line(&self, file: &[u8], wanted: u32) -> Vec<Spot> {
-        let functions =
-            self.outline.functions().filter(|(at, _)| self.outline.file(*at) == Some(file));
+        // Those that compilers add for arrays have a star in their names, and no lines of their own.
+        let functions = self.outline.functions().filter(|(at, function)| {
+            self.outline.file(*at) == Some(file) && !self.dat.name(function.name).contains(&b'*')
+        });
         let nearest = functions.filter_map(|(function, _)| {
             let lines = self.outline.code(function).filter_map(|at| Some((self.dat.line(at)?, at)));
             Some((lines.filter(|&(line, _)| line >= wanted).min()?, function))

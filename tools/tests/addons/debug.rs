@@ -149,3 +149,22 @@ fn ids_debugging_builtins_show_an_addons_fields() {
     call("all").says(&["EDICT 0:", "EDICT 1:", "hits            1"]);
     assert!(call("traced").ok().contains("traced (look.dat, look.qc:5): CALL0 off"));
 }
+
+#[test]
+fn quitting_inside_an_addon_is_no_failure() {
+    debug(&Folder::new(), "", "quit").ok();
+}
+
+#[test]
+fn an_arrays_helper_does_not_pass_for_the_line_of_its_first_use() {
+    let folder = Folder::new();
+    folder.build(
+        "p",
+        "float table[4];
+        void first(float i) { table[i] = 1; }
+        void main() { table[time + 7] = 2; }",
+    );
+    let outcome = debug(&folder, "p.dat", "break p.qc:3; run; bt");
+    assert!(!outcome.out.contains("Breakpoint 1,"), "{outcome:#?}");
+    folder.run("call p.dat").fails_with("table*set (p.dat, p.qc:2)");
+}
