@@ -1,12 +1,10 @@
 //! Addons during a match: loading, unloading and reloading them, and the list for the next map.
 
-use std::cell::RefCell;
-
 use bstr::ByteSlice;
 use multiprogs_dat::Progs;
 use multiprogs_vm::{Cause, Fault, NoticeKind, ProgsId};
 
-use crate::{Engine, Game, Report};
+use crate::{Game, Report};
 
 /// How many cvars name addons.
 pub const ADDON_CVARS: usize = 16;
@@ -18,23 +16,6 @@ pub fn addon_cvars() -> impl Iterator<Item = String> {
 
 fn same_name(a: &str, b: &str) -> bool {
     a.eq_ignore_ascii_case(b)
-}
-
-/// The addons that a map starts with. The cvars follow it, since they outlive a game module.
-pub(crate) struct AddonList(RefCell<Vec<String>>);
-
-impl AddonList {
-    pub fn new(engine: &dyn Engine, first: &[String]) -> Self {
-        let text =
-            |cvar: String| engine.cvar_string(cvar.as_bytes()).trim_ascii().as_bstr().to_string();
-        let mut names: Vec<String> = Vec::new();
-        for name in first.iter().cloned().chain(addon_cvars().map(text)) {
-            if !name.is_empty() && !names.iter().any(|other| same_name(other, &name)) {
-                names.push(name);
-            }
-        }
-        AddonList(RefCell::new(names))
-    }
 }
 
 /// What came of asking for an addon.
@@ -49,9 +30,23 @@ pub(crate) enum Arrival {
 }
 
 impl Game {
-    /// The addons that the next map should start with.
+    /// The addons that a map starts with: the standing ones, and then those in the cvars.
     pub fn addon_list(&self) -> Vec<String> {
-        self.addons.0.borrow().clone()
+        let text = |cvar: String| {
+            self.engine.cvar_string(cvar.as_bytes()).trim_ascii().as_bstr().to_string()
+        };
+        let mut names: Vec<String> = Vec::new();
+        for name in self.standing_addons().into_iter().chain(addon_cvars().map(text)) {
+            if !name.is_empty() && !names.iter().any(|other| same_name(other, &name)) {
+                names.push(name);
+            }
+        }
+        names
+    }
+
+    /// What the next map's [`Settings::addons`](crate::Settings::addons) should be.
+    pub fn standing_addons(&self) -> Vec<String> {
+        self.standing_addons.borrow().clone()
     }
 
     pub(crate) fn load_if_present(&self, name: &str) -> Result<(), Fault> {
@@ -135,13 +130,14 @@ impl Game {
         self.drop_bots_of(addon)
     }
 
+    /// The list goes into the cvars, since they outlive a game module.
     fn change_list(&self, change: impl FnOnce(&mut Vec<String>)) {
-        let old = self.addon_list();
-        // The owner may have set the cvars for the next map since this one started.
-        let mut list = AddonList::new(&*self.engine, &old).0.into_inner();
+        let mut list = self.addon_list();
         change(&mut list);
+        self.standing_addons.borrow_mut().retain(|name| list.contains(name));
         if list.len() > ADDON_CVARS {
             self.warn(format_args!("only {ADDON_CVARS} addons fit in the cvars addon0 to addon15"));
+            self.standing_addons.replace(list.clone());
         }
         for (number, cvar) in addon_cvars().enumerate() {
             let name = list.get(number).map_or("", String::as_str).as_bytes();
@@ -149,6 +145,5 @@ impl Game {
                 self.engine.set_cvar(cvar.as_bytes(), name);
             }
         }
-        self.addons.0.replace(list);
     }
 }

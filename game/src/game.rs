@@ -6,7 +6,6 @@ use std::rc::Rc;
 use hashbrown::HashSet;
 use multiprogs_vm::{Arguments, Config, Family, Fault, Func, NoticeKind, Variant, Vm, shortened};
 
-use crate::addons::AddonList;
 use crate::clients::Client;
 use crate::entry_points::EntryPoints;
 use crate::files::OpenFiles;
@@ -53,7 +52,7 @@ pub struct Game {
     pub(crate) entry_points: EntryPoints,
     pub(crate) phase: Cell<Phase>,
     pub(crate) clients: Box<[Cell<Option<Client>>]>,
-    pub(crate) addons: AddonList,
+    pub(crate) standing_addons: RefCell<Vec<String>>,
     pub(crate) precached: Precached,
     pub(crate) files: OpenFiles,
     pub(crate) builtins: builtins::State,
@@ -84,7 +83,7 @@ impl Game {
             entry_points: EntryPoints::new(&vm, state.command_was_declined.clone())?,
             phase: Cell::new(Phase::Init),
             clients: (0..settings.client_slots).map(|_| Cell::new(None)).collect(),
-            addons: AddonList::new(&*engine, &settings.addons),
+            standing_addons: RefCell::new(settings.addons.clone()),
             precached: Precached::default(),
             files: OpenFiles::default(),
             builtins: state,

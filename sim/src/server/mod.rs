@@ -214,7 +214,7 @@ impl Server {
             Carry::WhatTheyHave => self.game.vm().get(self.game.globals.serverflags),
         };
         let settings = &mut self.launcher.settings;
-        settings.addons = self.game.addon_list();
+        settings.addons = self.game.standing_addons();
         // With the same seed, the same map would play out the same way again.
         settings.config.seed = fastrand::Rng::with_seed(settings.config.seed).u64(..);
         (self.level, self.game) = self.launcher.launch(&self.host, map)?;

@@ -151,3 +151,14 @@ fn map_keys_fill_an_addons_fields_and_edict_shows_them() {
     assert!(out.contains(fields) && out.contains("rune            \"a\\nb\""), "{out}");
     assert!(out.contains("num_edicts:") && !out.contains("not in deathmatch"), "{out}");
 }
+
+#[test]
+fn the_next_map_has_what_the_cvars_name_by_then() {
+    let folder = talkers();
+    let addons = |commands: &[&str]| {
+        play(&folder, "--json --set addon0=a.dat", commands).json()["addons"].clone()
+    };
+    assert_eq!(addons(&["1:set addon0 b.dat", "2:map arena"]), json!(["b.dat"]));
+    let commands = ["1:set addon0 b.dat", "1:addon load c", "2:map arena"];
+    assert_eq!(addons(&commands), json!(["b.dat", "c.dat"]));
+}
