@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use multiprogs_compiler::Disk;
 use multiprogs_dat::Family;
 use multiprogs_sim::Library;
 use multiprogs_sim::files::{Base, GameFiles, ProgsFile, open_progs};
@@ -60,13 +61,16 @@ impl NamedFiles {
 
     /// The name of an addon: a file, or else one in the game folder or built in.
     pub fn addon(&mut self, path: &Path) -> Result<String> {
-        if path.is_file() {
-            return Ok(self.addon_on_disk(path));
+        if let Some(file) = find_file(path) {
+            return Ok(self.addon_on_disk(&file));
         }
         for name in [path, &path.with_extension("dat")].map(Path::to_string_lossy) {
             if self.library.load(name.as_bytes())?.is_some() {
                 return Ok(name.into_owned());
             }
+        }
+        if let Some(file) = find_file(&path.with_extension("dat")) {
+            return Ok(self.addon_on_disk(&file));
         }
         bail!("{}: no such addon, as a file, in the game folder or built in", path.display())
     }
@@ -85,12 +89,18 @@ impl NamedFiles {
             false => bare.into_owned(),
         };
         self.library.add_path(&name, path);
-        if path.with_extension("lno").is_file() {
-            self.library.add_path(&lines_of(&name), &path.with_extension("lno"));
+        if let Some(lines) = find_file(&path.with_extension("lno")) {
+            self.library.add_path(&lines_of(&name), &lines);
         }
         self.addons.push((name.clone(), real));
         name
     }
+}
+
+/// The file that a user means by a path, whatever its letter case and the direction of its slashes.
+pub fn find_file(path: &Path) -> Option<PathBuf> {
+    let respelt = || Disk::default().locate(path.to_string_lossy().replace('\\', "/").as_ref());
+    Some(if path.is_file() { path.to_owned() } else { respelt() }).filter(|path| path.is_file())
 }
 
 /// One of our own progs, or its line numbers.

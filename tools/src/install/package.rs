@@ -8,6 +8,8 @@ use bstr::ByteSlice;
 use multiprogs_dat::Progs;
 use multiprogs_sim::files::GameFile;
 
+use crate::files::find_file;
+
 const MODULE: &str = "libmultiprogs_module.so";
 /// Where the module may be, from the command's own folder.
 const MODULE_FOLDERS: [&str; 4] = ["", "../lib/multiprogs", "../lib", "/usr/lib/multiprogs"];
@@ -48,25 +50,27 @@ fn find_module() -> Result<PathBuf> {
 
 /// An addon and its line numbers: a file, or else one of ours, or else one in the game folder.
 pub fn addon(path: &Path, folder: &Path) -> Result<(Item, Option<Item>)> {
+    let path = &find_file(path).unwrap_or_else(|| path.to_owned());
     let with_extension = path.with_extension("dat");
     let (bytes, lines) = if path.is_file() {
         on_disk(path)?
     } else if let Some(ours) = multiprogs_progs::find(&with_extension.to_string_lossy()) {
         (ours.dat.to_vec(), Some(ours.lines.to_vec()))
-    } else if folder.join(&with_extension).is_file() {
-        on_disk(&folder.join(&with_extension))?
+    } else if let Some(file) = find_file(&folder.join(&with_extension)) {
+        on_disk(&file)?
     } else {
         bail!("{}: no such addon, as a file, built in or in the game folder", path.display());
     };
     Progs::read(&path.to_string_lossy(), &bytes)?;
-    let stem = plain_name(&path.file_stem().unwrap_or_default().to_string_lossy());
+    let stem = plain_name(&path.file_stem().unwrap_or_default().to_string_lossy()).to_lowercase();
     let name = format!("{stem}.dat");
-    let is_mod = MOD_NAMES.iter().any(|usual| usual.eq_ignore_ascii_case(&name));
+    let is_mod = MOD_NAMES.contains(&name.as_str());
     ensure!(!is_mod, "{}: mvdsv would take an addon of this name for the mod", path.display());
     Ok((Item { name, bytes }, lines.map(|bytes| Item { name: format!("{stem}.lno"), bytes })))
 }
 
 fn on_disk(path: &Path) -> Result<(Vec<u8>, Option<Vec<u8>>)> {
-    let lines = GameFile::read(&path.with_extension("lno")).ok();
+    let lines =
+        find_file(&path.with_extension("lno")).and_then(|lines| GameFile::read(&lines).ok());
     Ok((GameFile::read(path)?.bytes, lines.map(|lines| lines.bytes)))
 }

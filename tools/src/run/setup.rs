@@ -8,7 +8,7 @@ use multiprogs_sim::files::{Base, GameFiles, ProgsFile, find_progs, open_progs};
 use multiprogs_sim::{MAX_CLIENTS, Options, arena};
 
 use super::schedule::Schedule;
-use crate::files::NamedFiles;
+use crate::files::{NamedFiles, find_file};
 use crate::options::VmOptions;
 
 const BOTS_ADDON: &str = "bots.dat";
@@ -123,14 +123,16 @@ impl MatchArgs {
 impl NamedFiles {
     /// The name of a map that was given as a file, or as `dm4`, `dm4.bsp` or `maps/dm4.bsp`.
     fn map(&mut self, map: &str) -> String {
-        let (path, lower) = (Path::new(map), map.to_ascii_lowercase());
-        let in_game = lower.strip_prefix("maps/").unwrap_or(&lower).strip_suffix(".bsp");
-        let is_file = path.is_file() && (in_game.is_some() || map.contains('/'));
-        match in_game {
-            _ if is_file || path.is_absolute() => self.library.add_map(path),
-            Some(name) if name.contains('/') => self.library.add_map(path),
-            Some(name) => name.to_owned(),
-            None => map.to_owned(),
+        let lower = map.to_ascii_lowercase().replace('\\', "/");
+        let (name, is_bsp) = (lower.trim_end_matches(".bsp"), lower.ends_with(".bsp"));
+        match (find_file(Path::new(map)), name.strip_prefix("maps/")) {
+            (Some(file), _) if is_bsp || name.contains('/') => self.library.add_map(&file),
+            (_, Some(in_game)) => in_game.to_owned(),
+            _ if name.starts_with('/') || is_bsp && name.contains('/') => {
+                self.library.add_map(Path::new(map))
+            }
+            _ if is_bsp => name.to_owned(),
+            _ => map.to_owned(),
         }
     }
 
@@ -148,9 +150,10 @@ impl NamedFiles {
     fn with_file_named(&mut self, command: &str) -> Option<String> {
         let words = tokenize(command.as_bytes()).into_iter().map(str::from_utf8);
         let words = words.collect::<Result<Vec<_>, _>>().ok()?;
-        let (file, verb) = words.split_last().filter(|(file, _)| Path::new(file).is_file())?;
+        let (file, verb) = words.split_last()?;
+        let path = find_file(Path::new(file))?;
         let name = match verb {
-            [.., "addon", "load" | "unload" | "reload"] => self.addon_on_disk(Path::new(file)),
+            [.., "addon", "load" | "unload" | "reload"] => self.addon_on_disk(&path),
             ["map" | "changelevel"] => self.map(file),
             _ => return None,
         };

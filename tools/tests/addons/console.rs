@@ -162,3 +162,15 @@ fn the_next_map_has_what_the_cvars_name_by_then() {
     let commands = ["1:set addon0 b.dat", "1:addon load c", "2:map arena"];
     assert_eq!(addons(&commands), json!(["b.dat", "c.dat"]));
 }
+
+#[test]
+fn a_path_names_one_addon_however_it_is_spelt() {
+    let folder = Folder::with_mod();
+    folder.build("up/a", &talker("a"));
+    let addons = |commands: &[&str]| {
+        play(&folder, "--json --addon UP\\A.DAT", commands).json()["addons"].clone()
+    };
+    assert_eq!(addons(&["1:addon load up/a.dat", "1:addon load up\\a.dat"]), json!(["a.dat"]));
+    assert_eq!(addons(&["1:addon unload Up/A.dat"]), json!([]));
+    play(&folder, "--map MAPS\\arena.bsp", &[]).ok();
+}
