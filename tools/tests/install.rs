@@ -96,3 +96,25 @@ fn bad_input_installs_nothing() {
     }
     assert_eq!(base.files(), "maps progs.dat");
 }
+
+#[test]
+fn the_start_line_stays_the_same_through_upgrades() {
+    let base = Base::new();
+    let [bots, log] = ["bots.dat", "fraglog.dat"].map(|name| multiprogs_progs::find(name).unwrap());
+    base.write("my game/bots.dat", bots.dat);
+    base.write("LOG.DAT", log.dat);
+    base.write("LOG.LNO", log.lines);
+    let start = |more: &str| {
+        let printed = base.run(&format!("--module module.so{more}")).unwrap();
+        printed.lines().last().unwrap().to_owned()
+    };
+    let first = start(" --name mp --addon LOG.DAT --addon bots");
+    assert!(
+        first.contains("progsname mp") && first.contains("log.dat +set addon1 bots"),
+        "{first}"
+    );
+    assert_eq!([start(" --addon log.dat"), start("")], [first.clone(), first]);
+    assert!(base.files().contains("log.dat log.lno maps mp.so"));
+    assert!(!base.run("--undo").unwrap().contains("kept"));
+    assert_eq!(base.files(), "bots.dat maps progs.dat");
+}

@@ -31,9 +31,10 @@ pub struct Args {
     /// The built module [default: the one that came with this command]
     #[arg(long, value_name = "FILE")]
     module: Option<PathBuf>,
-    /// Installs the module as NAME.so, to leave another qwprogs.so in place
-    #[arg(long, default_value = USUAL_NAME, value_parser = library_name)]
-    name: String,
+    /// Installs the module as NAME.so, to leave another qwprogs.so in place [default: as last time,
+    /// or qwprogs]
+    #[arg(long, value_parser = library_name)]
+    name: Option<String>,
     /// Removes what was installed
     #[arg(long, visible_alias = "uninstall", conflicts_with_all = ["addons", "module", "name"])]
     undo: bool,
@@ -57,7 +58,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 /// Checks everything before it writes anything.
 fn install(args: &Args, mut record: Record) -> Result<()> {
-    let mut items = vec![package::module(args.module.as_deref(), &args.name)?];
+    let name = args.name.clone().or_else(|| record.module()).unwrap_or(USUAL_NAME.to_owned());
+    let mut items = vec![package::module(args.module.as_deref(), &name)?];
     let mut addons = record.addons();
     for path in &args.addons {
         let (addon, lines) = package::addon(path, &args.folder)?;
@@ -65,16 +67,17 @@ fn install(args: &Args, mut record: Record) -> Result<()> {
             ensure!(other.bytes == addon.bytes, "two addons would both be {}", addon.name);
             continue;
         }
-        addons.retain(|name| *name != addon.name);
-        addons.push(addon.name.clone());
+        if !addons.contains(&addon.name) {
+            addons.push(addon.name.clone());
+        }
         items.extend([addon].into_iter().chain(lines));
     }
     ensure!(addons.len() <= ADDON_CVARS, "a server starts with at most {ADDON_CVARS} addons");
-    let start = start_line(args, &addons)?;
+    let start = start_line(&args.folder, &name, &addons)?;
     let changes = changes(&record, &items)?;
 
     // The record comes first, so that whatever follows can be undone.
-    changes.iter().for_each(|item| record.add(item));
+    items.iter().for_each(|item| record.add(item));
     record.save()?;
     let mut out = io::stdout().lock();
     for item in changes {
@@ -115,6 +118,7 @@ fn undo(record: Record) -> Result<()> {
         let path = record.path(&name);
         match record.standing(&name) {
             Standing::Absent => {}
+            Standing::Foreign if record.is_borrowed(&name) => {}
             Standing::Foreign => report += &format!("kept {}, which has changed\n", path.display()),
             Standing::Ours => {
                 fs::remove_file(&path)
@@ -127,13 +131,13 @@ fn undo(record: Record) -> Result<()> {
     Ok(io::stdout().write_all(report.as_bytes())?)
 }
 
-fn start_line(args: &Args, addons: &[String]) -> Result<String> {
-    let folder = ending_in_name(&args.folder)?;
+fn start_line(folder: &Path, module: &str, addons: &[String]) -> Result<String> {
+    let folder = ending_in_name(folder)?;
     let game = folder.file_name().context("a game folder cannot be the root")?.to_string_lossy();
     let base = folder.parent().unwrap_or(Path::new("/")).to_string_lossy();
     let mut line = format!("mvdsv -basedir {} -game {} -progtype 1", quoted(&base), quoted(&game));
-    if args.name != USUAL_NAME {
-        line += &format!(" +set sv_progsname {}", args.name);
+    if module != USUAL_NAME {
+        line += &format!(" +set sv_progsname {module}");
     }
     // Like mvdsv's search, except that it leaves out `qw`, whose mod would hide a NetQuake one.
     let files = GameFiles::open(&folder, Base::Id1)?;

@@ -1,6 +1,7 @@
 //! The list, kept in the game folder, of the files that we put there.
 //!
 //! Each line has a checksum and a name. A file is ours only while it has one of its checksums.
+//! One that was there already is listed with zeros, so that it is remembered and never removed.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -13,6 +14,7 @@ use super::package::{Item, plain_name};
 use crate::output::write_whole;
 
 const FILE: &str = "multiprogs.installed";
+const BORROWED: u64 = 0;
 
 /// Whose a file in the game folder is.
 #[derive(PartialEq, Eq)]
@@ -68,6 +70,15 @@ impl Record {
         self.names().into_iter().filter(is_addon).collect()
     }
 
+    /// The name of the module that was installed last, without its extension.
+    pub fn module(&self) -> Option<String> {
+        self.lines.iter().rev().find_map(|(_, name)| Some(name.strip_suffix(".so")?.to_owned()))
+    }
+
+    pub fn is_borrowed(&self, name: &str) -> bool {
+        self.lines.contains(&(BORROWED, name.to_owned()))
+    }
+
     pub fn standing(&self, name: &str) -> Standing {
         let path = self.path(name);
         let is_listed = |bytes: Vec<u8>| self.lines.contains(&(checksum(&bytes), name.to_owned()));
@@ -80,7 +91,8 @@ impl Record {
 
     /// An earlier version stays listed, in case the new one is never written.
     pub fn add(&mut self, item: &Item) {
-        let line = (checksum(&item.bytes), item.name.clone());
+        let is_foreign = self.standing(&item.name) == Standing::Foreign;
+        let line = (if is_foreign { BORROWED } else { checksum(&item.bytes) }, item.name.clone());
         if !self.lines.contains(&line) {
             self.lines.push(line);
         }
