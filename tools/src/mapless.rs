@@ -3,9 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail, ensure};
 use multiprogs_game::{Game, Report, Settings};
-use multiprogs_sim::Library;
 use multiprogs_vm::{Config, Entity};
 
 use crate::files::NamedFiles;
@@ -26,41 +25,25 @@ impl Mapless {
         output: impl Fn(Output) + 'static,
     ) -> Result<Mapless> {
         let settings = Settings { config, main: files.main, addons, client_slots: 0 };
-        Mapless::new(files.library, &settings, output)
-    }
-
-    pub fn new(
-        library: Library,
-        settings: &Settings,
-        output: impl Fn(Output) + 'static,
-    ) -> Result<Mapless> {
         let refusals = Rc::<RefCell<Vec<String>>>::default();
         let noted = refusals.clone();
-        let engine = Headless::new(library, move |shown| {
+        let engine = Headless::new(files.library, move |shown| {
             if let Output::Report(Report::NotLoaded(why)) = shown {
                 noted.borrow_mut().push(why.clone());
             }
             output(shown);
         });
-        Ok(Mapless { game: Game::load(engine, settings)?, refusals })
-    }
-
-    /// Fails if an addon that was asked for has been refused.
-    pub fn insist_on_addons(&self) -> Result<()> {
-        for addon in self.game.addon_list() {
-            let is_about_it = |why: &&String| why.starts_with(&format!("{addon}: "));
-            if let Some(why) = self.refusals.borrow().iter().find(is_about_it) {
-                return Err(anyhow!("{why}").context(format!("{addon} was not loaded")));
-            }
-        }
-        Ok(())
+        Ok(Mapless { game: Game::load(engine, &settings)?, refusals })
     }
 
     /// Starts the progs and its addons, and calls the functions. The first fault ends it.
     pub fn run(&self, functions: &[String]) -> Result<()> {
         let (game, vm) = (&*self.game, self.game.vm());
         Headless::start(game)?;
-        self.insist_on_addons()?;
+        for addon in game.addon_list() {
+            let is_about_it = |why: &String| why.starts_with(&format!("{addon}: "));
+            ensure!(!self.refusals.borrow().iter().any(is_about_it), "{addon} was not loaded");
+        }
         game.spawn_entities(&[])?;
         for name in functions {
             let Some(function) = vm.function(name) else { bail!(vm.no_such_name(name)) };

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -10,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 use multiprogs_compiler::{Disk, compile};
 use multiprogs_dat::Escaped;
-use multiprogs_game::{Game, MapEntity, Settings, without_bom};
+use multiprogs_game::{Game, MapEntity, Report, Settings, without_bom};
 use multiprogs_sim::Library;
 use multiprogs_sim::files::{Base, GameFiles};
 use multiprogs_vm::{Config, Entity, Fault, SpawnOrder};
@@ -18,7 +19,6 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::headless::{Headless, Output};
-use crate::mapless::Mapless;
 
 const FRAME_TIME: f64 = 0.1;
 
@@ -89,14 +89,17 @@ impl Case {
             self.rebuild(&mut library)?;
         }
         let printed = Rc::<RefCell<Vec<u8>>>::default();
-        let sink = printed.clone();
-        let program = Mapless::new(library, &self.settings(config), move |output| {
-            if let Output::Text(text) = output {
-                sink.borrow_mut().extend(text);
+        let (sink, folder) = (printed.clone(), self.folder.clone());
+        let engine = Headless::new(library, move |output| match output {
+            Output::Text(text) => sink.borrow_mut().extend(text),
+            // A case may list an addon that is absent on purpose, so it goes on without it.
+            Output::Report(Report::NotLoaded(why)) => {
+                let _ = writeln!(io::stderr(), "warning: {}: {why}", folder.display());
             }
-        })?;
-        let fault = self.play(&program.game).err();
-        program.insist_on_addons()?;
+            Output::Report(_) => {}
+        });
+        let game = Game::load(engine, &self.settings(config))?;
+        let fault = self.play(&game).err();
         let printed = printed.take();
         let checked = printed.lines().filter(|line| line.starts_with(b"OUT "));
         let actual = checked.chain(fault.as_ref().map(|_| &b"ERROR"[..]));

@@ -66,8 +66,6 @@ fn a_failure_is_explained_and_counted() {
         ("main = 'main.dat'", "OUT a\nOUT b\nERROR\n", "printed:  (the end)"),
         ("main = 'gone.dat'", "ERROR\n", "gone.dat: no such file"),
         ("main = 'main.dat'\naddon = ['x.dat']", "OUT a\nOUT b\n", "unknown field `addon`"),
-        ("main = 'main.dat'\naddons = ['x.dat']", "OUT a\nOUT b\n", "x.dat: no such file"),
-        ("main = 'main.dat'\naddons = ['main.qc']", "OUT a\nOUT b\n", "main.qc was not loaded"),
         ("main = 3", "", "case.toml: TOML parse error at line 1"),
     ];
     for (toml, expected, explanation) in failures {
@@ -96,4 +94,12 @@ fn what_is_rebuilt_is_run_however_it_is_spelt() {
 fn flags_for_a_source_that_is_not_there_are_refused() {
     let folder = case("main = 'main.dat'\nfteqcc_flags = { mian = '-O2' }", "OUT a\nOUT b\n");
     assert!(folder.run("test . --rebuild").out.contains("there is no mian.qc"));
+}
+
+#[test]
+fn an_addon_that_is_skipped_is_named() {
+    let folder = case("main = 'main.dat'\naddons = ['gone.dat']", "OUT a\nOUT b\n");
+    let outcome = folder.run("test .");
+    assert!(outcome.err.contains("one: gone.dat: no such file"), "{outcome:#?}");
+    outcome.ok();
 }
