@@ -182,7 +182,8 @@ typedef struct mp_api {
     mp_entity (*next_entity)(mp_vm *vm, mp_entity entity);
     /* An entity is its slot times this many bytes. It is 0 until init_entities. */
     uint32_t (*entity_size)(mp_vm *vm);
-    /* Forbids or allows QuakeC to assign the world's fields. It is allowed at first. */
+    /* Forbids or allows QuakeC to assign the world's fields. It is allowed at first.
+       A change makes the jit engine start afresh, so make it once a map. */
     void (*protect_world)(mp_vm *vm, bool protect);
 
     /* Strings */

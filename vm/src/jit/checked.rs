@@ -1,5 +1,5 @@
 //! Which registers have passed as entities on every path to the head of a loop. Those checks are
-//! not repeated in the loop, so memory safety rests on this.
+//! not repeated in the loop, nor for the fields that are carried into it, so memory safety rests on this.
 
 #![forbid(unsafe_code)]
 

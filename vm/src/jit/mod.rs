@@ -51,7 +51,7 @@ pub(crate) struct Jit {
     links: Box<[Cell<Link>]>,
     /// By depth, the locals that outlive a call. They are here so that their strings stay alive.
     frames: Box<[Cell<u32>]>,
-    /// All current code, and its loops by the address of their heads.
+    /// The code that calls lead to, and the loops of all current code by the address of their heads.
     codes: RefCell<HashMap<Func, Rc<Code>>>,
     loops: RefCell<HashMap<usize, (Rc<Code>, Label)>>,
     sampler: Sampler,
@@ -107,14 +107,14 @@ impl Jit {
     }
 
     /// Whether calls of its function lead to `code`.
-    fn is_called(&self, code: &Code) -> bool {
-        self.code_of(code.routine.func).is_some_and(|called| std::ptr::eq(&*called, code))
+    fn takes_calls(&self, code: &Code) -> bool {
+        self.codes.borrow().get(&code.routine.func).is_some_and(|it| std::ptr::eq(&**it, code))
     }
 
     /// Stops all further entry into the native forms of `code`, and tells those that are running.
     pub fn outdate(&self, code: &Code) {
         code.tier.outdated.set(-1);
-        if self.is_called(code) {
+        if self.takes_calls(code) {
             self.links[code.routine.func.0 as usize].take();
             self.codes.borrow_mut().remove(&code.routine.func);
         }
@@ -196,7 +196,7 @@ impl Vm {
     /// Has `executable` run in place of `code` from now on.
     fn install(&self, jit: &Jit, code: &Code, executable: Executable, entrance: Option<Label>) {
         let native = Native { thunk: Thunk::new(executable.address()), executable, entrance };
-        if jit.is_called(code) {
+        if jit.takes_calls(code) {
             self.send_calls_to(jit, code, &native);
         }
         code.tier.natives.borrow_mut().push(native);

@@ -379,6 +379,7 @@ impl Vm {
     }
 
     /// Forbids or allows QuakeC to assign the world's fields. It is allowed at first.
+    /// A change makes the jit engine start afresh, so make it once a map.
     pub fn protect_world(&self, protect: bool) {
         let protect = protect || !self.entities_exist();
         let has_changed = self.memory.entities.is_world_protected.replace(protect) != protect;

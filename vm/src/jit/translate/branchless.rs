@@ -30,7 +30,7 @@ fn is_cheap(instr: &Instr) -> bool {
         Kind::Calc(calc) | Kind::Branch(calc, ..) => {
             matches!(calc, Calc::Op(op) if !matches!(op, Op::DivF | Op::DivVF | Op::DivI))
         }
-        kind => matches!(kind, Kind::Move(_) | Kind::Jump(_) | Kind::Label(_)),
+        kind => matches!(kind, Kind::Move(_) | Kind::Jump(_)),
     }
 }
 
@@ -39,31 +39,62 @@ fn leads_to(instr: &Instr, label: Label) -> bool {
     instr.kind == Kind::Label(label) || instr.kind == Kind::Jump(label)
 }
 
+/// What has been seen of a stretch.
+#[derive(Default)]
+struct Scan {
+    /// The labels that have been jumped to, and are still to come.
+    awaited: Vec<Label>,
+    branches: usize,
+    stored: u8,
+    ends_in_test: bool,
+    ends_in_jump: bool,
+}
+
+impl Scan {
+    /// `None` if the instruction cannot be part of the stretch.
+    fn add(&mut self, instr: &Instr) -> Option<()> {
+        if let Kind::Label(label) = instr.kind {
+            self.awaited.contains(&label).then_some(())?;
+            self.awaited.retain(|&other| other != label);
+        } else if self.ends_in_jump || !is_cheap(instr) {
+            return None;
+        } else if let Some(label) = instr.target() {
+            self.awaited.push(label);
+        } else if !instr.is_local() {
+            self.stored += instr.to.field().map(|_| instr.widths[3])?;
+        }
+        self.branches += usize::from(matches!(instr.kind, Kind::Branch(..)));
+        self.ends_in_test = matches!(instr.kind, Kind::Branch(..) | Kind::Label(_));
+        self.ends_in_jump = !instr.falls_through();
+        (self.stored <= MAX_STORED).then_some(())
+    }
+
+    fn only_exit(&self) -> Option<Label> {
+        self.awaited.first().copied().filter(|&exit| self.awaited.iter().all(|&it| it == exit))
+    }
+}
+
 impl Translator<'_> {
     /// The longest stretch from `start` that is better run without its branches.
     pub(super) fn stretch(&self, start: usize) -> Option<Stretch> {
         let instrs = &self.plan.instrs[start..];
-        let first =
-            instrs[0].target().filter(|_| instrs[0].falls_through() && is_cheap(&instrs[0]))?;
-        let (mut awaited, mut branches, mut stored, mut best) = (vec![first], 1, 0, None);
-        for (length, instr) in instrs.iter().enumerate().take(MAX_INSTRS + 1).skip(1) {
-            let exit = Some(awaited[0]).filter(|&exit| awaited.iter().all(|&it| it == exit));
-            let has_converged = exit.is_some_and(|exit| leads_to(instr, exit));
-            let ends_tests = matches!(instrs[length - 1].kind, Kind::Branch(..) | Kind::Label(_));
-            let is_worthwhile = if stored > 0 { has_converged } else { ends_tests && branches > 1 };
-            if is_worthwhile && self.may_always_run(&instrs[..length]) {
-                best = exit.map(|exit| Stretch { end: start + length, exit }).or(best);
+        matches!(instrs[0].kind, Kind::Branch(..)).then_some(())?;
+        let (mut scan, mut best) = (Scan::default(), None);
+        for (length, pair) in (1..=MAX_INSTRS).zip(instrs.windows(2)) {
+            let [last, next] = [&pair[0], &pair[1]];
+            let is_way_in = matches!(last.kind, Kind::Label(label) if self.is_entered(label));
+            if is_way_in || scan.add(last).is_none() {
+                break;
             }
-            match instr.kind {
-                _ if has_converged || !is_cheap(instr) => break,
-                Kind::Label(label) if self.is_entered(label) || !awaited.contains(&label) => break,
-                Kind::Label(label) => awaited.retain(|&other| other != label),
-                Kind::Branch(.., label) | Kind::Jump(label) => awaited.push(label),
-                _ if instr.is_local() => {}
-                _ if instr.to.field().is_none() || stored + instr.widths[3] > MAX_STORED => break,
-                _ => stored += instr.widths[3],
+            let Some(exit) = scan.only_exit() else { continue };
+            let joins_tests = scan.stored == 0 && scan.branches > 1 && scan.ends_in_test;
+            let guards_stores = scan.stored > 0 && leads_to(next, exit);
+            if (joins_tests || guards_stores) && self.may_always_run(&instrs[..length]) {
+                best = Some(Stretch { end: start + length, exit });
             }
-            branches += usize::from(matches!(instr.kind, Kind::Branch(..)));
+            if leads_to(next, exit) {
+                break;
+            }
         }
         best
     }
@@ -71,9 +102,10 @@ impl Translator<'_> {
     /// Whether nothing in a stretch can fail, and no register shows which path was taken.
     fn may_always_run(&self, stretch: &[Instr]) -> bool {
         let written = || stretch.iter().filter_map(Instr::writes).flat_map(|span| span.slots());
-        let is_tested = |slot| stretch[0].fields().any(|field| field.entity == slot);
-        let is_checked =
-            |slot| !written().any(|it| it == slot) && (is_tested(slot) || self.holds_entity(slot));
+        let is_checked_first = |slot| stretch[0].fields().any(|field| field.entity == slot);
+        let is_checked = |slot| {
+            !written().any(|it| it == slot) && (is_checked_first(slot) || self.holds_entity(slot))
+        };
         let is_unaffected = |label: Label| {
             let live = &self.demands.at_labels[label.0 as usize];
             !self.plan.loop_heads[label.0 as usize]

@@ -30,8 +30,8 @@ pub(super) enum Known {
     /// It was loaded or worked out.
     Made(Value),
     Stored(Word),
-    /// Some path to this label has stored it, and can bring it along if it is asked for.
-    Brought(Label),
+    /// Some path to this label has stored it, and can carry it there if it is asked for.
+    Carriable(Label),
 }
 
 /// The facts that hold on every path to one point, oldest first.

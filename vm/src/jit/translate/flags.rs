@@ -71,8 +71,8 @@ impl Translator<'_> {
         self.bits(Word::Value(first))
     }
 
-    /// A vector whose first lane is a float. Spreading a result takes time, and spreading what is loaded takes
-    /// none, so up to `steps` of arithmetic are done on whole vectors.
+    /// A vector whose first lane is a float. Spreading a result takes time, and spreading what is
+    /// loaded takes none, so up to `steps` of arithmetic are done on whole vectors.
     fn spread(&mut self, word: Word, steps: u32) -> Value {
         use Opcode::{Fadd, Fmul, Fsub};
         if let Some(lanes) = self.taken_from(word) {

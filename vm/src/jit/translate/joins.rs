@@ -1,7 +1,7 @@
 //! Where paths meet: the parameters of each label's block, and the arguments of each jump to it.
 //!
 //! A float that is stored and soon loaded again takes three times as long as a multiplication to
-//! arrive. So paths also bring along the globals and fields that they have stored, if those are read.
+//! arrive. So paths also carry the globals and fields that they have stored, if those are read.
 
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::types::{F32, I64};
@@ -18,7 +18,7 @@ pub(super) struct Join {
     block: Option<Block>,
     edges: Vec<Edge>,
     /// The globals and fields that have become parameters of the block.
-    luggage: Vec<(Fact, Value)>,
+    carried: Vec<(Fact, Value)>,
 }
 
 /// A jump. Its arguments are added as it becomes clear what they must be.
@@ -74,14 +74,14 @@ impl Translator<'_> {
             return;
         }
         let block = self.block_of(label);
-        if let Word::Value(budget) = self.join(block, &edges, is_head, 0, Some(I64)) {
+        if let Word::Value(budget) = self.merge(block, &edges, is_head, 0, Some(I64)) {
             self.budget = budget;
         }
         for (place, (register, demand)) in
             (1..).zip(self.demands.at_labels[label.0 as usize].values())
         {
             self.registers[register as usize] =
-                self.join(block, &edges, is_head, place, preferred_type(demand));
+                self.merge(block, &edges, is_head, place, preferred_type(demand));
         }
         self.cursor.func.layout.append_block(block);
         self.cursor.goto_bottom(block);
@@ -95,7 +95,7 @@ impl Translator<'_> {
     }
 
     /// One word of the edges, as a parameter of `block` unless they agree on it.
-    fn join(
+    fn merge(
         &mut self,
         block: Block,
         edges: &[Edge],
@@ -128,23 +128,25 @@ impl Translator<'_> {
         }
     }
 
-    /// What all the edges know, and what some of them can bring.
+    /// What all the edges know, and what some of them can carry.
     fn in_common(&self, label: Label, edges: &[Edge]) -> Facts {
         let mut common = edges[0].facts.clone();
         edges[1..].iter().for_each(|edge| common.keep_common(&edge.facts));
+        // A path that lacks a field will load it, so each must have checked the entity.
+        let mut checked = edges[0].facts.clone();
+        edges[1..].iter().for_each(|edge| checked.forget(|fact| edge.facts.get(fact).is_none()));
         for (fact, known) in edges.iter().flat_map(|edge| edge.facts.all()) {
             let is_fresh_float = match known {
                 Known::Stored(word) => self.type_of(word) == F32,
-                Known::Brought(_) => true,
+                Known::Carriable(_) => true,
                 Known::Made(_) => false,
             };
-            // A path that lacks a field will load it, so each must have checked the entity.
-            let is_loadable = |edge: &Edge| match fact {
-                Fact::Field(entity, _) => edge.facts.get(Fact::Entity(entity)).is_some(),
+            let is_loadable = match fact {
+                Fact::Field(entity, _) => checked.get(Fact::Entity(entity)).is_some(),
                 _ => true,
             };
-            if is_fresh_float && common.get(fact).is_none() && edges.iter().all(is_loadable) {
-                common.learn(fact, Known::Brought(label));
+            if is_fresh_float && is_loadable && common.get(fact).is_none() {
+                common.learn(fact, Known::Carriable(label));
             }
         }
         common
@@ -166,13 +168,13 @@ impl Translator<'_> {
             body.iter().filter(|instr| matches!(instr.kind, Kind::Move(_) | Kind::Calc(_)));
         let words = stores.flat_map(|it| (0..it.widths[3].into()).map(|word| it.to.part(word)));
         for word in words {
-            let mut bring = |fact| facts.learn(fact, Known::Brought(label));
+            let mut offer = |fact| facts.learn(fact, Known::Carriable(label));
             match word {
-                Operand::Slot(slot) if slot.is_global() => bring(Fact::Global(slot.index())),
+                Operand::Slot(slot) if slot.is_global() => offer(Fact::Global(slot.index())),
                 Operand::Field(FieldOf { offset, .. }) => {
                     let field =
                         |it: &Slot| Fact::Field(self.registers[it.index() as usize], offset);
-                    entities.iter().rev().take(MAX_ENTITIES).map(field).for_each(bring);
+                    entities.iter().rev().take(MAX_ENTITIES).map(field).for_each(offer);
                 }
                 _ => {}
             }
@@ -180,29 +182,27 @@ impl Translator<'_> {
         facts
     }
 
-    /// Has every path to `label` bring a float.
-    pub(super) fn claim(&mut self, label: Label, fact: Fact) -> Value {
+    /// Has every path to `label` carry a float.
+    pub(super) fn carry(&mut self, label: Label, fact: Fact) -> Value {
         let block = self.block_of(label);
-        let luggage = &mut self.joins[label.0 as usize].luggage;
-        luggage.iter().find(|claimed| claimed.0 == fact).map(|claimed| claimed.1).unwrap_or_else(
-            || {
-                let parameter = self.cursor.func.dfg.append_block_param(block, F32);
-                luggage.push((fact, parameter));
-                self.unpacked.push_back((label, fact));
-                parameter
-            },
-        )
+        let carried = &mut self.joins[label.0 as usize].carried;
+        carried.iter().find(|it| it.0 == fact).map(|it| it.1).unwrap_or_else(|| {
+            let parameter = self.cursor.func.dfg.append_block_param(block, F32);
+            carried.push((fact, parameter));
+            self.owed.push_back((label, fact));
+            parameter
+        })
     }
 
-    /// Gives each jump what was claimed at its label. That may claim more at earlier ones.
-    pub(super) fn pack_luggage(&mut self) {
-        while let Some((label, fact)) = self.unpacked.pop_front() {
+    /// Gives each jump what it must carry. That may have earlier jumps carry more.
+    pub(super) fn pass_carried(&mut self) {
+        while let Some((label, fact)) = self.owed.pop_front() {
             let block = self.block_of(label);
             let edges = std::mem::take(&mut self.joins[label.0 as usize].edges);
             for edge in &edges {
                 self.cursor.goto_inst(edge.branch);
                 self.facts.clone_from(&edge.facts);
-                let word = self.fetch(self.before(block, edge, fact), Some(F32));
+                let word = self.fetch(self.on_edge(block, edge, fact), Some(F32));
                 self.pass(edge.branch, block, word, F32);
             }
             self.joins[label.0 as usize].edges = edges;
@@ -211,7 +211,7 @@ impl Translator<'_> {
 
     /// A fact of `block` in the terms of an edge to it. Only at the head of a loop is the entity
     /// a parameter, and there all words are.
-    fn before(&self, block: Block, edge: &Edge, fact: Fact) -> Fact {
+    fn on_edge(&self, block: Block, edge: &Edge, fact: Fact) -> Fact {
         let Fact::Field(Word::Value(entity), offset) = fact else { return fact };
         match self.cursor.func.dfg.value_def(entity) {
             ValueDef::Param(owner, place) if owner == block => {

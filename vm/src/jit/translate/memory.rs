@@ -43,13 +43,13 @@ impl Translator<'_> {
             {
                 return Word::Value(value);
             }
-            Some(Known::Brought(label)) if ty == Some(F32) => {
-                return Word::Value(self.claim(label, fact));
+            Some(Known::Carriable(label)) if ty == Some(F32) => {
+                return Word::Value(self.carry(label, fact));
             }
             _ => match fact {
                 Fact::Global(address) => self.load(self.memory, address, ty),
                 Fact::Field(entity, offset) => {
-                    let pointer = self.pointer_to(entity);
+                    let pointer = self.unchecked_pointer(entity);
                     self.load(pointer, self.plan.layout.entities + offset, ty)
                 }
                 _ => unreachable!("only those are in memory"),
@@ -157,11 +157,11 @@ impl Translator<'_> {
     /// Takes it that a register holds an entity.
     pub(super) fn trust(&mut self, register: Slot) {
         let entity = self.slot(register, Some(I32));
-        self.pointer_to(entity);
+        self.unchecked_pointer(entity);
     }
 
-    /// The memory's address plus an entity that has been checked.
-    fn pointer_to(&mut self, entity: Word) -> Value {
+    /// The memory's address plus a value that must have passed as an entity on every path here.
+    fn unchecked_pointer(&mut self, entity: Word) -> Value {
         self.remembered(Fact::Entity(entity), |this| {
             let value = this.bits(entity);
             this.offset_by(value)
@@ -203,7 +203,7 @@ impl Translator<'_> {
         self.cursor.ins().iadd(self.memory, offset)
     }
 
-    /// The same for a store by the statement at `origin`.
+    /// [`Translator::entity`], for a store by the statement at `origin`.
     pub(super) fn writable(&mut self, field: FieldOf, origin: Origin) -> (Word, Value) {
         let (entity, pointer) = self.entity(field);
         if self.plan.layout.is_world_protected
@@ -211,9 +211,10 @@ impl Translator<'_> {
         {
             let mut value = self.bits(entity);
             match self.guard {
+                // A store that is not made passes, and so shows nothing of its entity.
                 Some(guard) => {
-                    let other = self.int(1);
-                    value = self.cursor.ins().select(guard, value, other);
+                    let not_the_world = self.int(1);
+                    value = self.cursor.ins().select(guard, value, not_the_world);
                 }
                 None => self.facts.learn(Fact::Writable(entity), Known::Made(pointer)),
             }

@@ -57,8 +57,8 @@ struct Translator<'a> {
     guard: Option<Value>,
     /// By label.
     joins: Vec<Join>,
-    /// What has been claimed at labels, and not yet given to the jumps there.
-    unpacked: VecDeque<(Label, Fact)>,
+    /// What the jumps to each label must carry, and have yet to be given.
+    owed: VecDeque<(Label, Fact)>,
     /// Takes a failed [`Check`] and its value.
     failure: Option<Block>,
     /// Takes the result of a call after which the code cannot go on.
@@ -91,7 +91,7 @@ pub(super) fn translate(plan: &Plan, isa: &dyn TargetIsa, function: &mut Functio
         is_reached: true,
         guard: None,
         joins: plan.loop_heads.iter().map(|_| Join::default()).collect(),
-        unpacked: VecDeque::new(),
+        owed: VecDeque::new(),
         failure: None,
         abandonment: None,
     };
@@ -101,7 +101,7 @@ pub(super) fn translate(plan: &Plan, isa: &dyn TargetIsa, function: &mut Functio
         index = translator.instruction(index);
     }
     translator.epilogue();
-    translator.pack_luggage();
+    translator.pass_carried();
     Some(())
 }
 
