@@ -157,9 +157,10 @@ impl Checker<'_> {
         let declared = signature.parameters.len();
         let is_short = signature.parameters.get(count).is_some_and(|next| !next.is_optional);
         if count > MAX_PARAMETERS && (count > declared || self.is_builtin(callee) == Some(true)) {
-            let message =
-                format!("a builtin or a `...` cannot take more than {MAX_PARAMETERS} arguments");
-            self.report_with_help(Code::Arguments, span, message, "split the call in two");
+            let message = format!(
+                "arguments after the first {MAX_PARAMETERS} need declared parameters, in a function that is no builtin"
+            );
+            self.report(Code::Arguments, span, message);
         } else if is_short || (count > declared && !signature.is_variadic) {
             let plural = if declared == 1 { "" } else { "s" };
             self.report(

@@ -171,7 +171,9 @@ impl Checker<'_> {
         }
         let ty = if wants_ints && has_ints { INT } else { FLOAT };
         let (a, b) = (self.convert(a, ty), self.convert(b, ty));
-        self.arithmetic(operator, a, b, ty, span)
+        let result = self.arithmetic(operator, a, b, ty, span);
+        // Floats that are shifted as ints still give a float, as they do where there are no ints.
+        if ints == 0 && ty == INT { self.convert(result, FLOAT) } else { result }
     }
 
     /// An operator on two floats or two ints.

@@ -215,7 +215,11 @@ impl Parser<'_, '_> {
 
     fn at_cast(&self) -> bool {
         match self.following() {
-            Kind::Name(name) => self.is_type_word(name) && !self.taken_words.contains(&name),
+            Kind::Name(name) => {
+                let is_enum_value =
+                    self.ahead[self.following + 1].kind == Kind::Punct(Punct::Scope);
+                self.is_type_word(name) && !self.taken_words.contains(&name) && !is_enum_value
+            }
             kind => kind == Kind::Punct(Punct::Dot),
         }
     }

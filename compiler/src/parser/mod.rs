@@ -86,8 +86,9 @@ impl Parser<'_, '_> {
     fn load_token(&mut self) {
         self.current = self.ahead[self.following];
         self.following += 1;
-        if self.following == self.ahead.len() {
-            self.ahead.clear();
+        // The parser looks up to two tokens ahead.
+        while self.following + 2 > self.ahead.len() {
+            self.ahead.drain(..self.following);
             self.following = 0;
             self.tokens.read(&mut self.ahead);
         }

@@ -19,7 +19,7 @@ float next() { static float count = 10; return count++; }
 void main()
 {
 	colour_t colour = colour_t::BLUE;
-	EXPECT(colour == 6 && State::Busy == 1 && THIRD == 4 && table.length == 3 && private == 3);
+	EXPECT(colour == 6 && (State::Busy) == 1 && THIRD == 4 && table.length == 3 && private == 3);
 	EXPECT(chosen() == 8 && later() == 8 && base(1) == 20 && twice(2) == 4);
 	options(9, 9, 9);
 	EXPECT(options(1) == 107 && options(1, 2, 3) == 123 && first_of(4, "x", '1 2 3') == 4);
