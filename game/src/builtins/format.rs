@@ -1,5 +1,5 @@
 //! `sprintf`: C's conversions `d i x X c s f e g`, and `v` for a vector, with flags, width and
-//! precision.
+//! precision. A number is a float, but an int for `%i` or after `l`, unless `h` says otherwise.
 
 use bstr::ByteSlice;
 use multiprogs_vm::{Call, Fault, Str, Text, Vector};
@@ -16,6 +16,8 @@ struct Directive<'a> {
     flags: &'a [u8],
     width: usize,
     precision: Option<usize>,
+    /// The last of the letters that say whether the number is an int.
+    length: Option<u8>,
 }
 
 pub fn sprintf(call: &Call) -> Result<Str, Fault> {
@@ -41,12 +43,18 @@ impl<'a> Directive<'a> {
         let width = take_number(rest);
         let precision =
             (!take_while(rest, |&byte| byte == b'.').is_empty()).then(|| take_number(rest));
-        Directive { flags, width, precision }
+        let length = take_while(rest, |byte| b"hlL".contains(byte)).last().copied();
+        Directive { flags, width, precision, length }
     }
 
     fn convert(&self, conversion: u8, call: &Call, argument: usize) -> Option<Vec<u8>> {
-        let number: f32 = call.arg(argument);
-        let places = self.precision.unwrap_or(DEFAULT_PRECISION);
+        let is_int = self.length.map_or(conversion == b'i', |length| length != b'h');
+        let number: f64 = match is_int {
+            true => call.arg::<i32>(argument).into(),
+            false => call.arg::<f32>(argument).into(),
+        };
+        let (places, least) =
+            (self.precision.unwrap_or(DEFAULT_PRECISION), self.precision.unwrap_or(0));
         Some(match conversion {
             b'%' => b"%".to_vec(),
             b'c' => self.pad(b"", &[number as u8], b' '),
@@ -55,26 +63,38 @@ impl<'a> Directive<'a> {
                 self.pad(b"", &text[..text.len().min(self.precision.unwrap_or(usize::MAX))], b' ')
             }
             b'd' | b'i' => {
-                self.number(number.trunc() + 0.0, format!("{:.0}", number.abs().trunc()))
+                let digits = format!("{:0least$.0}", number.abs().trunc());
+                self.number(number.trunc() + 0.0, digits)
             }
-            b'x' => self.number(0.0, format!("{:x}", number as i64 as u32)),
-            b'X' => self.number(0.0, format!("{:X}", number as i64 as u32)),
+            b'x' | b'X' => {
+                let bits = number as i64 as u32;
+                let prefix = if self.flags.contains(&b'#') && bits != 0 { "0x" } else { "" };
+                let text = self.pad(
+                    prefix.as_bytes(),
+                    format!("{bits:0least$x}").as_bytes(),
+                    self.filler(),
+                );
+                if conversion == b'X' { text.to_ascii_uppercase() } else { text }
+            }
             b'f' => self.number(number, format!("{:.places$}", number.abs())),
             b'e' => self.number(number, scientific(number.abs(), places, str::to_owned)),
             b'g' => self.number(number, general(number.abs(), places)),
             b'v' => {
                 let vector: Vector = call.arg(argument);
-                vector.map(|x| self.number(x, general(x.abs(), places))).join(&b' ')
+                vector.map(f64::from).map(|x| self.number(x, general(x.abs(), places))).join(&b' ')
             }
             _ => return None,
         })
     }
 
-    fn number(&self, value: f32, digits: String) -> Vec<u8> {
+    fn number(&self, value: f64, digits: String) -> Vec<u8> {
         let asked = [b"+", b" "].into_iter().find(|sign| self.flags.contains(&sign[0]));
         let sign = if value < 0.0 { Some(b"-") } else { asked };
-        let filler = if self.flags.contains(&b'0') { b'0' } else { b' ' };
-        self.pad(sign.map_or(&[], |sign| sign), digits.as_bytes(), filler)
+        self.pad(sign.map_or(&[], |sign| sign), digits.as_bytes(), self.filler())
+    }
+
+    fn filler(&self) -> u8 {
+        if self.flags.contains(&b'0') { b'0' } else { b' ' }
     }
 
     fn pad(&self, sign: &[u8], body: &[u8], filler: u8) -> Vec<u8> {
@@ -99,19 +119,19 @@ fn take_number(rest: &mut &[u8]) -> usize {
 }
 
 /// The digits of a number in scientific notation, and its exponent.
-fn split_exponent(size: f32, places: usize) -> (String, i32) {
+fn split_exponent(size: f64, places: usize) -> (String, i32) {
     let text = format!("{size:.places$e}");
     let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
     (digits.to_owned(), exponent.parse().unwrap_or(0))
 }
 
-fn scientific(size: f32, places: usize, tidy: fn(&str) -> String) -> String {
+fn scientific(size: f64, places: usize, tidy: fn(&str) -> String) -> String {
     let (digits, exponent) = split_exponent(size, places);
-    format!("{}e{exponent:+03}", tidy(&digits))
+    if size.is_finite() { format!("{}e{exponent:+03}", tidy(&digits)) } else { digits }
 }
 
 /// This many significant digits, in the notation that suits the size, without trailing zeros.
-fn general(size: f32, significant: usize) -> String {
+fn general(size: f64, significant: usize) -> String {
     let trim = |digits: &str| match digits.contains('.') {
         true => digits.trim_end_matches('0').trim_end_matches('.').to_owned(),
         false => digits.to_owned(),

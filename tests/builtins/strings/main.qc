@@ -26,6 +26,8 @@ void worldspawn()
     show("padded", sprintf("%5d|%-4s|%03d|%+d%%", 42, "ab", -7, 1));
     show("places", sprintf("%.2f %x %c %.2s", 3.14159, 255, 65, "xyz"));
     show("general", sprintf("%g %g %g %e", 0.5, 1234567, 0.00001, 10));
+    show("ints", sprintf("%i %ld %lx %hi %i", 42i, -7i, 255i, 3, 16777217i));
+    show("digits", sprintf("%.3d %.4x %#x %#06X %e", -5, 255, 255, 255, pow(10, 40)));
     show("vector", sprintf("%v", '1 -2.5 0'));
 
     show_number("words", tokenize("give \"rocket launcher\" 5 // now"));
