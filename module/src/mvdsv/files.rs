@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::PathBuf;
 use std::{fs, io};
 
 use multiprogs_dat::MAX_FILE_SIZE;
@@ -35,10 +36,18 @@ pub fn write(traps: &Traps, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::R
 /// How a name is spelt, if it is that of a loose file in the game folder and not just further down
 /// the search path. The engine's own listing cannot tell the two apart during `GAME_INIT`.
 pub fn in_game_folder(traps: &Traps, name: &[u8]) -> Option<Vec<u8>> {
-    let game = Some(traps.info(0, b"*gamedir")).filter(|game| !game.is_empty());
-    // Every folder of the search path, and so the library's, lies in the base folder.
-    let folder =
-        library_path().parent()?.with_file_name(OsStr::from_bytes(&game.unwrap_or(b"qw".into())));
-    let mut files = fs::read_dir(folder).ok()?.flatten().map(|file| file.file_name().into_vec());
+    let mut files =
+        fs::read_dir(game_folder(traps)?).ok()?.flatten().map(|file| file.file_name().into_vec());
     files.find(|file| file.eq_ignore_ascii_case(name))
+}
+
+/// The search path is the game folder, `qw` and `id1`, side by side, and the library lies in one of
+/// them. `*gamedir` is asked last, as `sv_gamedir` changes it without changing the path.
+fn game_folder(traps: &Traps) -> Option<PathBuf> {
+    let own = library_path().parent()?.to_owned();
+    if !own.ends_with("qw") && !own.ends_with("id1") {
+        return Some(own);
+    }
+    let game = Some(traps.info(0, b"*gamedir")).filter(|game| !game.is_empty());
+    Some(own.with_file_name(OsStr::from_bytes(&game.unwrap_or(b"qw".into()))))
 }

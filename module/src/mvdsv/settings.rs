@@ -38,9 +38,10 @@ fn main_progs(traps: &Traps) -> Result<String, Fault> {
     let named = format!("{}.dat", text(traps, "sv_progsname"));
     let usual = [&*named, "qwprogs.dat", "spprogs.dat", "progs.dat"];
     // The search path goes on to `qw`, whose mod must not hide the one in a NetQuake folder.
-    let own = usual.iter().find(|name| files::in_game_folder(traps, name.as_bytes()).is_some());
-    let any = || usual.iter().find(|name| files::open(traps, name.as_bytes()).is_some());
-    let found = own.or_else(any).map(|&name| name.to_owned());
+    let mut present =
+        usual.into_iter().filter(|name| files::open(traps, name.as_bytes()).is_some());
+    let own = present.clone().find(|name| files::in_game_folder(traps, name.as_bytes()).is_some());
+    let found = own.or_else(|| present.next()).map(str::to_owned);
     found.ok_or_else(|| {
         Fault::host("the game folder has no qwprogs.dat or progs.dat; set multiprogs_main to the mod's file")
     })

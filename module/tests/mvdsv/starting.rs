@@ -37,6 +37,9 @@ fn a_game_folders_own_progs_beats_the_one_in_qw() -> Result<()> {
     let folder = deathmatch(QuakeWorld)?;
     folder.add("../classic/PROGS.DAT", bundled("progs.dat")?)?;
     assert_has!(main_progs(&folder, "gamedir classic")?, "0 progs.dat");
+    // This changes only what clients are told.
+    folder.add("../classic/qwprogs.so", std::fs::read(folder.path("qwprogs.so"))?)?;
+    assert_has!(main_progs(&folder, "gamedir classic\nsv_gamedir qw")?, "0 progs.dat");
     Ok(())
 }
 
