@@ -177,8 +177,8 @@ impl Vm {
             codes: RefCell::default(),
             loops: RefCell::default(),
             sampler: Sampler::new(&self.config),
+            worker: Worker::start(&isa).ok_or("the system refuses a thread to compile on")?,
             isa,
-            worker: Worker::default(),
             unwinding: Cell::new(None),
         });
         if self.config.tiering == Tiering::AtOnce {

@@ -146,7 +146,7 @@ impl Vm {
         code.tier.is_awaited.set(true);
         let Some(plan) = Plan::new(self, jit, code, entrance) else { return };
         if self.config.tiering == Tiering::WhenHot {
-            jit.worker.submit(&jit.isa, code, plan);
+            jit.worker.submit(code, plan);
         } else if let Some(executable) = Compiler::new(&jit.isa).compile(&plan) {
             self.install(jit, code, executable, entrance);
         }

@@ -1,9 +1,9 @@
-//! The one thread that compiles, so that no frame waits for Cranelift. It starts with the first
-//! plan, and is joined when the machine is dropped.
+//! The one thread that compiles, so that no frame waits for Cranelift. It starts with the machine,
+//! and is joined when that is dropped.
 
 #![forbid(unsafe_code)]
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -17,11 +17,9 @@ use super::thread::Thread;
 use crate::fast::Code;
 use crate::optimise::Label;
 
-#[derive(Default)]
 pub(super) struct Worker {
     desk: Arc<Desk>,
-    /// `None` if the system would not start it.
-    thread: OnceCell<Option<Thread>>,
+    _thread: Thread,
     /// What each uncollected plan is for, oldest first.
     orders: RefCell<VecDeque<(Weak<Code>, Option<Label>)>>,
 }
@@ -38,6 +36,7 @@ struct Desk {
 struct Trays {
     plans: VecDeque<Plan>,
     results: VecDeque<Option<Executable>>,
+    is_staffed: bool,
     is_closed: bool,
 }
 
@@ -45,17 +44,23 @@ struct Trays {
 pub(super) type Compiled = (Rc<Code>, Executable, Option<Label>);
 
 impl Worker {
-    pub fn submit(&self, isa: &OwnedTargetIsa, code: &Rc<Code>, plan: Plan) {
-        let start = || {
-            let (desk, compiler) = (self.desk.clone(), Compiler::new(isa));
-            Thread::spawn(move || desk.work(compiler))
-        };
-        if self.thread.get_or_init(start).is_some() {
-            let entrance = plan.entrance.as_ref().map(|entrance| entrance.label);
-            self.orders.borrow_mut().push_back((Rc::downgrade(code), entrance));
-            self.desk.trays().plans.push_back(plan);
-            self.desk.bell.notify_one();
-        }
+    /// `None` if the system will not start a thread.
+    ///
+    /// It waits until the thread is ready. A new one may queue behind its parent for milliseconds,
+    /// while one that is woken gets an idle processor at once.
+    pub fn start(isa: &OwnedTargetIsa) -> Option<Worker> {
+        let (desk, compiler) = (Arc::<Desk>::default(), Compiler::new(isa));
+        let its_own = desk.clone();
+        let _thread = Thread::spawn(move || its_own.work(compiler))?;
+        drop(desk.bell.wait_while(desk.trays(), |trays| !trays.is_staffed));
+        Some(Worker { desk, _thread, orders: RefCell::default() })
+    }
+
+    pub fn submit(&self, code: &Rc<Code>, plan: Plan) {
+        let entrance = plan.entrance.as_ref().map(|entrance| entrance.label);
+        self.orders.borrow_mut().push_back((Rc::downgrade(code), entrance));
+        self.desk.trays().plans.push_back(plan);
+        self.desk.bell.notify_one();
     }
 
     /// The next code that is finished.
@@ -85,6 +90,8 @@ impl Desk {
     }
 
     fn work(&self, mut compiler: Compiler) {
+        self.trays().is_staffed = true;
+        self.bell.notify_one();
         while let Some(plan) = self.next_plan() {
             let result = compiler.compile(&plan);
             self.trays().results.push_back(result);
