@@ -134,15 +134,20 @@ fn the_jit_leaves_nothing_behind_a_map() -> Result<()> {
     let server = folder.serve(Runner::Module, "other", "set multiprogs_engine jit")?;
     let has_jit = !server.log()?.contains("this build has no jit engine");
     assert!(has_jit || std::env::var_os("MULTIPROGS_JIT").is_none());
+    let play = |map, engine| {
+        server.rcon(&format!("set multiprogs_engine {engine}"))?;
+        server.change_map(map)
+    };
+    play("other", "fast")?;
     let at_rest = server.threads_and_code()?;
     for _ in 0..3 {
-        server.change_map("room")?;
+        play("room", "jit")?;
         eventually("native code", || {
             let (threads, mappings) = server.threads_and_code()?;
             Ok((!has_jit || threads > at_rest.0 && mappings > at_rest.1).then_some(()))
         })?;
         eventually("a sum", || Ok(server.console("")?.find("sum ")))?;
-        server.change_map("other")?;
+        play("other", "fast")?;
         assert_eq!(server.threads_and_code()?, at_rest);
     }
     let log = server.log()?;
