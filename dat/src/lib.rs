@@ -44,3 +44,9 @@ pub const MAX_FILE_SIZE: usize = 256 << 20;
 pub const fn parameter(index: usize) -> u32 {
     PARAMETERS + 3 * index as u32
 }
+
+/// The name of the `shared` global that holds the argument `index` places after those. It is no
+/// identifier, so it cannot meet a program's own.
+pub fn later_argument(index: usize) -> String {
+    format!("argument*{}", MAX_PARAMETERS + 1 + index)
+}

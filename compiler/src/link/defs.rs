@@ -143,12 +143,9 @@ impl Linker<'_> {
         }
     }
 
-    /// The names are no identifiers, so they cannot meet a program's own.
     pub(super) fn write_extra_slots(&mut self) {
         for index in 0..self.object.extra_slots {
-            let name = self
-                .progs
-                .add_string(format!("argument*{}", dat::MAX_PARAMETERS as u32 + 1 + index));
+            let name = self.progs.add_string(dat::later_argument(index as usize));
             let offset = self.layout.address(Area::ExtraSlot.at(3 * index));
             self.progs.global_defs.push(Def {
                 ty: dat::Type::Vector,

@@ -1,10 +1,10 @@
 //! Stands around a call into an addon, so that the call can be finished without it; and around a
 //! hook on a builtin, so that the builtin gets the arguments that the hook does not know about.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 
-use multiprogs_dat::{RETURN, Words, parameter};
+use multiprogs_dat::{MAX_PARAMETERS, RETURN, Words, parameter};
 
 use super::MAX_DEPTH;
 use super::dispatch::{Caller, Routine, Standing};
@@ -22,6 +22,8 @@ pub(super) struct Guard {
     /// What the hook wrapped when it was entered.
     wraps: Cell<Func>,
     saved: Cell<[u32; SAVED_WORDS]>,
+    /// The arguments after the eighth. Only a call that has eight sets them.
+    later: RefCell<Vec<u32>>,
     /// What the wrapped function returned.
     result: Cell<Words>,
     /// The arguments of the call.
@@ -55,7 +57,10 @@ impl Guards {
 
     /// They may hold strings.
     pub fn saved_words(&self) -> impl Iterator<Item = u32> {
-        self.active().iter().flat_map(|it| it.saved.get().into_iter().chain(it.result.get()))
+        let words = |it: &Guard| {
+            it.saved.get().into_iter().chain(it.result.get()).chain(it.later.borrow().clone())
+        };
+        self.active().iter().flat_map(words)
     }
 }
 
@@ -85,7 +90,15 @@ impl Vm {
         guard.declared.set(standing.declared);
         guard.entered_wrapped.set(false);
         guard.has_failed.set(false);
+        if usize::from(count) == MAX_PARAMETERS {
+            self.save_later_arguments(guard);
+        }
         Ok(guard)
+    }
+
+    #[cold]
+    fn save_later_arguments(&self, guard: &Guard) {
+        guard.later.replace(self.later_arguments().map(|at| self.memory.word(at)).collect());
     }
 
     /// Takes what the guarded routine gave, and gives what its caller gets.
@@ -137,6 +150,8 @@ impl Vm {
         if guard.entered_wrapped.get() || wraps.is_null() {
             return Ok(());
         }
+        let later = self.later_arguments().zip(guard.later.take());
+        later.for_each(|(address, word)| self.memory.set_word(address, word));
         self.forward(wraps, guard.count.get(), caller)
     }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use bstr::{BString, ByteSlice};
 use hashbrown::HashMap;
-use multiprogs_dat::{Family, Progs, Type};
+use multiprogs_dat::{Family, Progs, Type, later_argument};
 
 use super::symbols::{Symbol, Symbols};
 use crate::{Loaded, NoticeKind, ProgsId, Vm};
@@ -77,6 +77,13 @@ impl Vm {
                 self.linker.shared.borrow_mut().0.insert(name.into(), home);
             }
         }
+    }
+
+    /// The addresses of the arguments that do not fit in the parameter globals.
+    pub(crate) fn later_arguments(&self) -> impl Iterator<Item = u32> {
+        let home =
+            |index| self.linker.shared.borrow().get(later_argument(index).as_bytes()).cloned();
+        (0..).map_while(home).flat_map(|home| home.addresses)
     }
 
     fn make_home(&self, name: &[u8], symbol: &Symbol, spare: &mut Range<u32>) -> Home {

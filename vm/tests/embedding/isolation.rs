@@ -58,6 +58,24 @@ fn a_fault_before_the_call_passes_on_the_original_arguments() {
 }
 
 #[test]
+fn a_fault_before_the_call_passes_on_arguments_after_the_eighth() {
+    let parameters = "float a, float b, float c, float d, float e, float f, float g, float h, \
+        float ninth, string tenth";
+    let main = format!(
+        r#"void ten({parameters}) {{ say(ftos(ninth), tenth); }}
+        void frame() {{ ten(0, 0, 0, 0, 0, 0, 0, 0, 9, "ten"); }}"#
+    );
+    let addon = format!(
+        r#"void own({parameters}) {{}}
+        void hook({parameters}) {{ own(0, 0, 0, 0, 0, 0, 0, 0, 7, "seven"); fail(); }}
+        void init() {{ hookfunction("ten", hook); }}"#
+    );
+    for config in isolating_engines() {
+        assert_eq!(Host::start(config, &main, &[("addon.dat", &addon)]).run("frame"), "9ten");
+    }
+}
+
+#[test]
 fn a_fault_after_the_call_keeps_its_result_and_does_not_repeat_it() {
     check("", "old(7, from, how); ftos(8); fail(); return 0;", "hurt:7,2,three,4 7", failed);
 }
