@@ -150,8 +150,10 @@ impl Vm {
         if guard.entered_wrapped.get() || wraps.is_null() {
             return Ok(());
         }
-        let later = self.later_arguments().zip(guard.later.take());
-        later.for_each(|(address, word)| self.memory.set_word(address, word));
+        if usize::from(guard.count.get()) == MAX_PARAMETERS {
+            let later = self.later_arguments().zip(guard.later.take());
+            later.for_each(|(address, word)| self.memory.set_word(address, word));
+        }
         self.forward(wraps, guard.count.get(), caller)
     }
 
