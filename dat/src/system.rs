@@ -101,6 +101,12 @@ impl Family {
         Family::ALL.into_iter().find(|family| family.crc() == crc)
     }
 
+    /// The game that a progs file says it is for. Nothing else in the file is looked at.
+    pub fn of_file(file: &[u8]) -> Option<Family> {
+        const CRC_OFFSET: usize = 4;
+        Family::from_crc(u32::from_le_bytes(*file.get(CRC_OFFSET..)?.first_chunk()?))
+    }
+
     /// The header checksum of its progs.
     pub const fn crc(self) -> u32 {
         match self {

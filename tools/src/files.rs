@@ -9,8 +9,6 @@ use multiprogs_sim::Library;
 use multiprogs_sim::files::{Base, GameFiles, ProgsFile, open_progs};
 
 const OUR_MOD: &str = "progs.dat";
-/// Where a progs file says which game it is for.
-const CRC_BYTES: std::ops::Range<usize> = 4..8;
 
 /// A mod, the game around it, and the addons named so far.
 pub struct NamedFiles {
@@ -29,9 +27,8 @@ impl NamedFiles {
 
     /// A mod, or else ours, in the game that `folder` is or lies in.
     pub fn in_game(main: Option<ProgsFile>, folder: Option<&Path>) -> Result<Self> {
-        let crc = main.as_ref().and_then(|main| main.file.bytes.get(CRC_BYTES));
-        let is_quakeworld = crc == Some(&Family::QuakeWorld.crc().to_le_bytes());
-        let base = if is_quakeworld { Base::Qw } else { Base::Id1 };
+        let family = main.as_ref().and_then(|main| Family::of_file(&main.file.bytes));
+        let base = if family == Some(Family::QuakeWorld) { Base::Qw } else { Base::Id1 };
         let game = folder.map(|path| GameFiles::open(path, base)).transpose()?;
         let mut library = Library::new(game.unwrap_or_default());
         library.fall_back_on(built_in);

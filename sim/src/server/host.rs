@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use multiprogs_dat::{Family, Progs};
+use multiprogs_dat::Family;
 use multiprogs_game::{Cvars, Script, addon_cvars};
 
 use super::table::Table;
@@ -103,7 +103,7 @@ impl Host {
     /// more, FrikBot puts all its bots in one.
     pub fn settle_client_slots(&self, main: &str) -> u32 {
         let bytes = self.library.read_progs(main).ok().flatten();
-        let family = bytes.and_then(|bytes| Progs::read(main, &bytes).ok()?.family());
+        let family = bytes.and_then(|bytes| Family::of_file(&bytes));
         let usual = if family == Some(Family::QuakeWorld) { 32 } else { 16 };
         if self.cvars.value(b"maxclients") < 1.0 {
             // Bots leave a slot for a person.
