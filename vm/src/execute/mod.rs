@@ -202,31 +202,33 @@ impl Vm {
         for (index, argument) in arguments.into_iter().enumerate() {
             self.memory.write(parameter(index), 3, argument.0);
         }
-        if self.running.entries.get() >= MAX_ENTRIES {
-            return Err(Cause::StackOverflow.into());
-        }
-        self.running.entries.update(|entries| entries + 1);
-        let result = self.dispatch(function, count, Caller::Code(progs));
-        self.running.entries.update(|entries| entries - 1);
-        result.map(|()| Variant(self.returned()))
+        self.as_entry(|| self.dispatch(function, count, Caller::Code(progs)))?;
+        Ok(Variant(self.returned()))
     }
 
     #[inline]
     fn enter_from_host(&self, function: Func, count: u8) -> Result<(), Fault> {
-        let running = &self.running;
-        let entries = running.entries.get();
-        if entries == 0 {
+        if self.running.is_idle() {
             self.free_outdated();
             self.count_entry(function);
             self.fill_budget();
-        } else if entries >= MAX_ENTRIES {
+        }
+        self.as_entry(|| {
+            self.run_ready(function, count)
+                .unwrap_or_else(|| self.dispatch(function, count, Caller::Host))
+        })
+    }
+
+    /// Makes a call that counts towards [`MAX_ENTRIES`].
+    #[inline(always)]
+    fn as_entry(&self, call: impl FnOnce() -> Result<(), Fault>) -> Result<(), Fault> {
+        let entries = self.running.entries.get();
+        if entries >= MAX_ENTRIES {
             return Err(Cause::StackOverflow.into());
         }
-        running.entries.set(entries + 1);
-        let result = self
-            .run_ready(function, count)
-            .unwrap_or_else(|| self.dispatch(function, count, Caller::Host));
-        running.entries.set(entries);
+        self.running.entries.set(entries + 1);
+        let result = call();
+        self.running.entries.set(entries);
         result
     }
 
