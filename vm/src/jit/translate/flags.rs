@@ -42,11 +42,11 @@ impl Translator<'_> {
             return self.lanes_of(I32X4, truncate(f32::from_bits(bits)) as u32);
         }
         self.remembered(Fact::Truncated(word), |this| {
-            let float = this.float(word);
             if this.is_x86 {
                 let floats = this.spread(word, 2);
                 return this.cursor.ins().x86_cvtt2dq(I32X4, floats);
             }
+            let float = this.float(word);
             let magnitude = Word::Value(this.cursor.ins().fabs(float));
             let fits =
                 this.compare_floats(FloatCC::LessThan, magnitude, Word::float(-(i32::MIN as f32)));
