@@ -1,5 +1,6 @@
 //! Shows the bytes of a progs as printable ASCII, so that none of them can steer a terminal.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 /// A name or a message, with its control and high-bit bytes as `\n` or `\xe1`.
@@ -9,6 +10,14 @@ pub struct Escaped<'a>(pub &'a [u8]);
 /// A string as a QuakeC literal: escaped, and between quotes.
 #[derive(Clone, Copy, Debug)]
 pub struct Quoted<'a>(pub &'a [u8]);
+
+/// An [`Escaped`] name as text. Nearly all names need no escaping, and a listing shows millions.
+pub fn escaped(name: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(name) {
+        Ok(plain) if name.iter().all(u8::is_ascii_graphic) => plain.into(),
+        _ => Escaped(name).to_string().into(),
+    }
+}
 
 fn escape(f: &mut fmt::Formatter<'_>, bytes: &[u8], also: &[u8]) -> fmt::Result {
     bytes.iter().try_for_each(|&byte| match byte {

@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod analysis;
 mod arithmetic;
 mod check;
 mod error;
@@ -12,6 +13,7 @@ mod escape;
 mod extents;
 mod form;
 mod lines;
+mod messages;
 mod number;
 mod opcode;
 mod progs;
@@ -21,9 +23,10 @@ mod write;
 
 pub use arithmetic::{Cast, Op, Operation, Words, truncate};
 pub use error::{Error, Part};
-pub use escape::{Escaped, Quoted};
+pub use escape::{Escaped, Quoted, escaped};
 pub use extents::Extents;
 pub use form::{Form, Role, Test};
+pub use messages::{Said, nearest, shortened};
 pub use number::{looks_like_float, number_text};
 pub use opcode::Opcode;
 pub use progs::{Body, Def, Format, Function, Progs, Statement, Type};

@@ -3,8 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use hashbrown::HashSet;
-use multiprogs_vm::{Arguments, Config, Family, Fault, Func, NoticeKind, Variant, Vm, shortened};
+use multiprogs_dat::{Said, shortened};
+use multiprogs_vm::{Arguments, Config, Family, Fault, Func, NoticeKind, Variant, Vm};
 
 use crate::clients::Client;
 use crate::entry_points::EntryPoints;
@@ -12,8 +12,6 @@ use crate::files::OpenFiles;
 use crate::precache::Precached;
 use crate::{Engine, Fields, Globals, Profiler, Report, builtins};
 
-/// A progs that goes wrong in a new way every frame must not fill the log, or our memory.
-const MAX_WARNINGS: usize = 200;
 /// What a warning takes from the budget, even one that is not given again.
 const WARNING_PRICE: u64 = 100;
 
@@ -60,7 +58,7 @@ pub struct Game {
     pub(crate) profiler: RefCell<Option<Rc<Profiler>>>,
     /// Whether a builtin has left work for when QuakeC returns.
     pub(crate) is_unsettled: Cell<bool>,
-    warnings: RefCell<HashSet<String>>,
+    warnings: Said,
 }
 
 impl Game {
@@ -89,7 +87,7 @@ impl Game {
             builtins: state,
             profiler: RefCell::default(),
             is_unsettled: Cell::new(false),
-            warnings: RefCell::default(),
+            warnings: Said::default(),
             vm,
             engine,
         });
@@ -166,9 +164,7 @@ impl Game {
         self.vm.charge(WARNING_PRICE);
         let place = self.vm.sites().next().map(|site| format!(", in {}", self.vm.frame(site)));
         let message = [shortened(&message.to_string()), &place.unwrap_or_default()].concat();
-        let mut said = self.warnings.borrow_mut();
-        if said.len() < MAX_WARNINGS && said.insert(message.clone()) {
-            drop(said);
+        if self.warnings.is_new(&message) {
             self.engine.report(&Report::Warning(message));
         }
     }

@@ -160,21 +160,10 @@ impl Checker<'_> {
     pub(super) fn unknown_name(&mut self, name: Symbol, span: Span, complaint: &str) -> ExprId {
         if !self.session.report.is_abandoned() && self.scopes.unknown.insert(name) {
             let wanted = self.show(name);
-            let slack = (wanted.len() / 3).min(2);
-            let near =
-                self.scopes.locals.keys().chain(self.scopes.globals.keys()).filter_map(|known| {
-                    let known = self.session.names.show(known);
-                    let is_candidate = known != wanted
-                        && known.len() < 64
-                        && known.len().abs_diff(wanted.len()) <= slack;
-                    is_candidate.then(|| {
-                        (strsim::osa_distance(&known.to_lowercase(), &wanted.to_lowercase()), known)
-                    })
-                });
-            let help = near
-                .filter(|(distance, _)| *distance <= slack)
-                .min()
-                .map(|(_, known)| format!("did you mean `{known}`?"));
+            let known = self.scopes.locals.keys().chain(self.scopes.globals.keys());
+            let known = known.map(|known| self.session.names.bytes(known));
+            let near = multiprogs_dat::nearest(&wanted, known);
+            let help = near.first().map(|known| format!("did you mean `{known}`?"));
             let help = help.unwrap_or_else(|| Code::UnknownName.help().into());
             self.report_with_help(Code::UnknownName, span, format!("{complaint} `{wanted}`"), help);
         }

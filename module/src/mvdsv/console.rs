@@ -2,15 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 
-use hashbrown::HashSet;
-use multiprogs_vm::{Vm, shortened};
+use multiprogs_dat::{Said, shortened};
+use multiprogs_vm::Vm;
 
 use super::traps::Traps;
 
 /// Fits the engine's print buffer, and one packet of an rcon reply.
 const MAX_LINE: usize = 1000;
-/// A mod that goes wrong in a new way every frame must not fill the log.
-const MAX_WARNINGS: usize = 200;
 
 /// Who reads a print.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -26,7 +24,7 @@ pub enum Audience {
 pub struct Console {
     pub audience: Cell<Audience>,
     unfinished_line: RefCell<Vec<u8>>,
-    warnings: RefCell<HashSet<String>>,
+    warnings: Said,
 }
 
 impl Console {
@@ -47,12 +45,10 @@ impl Console {
     /// Says a line unless it has been said on this map, and adds where QuakeC is.
     #[cold]
     pub fn say_once(&self, traps: &Traps, vm: Option<&Vm>, line: String) {
-        let line = shortened(&line).to_owned();
-        let mut said = self.warnings.borrow_mut();
-        if said.len() < MAX_WARNINGS && !said.contains(&line) {
+        let line = shortened(&line);
+        if self.warnings.is_new(line) {
             let place = vm.and_then(|vm| Some(format!(", in {}", vm.frame(vm.sites().next()?))));
             self.say(traps, &format!("{line}{}", place.unwrap_or_default()));
-            said.insert(line);
         }
     }
 

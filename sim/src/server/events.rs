@@ -1,12 +1,11 @@
 //! What a server with no clients has instead of messages: a queue of what happened.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use multiprogs_vm::shortened;
-use xxhash_rust::xxh3::xxh3_64;
+use multiprogs_dat::{Said, shortened};
 
 use super::{Effect, Player};
 
@@ -14,7 +13,6 @@ use super::{Effect, Player};
 const MAX_LINE: usize = 64 << 10;
 /// How much may wait to be taken, so that a loop that prints cannot use up the memory.
 const MAX_WAITING_BYTES: usize = 64 << 20;
-const MAX_WARNINGS: usize = 200;
 
 /// Something that happened in a match.
 #[derive(Clone, Debug, PartialEq)]
@@ -82,7 +80,7 @@ struct Queue {
     waiting: Vec<Event>,
     waiting_bytes: usize,
     unfinished: BTreeMap<Channel, Vec<u8>>,
-    warned: BTreeSet<u64>,
+    warned: Said,
 }
 
 impl Events {
@@ -121,7 +119,7 @@ impl Events {
     /// Warns of each thing once: a mod may ask for the same unknown command in every frame.
     pub fn warn(&self, text: impl ToString) {
         let (queue, text) = (&mut *self.0.borrow_mut(), shortened(&text.to_string()).to_owned());
-        if queue.warned.len() < MAX_WARNINGS && queue.warned.insert(xxh3_64(text.as_bytes())) {
+        if queue.warned.is_new(&text) {
             queue.push(Happening::Warning(text));
         }
     }

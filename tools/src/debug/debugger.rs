@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
+use multiprogs_dat::analysis::Analysis;
 use multiprogs_dat::{RETURN, Type};
 use multiprogs_game::Game;
 use multiprogs_vm::{Fault, Func, Observer, Place, Site, Vm};
@@ -20,7 +21,6 @@ use super::scope::Scope;
 use super::stack::{Call, Mark, Stack};
 use super::value::{Variable, read};
 use super::watchpoints::Change;
-use crate::header::Types;
 use crate::palette::printable;
 use crate::program::{Said, Watcher};
 
@@ -252,7 +252,8 @@ impl Debugger {
 
 /// What a call has just returned, unless that is nothing.
 fn result(vm: &Vm, call: &Call) -> Option<Variable> {
-    let ty = call.code().and_then(|(progs, _, function)| Types::new(progs.dat()).result(function));
+    let ty =
+        call.code().and_then(|(progs, _, function)| Analysis::new(progs.dat()).result(function));
     let words = read(vm, Place::Global(RETURN), 3);
     (ty != Some(Type::Void)).then(|| Variable::new(call.name(vm), ty, words))
 }

@@ -9,12 +9,13 @@ use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
-use multiprogs_dat::{Form, Type, parameter};
+use multiprogs_dat::analysis::Entry;
+use multiprogs_dat::{Form, Type, escaped, parameter};
 use multiprogs_vm::{Loaded, Place, Vm};
 
 use super::stack::Stack;
 use super::value::{Home, Variable, gather, read};
-use crate::listing::{Entry, Local, Names, escaped};
+use crate::listing::{Local, Names};
 
 pub struct Scope<'a> {
     pub vm: &'a Vm,

@@ -1,10 +1,8 @@
 //! Values as the debugger shows them, and the values inside them.
 
-use multiprogs_dat::{Quoted, Type, Words, number_text};
+use multiprogs_dat::{Quoted, Type, Words, escaped, number_text};
 use multiprogs_game::Game;
 use multiprogs_vm::{Entity, Field, FieldInfo, Global, Place, Str, Variant, Vm};
-
-use crate::listing::escaped;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 

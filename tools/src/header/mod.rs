@@ -1,7 +1,6 @@
 //! `multiprogs header`: the header for writing an addon against one compiled mod.
 
 mod declarations;
-mod types;
 
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -14,7 +13,6 @@ use multiprogs_dat::{Escaped, Family, Progs};
 use multiprogs_sim::files::open_progs;
 
 use self::declarations::{Declaration, Kind, declarations};
-pub use self::types::Types;
 use crate::output::{check_replaceable, write_whole};
 
 const BANNER: &str = "// What an addon can use of";

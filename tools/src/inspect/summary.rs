@@ -68,7 +68,7 @@ pub struct Addon {
 impl Summary {
     /// `vm` is that of [`host::around`].
     pub fn new(file: &GameFile, names: &Names, vm: &Vm) -> Summary {
-        let Names { dat, outline, .. } = names;
+        let (dat, outline) = (names.dat, &names.outline);
         let extended = dat.statements.iter().map(|statement| statement.op);
         let extended: BTreeSet<_> = extended.filter(|op| !op.is_original()).collect();
         let unsupported = extended.iter().filter(|op| op.form() == Form::Unsupported);

@@ -1,9 +1,10 @@
 //! The functions, globals and fields of a progs.
 
-use multiprogs_dat::Body;
+use multiprogs_dat::analysis::Entry;
+use multiprogs_dat::{Body, escaped};
 use serde::Serialize;
 
-use crate::listing::{Entry, Names, escaped, signature};
+use crate::listing::{Names, signature};
 
 #[derive(Serialize)]
 pub struct Function {
@@ -31,7 +32,7 @@ pub struct Variable {
 }
 
 pub fn functions(names: &Names) -> Vec<Function> {
-    let Names { dat, outline, .. } = names;
+    let (dat, outline) = (names.dat, &names.outline);
     let listed = outline.functions().map(|(number, function)| Function {
         number,
         name: outline.name(number).into_owned(),

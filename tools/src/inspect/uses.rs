@@ -1,10 +1,10 @@
 //! Which statements call a function, or hand it on to be called later.
 
 use anyhow::{Result, ensure};
-use multiprogs_dat::{Form, Role, Statement, Type};
+use multiprogs_dat::{Form, Role, Statement, Type, escaped};
 use serde::Serialize;
 
-use crate::listing::{Names, escaped};
+use crate::listing::Names;
 
 #[derive(Serialize)]
 pub struct Caller {
@@ -36,7 +36,7 @@ pub fn functions(names: &Names) -> impl Iterator<Item = u32> {
 
 /// The uses of a function, which may be one that an addon only imports.
 pub fn callers(names: &Names, wanted: &str) -> Result<Vec<Caller>> {
-    let Names { dat, outline, globals, .. } = names;
+    let (dat, outline, globals) = (names.dat, &names.outline, &names.globals);
     let functions = outline.find(wanted);
     let holds_it = |word| {
         let is_named = || {

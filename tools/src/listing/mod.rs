@@ -1,23 +1,20 @@
 //! Makes a compiled progs readable, whatever names it has left. `inspect`, `dis` and `debug` all
 //! call things what this module calls them.
 
-mod defs;
 pub mod host;
 mod names;
 mod outline;
 mod sources;
-mod usage;
 
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::path::Path;
 
-use multiprogs_dat::{Body, Form, Progs, Role};
+use multiprogs_dat::{Body, Form, Progs, Role, escaped};
 use multiprogs_sim::files::{ProgsFile, open_progs};
 
-pub use defs::Entry;
 pub use names::{Local, Names};
-pub use outline::{Outline, escaped};
+pub use outline::Outline;
 pub use sources::{SourceArgs, SourceFile, Sources};
 
 use crate::palette::{Palette, paint};
@@ -75,7 +72,7 @@ impl<'a> Listing<'a> {
         function: u32,
         current: Option<u32>,
     ) -> io::Result<()> {
-        let Names { dat, outline, .. } = &self.names;
+        let (dat, outline) = (self.names.dat, &self.names.outline);
         let source = outline.file(function).filter(|_| !dat.lines.is_empty());
         let source = source.and_then(|file| self.sources.get(self.progs, dat, file));
         let mut last_line = None;

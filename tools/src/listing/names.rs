@@ -1,23 +1,29 @@
 //! What to call each operand. A name that begins with `$` is ours, for a word that has none.
 
 use std::borrow::Cow;
+use std::ops::Deref;
 
+use multiprogs_dat::analysis::{Analysis, Parameter};
 use multiprogs_dat::{
     Form, PARAMETERS, Progs, Quoted, RESERVED_GLOBALS, RETURN, Role, Statement, Type, Words,
     looks_like_float, number_text,
 };
 use multiprogs_vm::Vm;
 
-use super::defs::{Defs, Entry};
 use super::outline::Outline;
-use super::usage::{Usage, first_use, survey};
 
+/// The analysis of a file, and what to call the things in it.
 pub struct Names<'a> {
-    pub dat: &'a Progs,
+    analysis: Analysis<'a>,
     pub outline: Outline<'a>,
-    pub globals: Defs<'a>,
-    pub fields: Defs<'a>,
-    usage: Vec<Usage>,
+}
+
+impl<'a> Deref for Names<'a> {
+    type Target = Analysis<'a>;
+
+    fn deref(&self) -> &Analysis<'a> {
+        &self.analysis
+    }
 }
 
 /// A global as an operand. A literal has only a value, and a variable only a name.
@@ -37,8 +43,7 @@ pub struct Local<'a> {
 impl<'a> Names<'a> {
     /// `vm` knows the names of builtins that the file has lost.
     pub fn new(dat: &'a Progs, vm: &Vm) -> Self {
-        let (globals, fields) = (Defs::globals(dat), Defs::fields(dat));
-        Names { dat, outline: Outline::new(dat, vm), globals, fields, usage: survey(dat) }
+        Names { analysis: Analysis::new(dat), outline: Outline::new(dat, vm) }
     }
 
     /// An operand of a statement of a function. Its role must be that of a global.
@@ -58,7 +63,7 @@ impl<'a> Names<'a> {
                 && statement.operands[1] < RESERVED_GLOBALS;
         let is_vector = wide && (!moves_anything || self.looks_like_vector(word));
         let ty = entry.map(|entry| entry.ty).or(is_vector.then_some(Type::Vector));
-        let (ty, value) = (ty.or(self.usage[word as usize].ty), self.dat.initial(word));
+        let (ty, value) = (ty.or(self.used_as(word)), self.dat.initial(word));
         match (ty, name) {
             (Some(Type::Field), Some(name)) => Operand::named(format!(".{name}").into()),
             (Some(Type::Field), None) => Operand::named(self.field(value[0], is_wide(statement))),
@@ -69,46 +74,6 @@ impl<'a> Names<'a> {
             (_, Some(name)) if value == [0; 3] && self.is_local(word) => Operand::named(name),
             (ty, name) => Operand { name, value: Some(self.literal(ty, value)) },
         }
-    }
-
-    /// Whether a global keeps the value that the file gives it, unless it is hooked.
-    pub fn is_constant(&self, word: u32) -> bool {
-        let is_set_outside = |entry: Entry| entry.is_set_outside;
-        !self.usage[word as usize].is_written
-            && !self.globals.get(word, true).is_some_and(is_set_outside)
-    }
-
-    /// Whether a global only stands for a field, or for the function whose body it names.
-    pub fn is_declaration(&self, entry: &Entry) -> bool {
-        let is_fixed = !self.usage[entry.offset as usize].is_written;
-        is_fixed && (entry.ty == Type::Field || self.function_in(entry.offset).is_some())
-    }
-
-    pub fn is_local(&self, word: u32) -> bool {
-        self.usage[word as usize].is_local
-    }
-
-    /// The type of a global, by its def or else by its use.
-    pub fn type_of(&self, word: u32) -> Option<Type> {
-        self.globals.get(word, true).map(|entry| entry.ty).or(self.usage.get(word as usize)?.ty)
-    }
-
-    /// The function that the file puts in a global.
-    pub fn function_in(&self, word: u32) -> Option<u32> {
-        let index = self.dat.initial(word)[0];
-        let exists = (1..self.dat.functions.len()).contains(&(index as usize));
-        (exists && self.type_of(word) == Some(Type::Function)).then_some(index)
-    }
-
-    /// Calls and returns copy three words whatever the type, so only what follows can tell.
-    fn looks_like_vector(&self, word: u32) -> bool {
-        let is_unclaimed = |word: u32| {
-            let usage = self.usage[word as usize];
-            !usage.is_operand && !usage.is_written && self.globals.get(word, false).is_none()
-        };
-        word as usize + 3 <= self.dat.globals.len()
-            && self.dat.initial(word).into_iter().all(looks_like_float)
-            && (word + 1..word + 3).all(is_unclaimed)
     }
 
     /// A value of this file, as QuakeC would write it. A guess at its type ends in `?`.
@@ -146,25 +111,23 @@ impl<'a> Names<'a> {
     /// The parameters of a function that has code.
     pub fn parameters(&self, function: u32) -> impl Iterator<Item = Local<'a>> {
         let declared = &self.dat.functions[function as usize];
-        let sizes = declared.parameters().iter().filter(|&&size| size > 0);
-        sizes.scan(declared.first_local, move |next, &size| {
-            let word = std::mem::replace(next, *next + u32::from(size));
-            let local = self.local(function, word, size == 3);
-            let used_as = || first_use(self.dat, self.outline.code(function), word);
-            Some(Local { ty: local.ty.or_else(used_as), ..local })
+        let parameters = self.analysis.parameters(declared).into_iter().filter(|it| it.size > 0);
+        parameters.map(move |Parameter { word, size, ty }| Local {
+            ty,
+            ..self.local(function, word, size == 3)
         })
     }
 
     /// Its parameters and then its locals: those that have names, or else those that it writes.
     pub fn locals(&self, function: u32) -> Vec<Local<'a>> {
         let declared = &self.dat.functions[function as usize];
-        let mut locals: Vec<_> = self.parameters(function).collect();
-        let after = declared.frame().skip(declared.parameters().iter().sum::<u8>().into());
         let entry = |word| self.globals.get(word, true).filter(|entry| entry.offset == word);
         let is_named = |word| entry(word).is_some_and(|entry| entry.name.is_some());
         let has_names = declared.frame().any(is_named);
-        let mut next = 0;
-        for word in after {
+        // Defs tell more than the function table, which has a struct as a row of vectors.
+        let mut locals: Vec<_> = self.parameters(function).filter(|_| !has_names).collect();
+        let mut next = locals.last().map_or(0, |last| last.word + last.ty.map_or(1, Type::width));
+        for word in declared.frame() {
             let is_listed = if has_names { is_named(word) } else { !self.is_constant(word) };
             if word >= next && is_listed {
                 let is_vector = entry(word).is_some_and(|entry| entry.ty == Type::Vector);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use multiprogs_dat::{Body, Escaped, Extents, Family, Function, Progs, Type};
+use multiprogs_dat::{Body, Escaped, Extents, Family, Function, Progs, Type, escaped, nearest};
 use multiprogs_vm::Vm;
 
 pub struct Outline<'a> {
@@ -65,11 +65,8 @@ impl<'a> Outline<'a> {
 
     /// Says that there is no such function, and which has the nearest name.
     pub fn no_such(&self, wanted: &str) -> String {
-        let lower = wanted.to_lowercase();
-        let names = self.functions().map(|(index, _)| self.name(index));
-        let rated = names.map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name));
-        match rated.min().filter(|(distance, _)| *distance <= wanted.len() / 3) {
-            Some((_, near)) => format!("there is no function {wanted}; did you mean {near}?"),
+        match nearest(wanted, self.names.iter().map(|name| name.as_bytes())).first() {
+            Some(near) => format!("there is no function {wanted}; did you mean {near}?"),
             None => format!("there is no function {wanted}"),
         }
     }
@@ -96,13 +93,5 @@ impl<'a> Outline<'a> {
             (Some(file), None) => Some(file.to_string()),
             (None, line) => line.map(|line| format!("line {line}")),
         }
-    }
-}
-
-/// Nearly all names need no escaping, and a listing shows millions.
-pub fn escaped(name: &[u8]) -> Cow<'_, str> {
-    match str::from_utf8(name) {
-        Ok(plain) if name.iter().all(u8::is_ascii_graphic) => plain.into(),
-        _ => Escaped(name).to_string().into(),
     }
 }

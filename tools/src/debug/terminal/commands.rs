@@ -3,11 +3,11 @@
 use std::io::Write;
 
 use anyhow::{Context, Result, bail, ensure};
+use multiprogs_dat::escaped;
 
 use super::view::View;
 use crate::debug::breakpoints::{Location, Point};
 use crate::debug::{Grain, Reason, Resume, watchpoints};
-use crate::listing::escaped;
 
 #[derive(Clone, Copy)]
 enum Action {

@@ -2,18 +2,21 @@
 
 use std::borrow::Cow;
 
-use multiprogs_dat::{Def, Family, Progs, SystemDef, Type};
-
-use super::outline::escaped;
+use super::PADDING;
+use crate::{Def, Family, Progs, SystemDef, Type, escaped};
 
 /// A global or a field.
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {
+    /// `None` for a literal, or if the name was stripped.
     pub name: Option<&'a [u8]>,
+    /// Its type; for a field, that of the value.
     pub ty: Type,
+    /// Its first word.
     pub offset: u32,
     /// Whether something other than the progs' own code may set it.
     pub is_set_outside: bool,
+    /// Whether it has one home for all progs.
     pub is_shared: bool,
 }
 
@@ -25,11 +28,11 @@ pub struct Defs<'a> {
 }
 
 impl<'a> Defs<'a> {
-    pub fn globals(dat: &'a Progs) -> Self {
+    pub(super) fn globals(dat: &'a Progs) -> Self {
         Self::new(dat, &dat.global_defs, dat.globals.len(), dat.system_defs().map(Family::globals))
     }
 
-    pub fn fields(dat: &'a Progs) -> Self {
+    pub(super) fn fields(dat: &'a Progs) -> Self {
         Self::new(
             dat,
             &dat.field_defs,
@@ -44,7 +47,7 @@ impl<'a> Defs<'a> {
         words: usize,
         system: Option<impl Iterator<Item = SystemDef>>,
     ) -> Self {
-        let mut defs = Defs { entries: Vec::new(), at: vec![[0; 2]; words + 2] };
+        let mut defs = Defs { entries: Vec::new(), at: vec![[0; 2]; words + PADDING] };
         for def in own.iter().filter(|def| def.ty != Type::Void) {
             let name = dat.def_name(def);
             let is_set_outside = name.is_some() && (def.saved || def.shared);
