@@ -19,6 +19,7 @@ mod check;
 mod codegen;
 mod diagnostic;
 mod files;
+pub mod index;
 mod lexer;
 mod link;
 mod names;
@@ -82,7 +83,21 @@ impl std::error::Error for Failure {}
 
 /// Compiles a project: a `.src` list of files, or one QuakeC file.
 pub fn compile(project: &Path, files: &dyn Files, options: &Options) -> Build {
-    let run = || Session::new(project).build(files, options);
+    on_large_stack(|| Session::new(project).build(files, options))
+}
+
+/// Compiles a project for an editor. It reads on past errors that would stop [`compile`], so that
+/// the index is as whole as it can be. The build is the same.
+pub fn analyse(project: &Path, files: &dyn Files, options: &Options) -> (Build, index::Index) {
+    on_large_stack(|| {
+        let mut session = Session { index: Some(Box::default()), ..Session::new(project) };
+        session.report.reads_on = true;
+        let build = session.build(files, options);
+        (build, session.index.unwrap_or_default().finish(session.sources))
+    })
+}
+
+fn on_large_stack<T: Send>(run: impl Fn() -> T + Send + Copy) -> T {
     thread::scope(|scope| {
         match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run) {
             Ok(worker) => worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
@@ -107,6 +122,7 @@ struct Session {
     sources: source::Sources,
     names: names::Names,
     report: diagnostic::Report,
+    index: Option<Box<index::Recorder>>,
 }
 
 impl Session {
@@ -116,17 +132,18 @@ impl Session {
             sources: source::Sources::default(),
             names: names::Names::new(),
             report: diagnostic::Report::default(),
+            index: None,
         }
     }
 
-    fn build(mut self, files: &dyn Files, options: &Options) -> Build {
+    fn build(&mut self, files: &dyn Files, options: &Options) -> Build {
         let project = self.project.clone();
-        let mut tokens = preprocess::Preprocessor::new(&mut self, &project, files, options);
+        let mut tokens = preprocess::Preprocessor::new(self, &project, files, options);
         let tree = parser::parse(&mut tokens);
         let preprocess::Preprocessor { pragmas, paths_read, .. } = tokens;
         let translated = self.translate(tree, &pragmas, options.optimisation);
         let progs = translated.and_then(|(program, object)| {
-            link::link(&mut self, &program, &object, &pragmas, options.optimisation)
+            link::link(self, &program, &object, &pragmas, options.optimisation)
         });
         let diagnostics = self.report.finish(&self.sources, &project, &options.warnings);
         Build {

@@ -32,6 +32,12 @@ impl Span {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileId(usize);
 
+impl FileId {
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
 pub struct SourceFile {
     pub path: PathBuf,
     pub text: Rc<Vec<u8>>,
@@ -95,6 +101,14 @@ impl Sources {
 
     pub fn file(&self, id: FileId) -> &SourceFile {
         &self.files[id.0]
+    }
+
+    pub fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    pub fn into_files(self) -> Vec<SourceFile> {
+        self.files
     }
 
     pub fn file_id(&self, position: u32) -> FileId {

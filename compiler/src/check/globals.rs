@@ -4,6 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::scope::{Item, Scope};
 use super::{Checker, Definition};
+use crate::index::{Key, Role};
 use crate::program::{
     Constant, ExprId, Function, FunctionId, Global, GlobalId, MAX_WORDS, Variable,
 };
@@ -43,6 +44,7 @@ impl Checker<'_> {
         }
         self.program.globals[id].has_initialiser = true;
         self.program.globals[id].ty = ty;
+        self.note_value(id, name, value);
         match value {
             Value::Expr(value) => match self.program.types[ty] {
                 Type::Float | Type::Int | Type::Vector | Type::String => {
@@ -172,6 +174,7 @@ impl Checker<'_> {
         ty: TypeId,
         modifiers: Modifiers,
     ) -> Option<GlobalId> {
+        self.note(Key::Global(id), name.span, Role::Declaration);
         let earlier = self.program.globals[id].ty;
         let are_functions =
             [earlier, ty].iter().all(|&ty| matches!(self.program.types[ty], Type::Function(_)));
@@ -224,7 +227,7 @@ impl Checker<'_> {
             self.program.global_words = address;
         }
         let values = SmallVec::new();
-        self.program.globals.add(Global {
+        let id = self.program.globals.add(Global {
             name,
             ty,
             modifiers,
@@ -234,7 +237,9 @@ impl Checker<'_> {
             has_initialiser: false,
             is_assigned: false,
             first_use: None,
-        })
+        });
+        self.note_global(id);
+        id
     }
 
     /// What an entity would hold for a declaration of this type: `float[3]` for `.float slots[3]`.
@@ -264,6 +269,7 @@ impl Checker<'_> {
     fn declare_field(&mut self, name: Name, value: TypeId, offset: u32) {
         let ty = self.program.types.add(Type::Field(value));
         if let Some(earlier) = self.scopes.fields.get(name.symbol) {
+            self.note(Key::Global(earlier), name.span, Role::Declaration);
             match (
                 &self.program.types[self.program.globals[earlier].ty],
                 &self.program.types[value],

@@ -10,6 +10,7 @@ mod flow;
 mod globals;
 mod initialiser;
 mod node;
+mod notes;
 mod operator;
 mod place;
 mod resolve;
@@ -119,6 +120,7 @@ impl<'a> Checker<'a> {
         let parameter_words = self.body.local_words;
         self.function_body(body);
         self.scopes.leave_function();
+        self.note_function_end(body.end);
         if body.is_damaged || self.session.report.errors() > errors {
             return;
         }

@@ -45,6 +45,7 @@ impl Checker<'_> {
         span: Span,
     ) -> ExprId {
         let ty = self.type_of(object);
+        self.note_member_use(ty, name, name_span);
         let member = match (&self.program.types[ty], name) {
             (Type::Unknown, _) => return object,
             (Type::Entity | Type::Variant, _) => {
@@ -114,6 +115,7 @@ impl Checker<'_> {
 
     fn named_field(&mut self, entity: ExprId, name: Symbol, name_span: Span, span: Span) -> ExprId {
         if let Some(item) = self.field_item(name, name_span) {
+            self.note_use(name, item, name_span);
             let field = self.item_value(item, name_span);
             return self.field(entity, field, span);
         }

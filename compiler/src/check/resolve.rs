@@ -7,6 +7,7 @@ use hashbrown::HashSet;
 use super::Checker;
 use super::scope::Item;
 use crate::Code;
+use crate::index::{Key, Kind, Role};
 use crate::names::{SymbolMap, word};
 use crate::program::{Constant, MAX_WORDS};
 use crate::source::Span;
@@ -38,6 +39,7 @@ impl Checker<'_> {
         let syntax::Type { kind, span } = &self.tree.types[id];
         let ty = match *kind {
             TypeKind::Named(name) => {
+                self.note(Key::Type(name), *span, Role::Use);
                 return self.type_names.get(name).unwrap_or_else(|| {
                     self.report(
                         Code::UnknownName,
@@ -129,6 +131,7 @@ impl Checker<'_> {
     fn parameter(&mut self, parameter: &syntax::Parameter) -> Parameter {
         let &syntax::Parameter { name, is_optional, is_output, .. } = parameter;
         let ty = self.resolve_complete(parameter.ty);
+        self.note_part(name, Kind::Parameter, ty);
         let default = parameter.default.and_then(|value| self.constant(value, ty));
         Parameter { name, ty, default, is_optional, is_output }
     }
@@ -169,6 +172,7 @@ impl Checker<'_> {
 
     fn name_type(&mut self, name: Name, ty: TypeId) {
         let earlier = self.type_names.set(name.symbol, Some(ty));
+        self.note_type(name, ty);
         // Sources for compilers without ints declare their own.
         if !name.symbol.is_predefined()
             && earlier.is_some_and(|earlier| !self.program.types.same(earlier, ty))
@@ -229,6 +233,7 @@ impl Checker<'_> {
             );
         }
         self.program.types.complete(ty, record);
+        self.note_members(ty);
         let checked = self.within_limits(ty, span);
         if let Some(name) = name {
             self.type_names.set(name.symbol, Some(checked));

@@ -6,6 +6,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Checker;
 use crate::Code;
+use crate::index::{Key, Role};
 use crate::names::{Symbol, SymbolMap, word};
 use crate::program::{
     Constant, ExprId, ExprKind, GlobalId, Local, LocalId, MAX_WORDS, Stmt, Variable,
@@ -136,9 +137,15 @@ impl Checker<'_> {
     pub(super) fn name_value(&mut self, name: Symbol, span: Span) -> ExprId {
         for scope in self.scopes_at(span) {
             if let Some(item) = self.scopes.get(scope, name) {
+                self.note_use(name, item, span);
                 return self.item_value(item, span);
             }
             if let Some((vector, axis, ty)) = self.component_in(scope, name) {
+                self.note_use(
+                    self.session.names.component(name).map_or(name, |it| it.0),
+                    vector,
+                    span,
+                );
                 let vector = self.item_value(vector, span);
                 return self.part(vector, axis, ty, span);
             }
@@ -158,7 +165,7 @@ impl Checker<'_> {
     /// Reports a name, the first time only, with the likeliest spelling.
     #[cold]
     pub(super) fn unknown_name(&mut self, name: Symbol, span: Span, complaint: &str) -> ExprId {
-        if !self.session.report.is_abandoned() && self.scopes.unknown.insert(name) {
+        if !self.session.report.is_silent() && self.scopes.unknown.insert(name) {
             let wanted = self.show(name);
             let known = self.scopes.locals.keys().chain(self.scopes.globals.keys());
             let known = known.map(|known| self.session.names.bytes(known));
@@ -181,6 +188,7 @@ impl Checker<'_> {
             );
         }
         self.scopes.bind(scope, name.symbol, item);
+        self.note_item(name, item);
     }
 
     pub(super) fn add_local(&mut self, name: Option<Symbol>, ty: TypeId, span: Span) -> LocalId {
@@ -246,6 +254,7 @@ impl Checker<'_> {
             );
             self.report(Code::Shadow, name.span, message);
         }
+        self.note_item(name, item);
         self.scopes.bind(Scope::Function, name.symbol, item);
     }
 
@@ -308,9 +317,10 @@ impl Checker<'_> {
         let is_component =
             self.component_in(Scope::Function, name.symbol).is_some_and(|(.., part)| part == ty);
         match self.scopes.locals.get(name.symbol) {
-            Some((item @ Item::Variable(Variable::Local(_)), is_open))
+            Some((item @ Item::Variable(Variable::Local(local)), is_open))
                 if self.program.types.same(self.item_type(item), ty) =>
             {
+                self.note(Key::Local(local), name.span, Role::Declaration);
                 if is_open {
                     self.report_duplicate(name);
                 } else {

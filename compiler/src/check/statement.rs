@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 
 use super::Checker;
 use crate::Code;
+use crate::index::Role;
 use crate::names::Symbol;
 use crate::program::{ExprId, ExprKind, Label, Stmt};
 use crate::source::Span;
@@ -95,6 +96,7 @@ impl Checker<'_> {
             StmtKind::Goto(name) => {
                 let label = self.named_label(name.symbol).0;
                 self.jumps.gotos.push(name);
+                self.note_label(name.symbol, name.span, Role::Use);
                 self.emit(Stmt::Jump(label, span));
             }
             StmtKind::Break => {
@@ -235,6 +237,7 @@ impl Checker<'_> {
     }
 
     fn place_label(&mut self, name: Symbol, span: Span) {
+        self.note_label(name, span, Role::Definition);
         let (label, is_placed) = self.named_label(name);
         let label = *label;
         if std::mem::replace(is_placed, true) {

@@ -26,6 +26,8 @@ pub struct Location {
     pub line: u32,
     /// The byte within the line, counted from 1.
     pub column: u32,
+    /// The bytes of the file that are meant, counted from after any byte order mark.
+    pub bytes: Range<usize>,
     /// The line's text, cut down if it is very long.
     pub excerpt: String,
     /// The characters of `excerpt` that are meant.

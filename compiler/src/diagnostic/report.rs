@@ -36,8 +36,11 @@ pub struct Report {
     entries: Vec<Entry>,
     switches: Vec<Switch>,
     errors: usize,
-    /// How many entries there were when the build was given up.
-    abandoned_at: Option<usize>,
+    /// How many entries there were when the rest became noise.
+    silent_from: Option<usize>,
+    is_abandoned: bool,
+    /// Whether the build goes on after it has fallen silent.
+    pub reads_on: bool,
 }
 
 impl Report {
@@ -48,9 +51,10 @@ impl Report {
         span: impl Into<Option<Span>>,
         message: impl Into<String>,
     ) -> &mut Entry {
+        self.entries.truncate(self.silent_from.unwrap_or(usize::MAX));
         if !code.is_warning() {
             self.errors += 1;
-            if self.errors == MAX_ERRORS + 1 {
+            if self.errors == MAX_ERRORS + 1 && !self.is_silent() {
                 let message = format!("stopped after {MAX_ERRORS} errors");
                 self.entries.push(Entry {
                     code: Code::TooManyErrors,
@@ -58,7 +62,7 @@ impl Report {
                     message,
                     help: None,
                 });
-                self.abandon();
+                self.fall_silent();
             }
         }
         self.entries.push_mut(Entry {
@@ -69,13 +73,24 @@ impl Report {
         })
     }
 
-    /// Gives up the build, because whatever followed would be noise.
+    /// Drops whatever follows, as it would be noise. An ordinary build ends here.
+    pub fn fall_silent(&mut self) {
+        self.silent_from.get_or_insert(self.entries.len());
+        self.is_abandoned |= !self.reads_on;
+    }
+
+    pub fn is_silent(&self) -> bool {
+        self.silent_from.is_some()
+    }
+
+    /// Gives up the build, because it cannot go on.
     pub fn abandon(&mut self) {
-        self.abandoned_at.get_or_insert(self.entries.len());
+        self.fall_silent();
+        self.is_abandoned = true;
     }
 
     pub fn is_abandoned(&self) -> bool {
-        self.abandoned_at.is_some()
+        self.is_abandoned
     }
 
     pub fn errors(&self) -> usize {
@@ -88,13 +103,13 @@ impl Report {
 
     /// The diagnostics in source order, less the warnings that are switched off.
     pub fn finish(
-        mut self,
+        &mut self,
         sources: &Sources,
         project: &Path,
         warnings: &Warnings,
     ) -> Vec<Diagnostic> {
         let mut entries = std::mem::take(&mut self.entries);
-        entries.truncate(self.abandoned_at.unwrap_or(usize::MAX));
+        entries.truncate(self.silent_from.unwrap_or(usize::MAX));
         entries.sort_by_key(|entry| entry.span.map_or(u32::MAX, |span| span.start));
         entries.dedup_by(|a, b| (a.code, a.span, &a.message) == (b.code, b.span, &b.message));
         self.switches.sort_by_key(|switch| (switch.code.id(), switch.position));
@@ -138,9 +153,11 @@ fn locate(sources: &Sources, span: Span) -> Location {
     };
     let (first, last) = (column.saturating_sub(EXCERPT_REACH), column + EXCERPT_REACH);
     let width = |to: usize| show(first, to.min(last)).chars().count();
+    let start = (span.start - file.start) as usize;
     Location {
         line: file.line_number(span.start),
         column: column as u32 + 1,
+        bytes: start..start + sources.text(span).len(),
         excerpt: show(first, last),
         marked: width(column)..width(column + (span.end - span.start) as usize),
     }

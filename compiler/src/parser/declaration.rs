@@ -113,7 +113,7 @@ impl Parser<'_, '_> {
             let value = match level {
                 Level::Global if self.is_function(ty) => self.function_value(ty)?,
                 Level::Local if self.is_function(ty) && self.at_body() => {
-                    return self.inner_function(name);
+                    return self.inner_function(declaration, name, ty);
                 }
                 Level::Global | Level::Local if self.eat(Punct::Assign) => {
                     Some(Value::Expr(self.initialiser()?))
@@ -132,13 +132,17 @@ impl Parser<'_, '_> {
         matches!(opener, Kind::Punct(Punct::OpenBrace | Punct::OpenBracket | Punct::Hash))
     }
 
-    /// The rest of the project would be read as part of the outer function, so parsing stops.
-    fn inner_function<T>(&mut self, name: Name) -> Parsed<T> {
+    /// Ends the blocks that are open, and reads the function as a global.
+    fn inner_function<T>(&mut self, mut inner: Declaration, name: Name, ty: TypeId) -> Parsed<T> {
         let report = &mut self.tokens.session.report;
         report
             .add(Code::Syntax, name.span, "this function is defined inside another")
             .help("add the `}` that is missing from the function above");
-        report.abandon();
+        report.fall_silent();
+        self.open_braces = 0;
+        let value = self.function_value(ty)?;
+        inner.declarators.push(Declarator { name, ty, value });
+        self.tree.declarations.push(inner);
         Err(Failed)
     }
 

@@ -185,6 +185,7 @@ impl Parser<'_, '_> {
     /// Skips past the next `;` or block at a depth of `braces`, or up to the `}` that leaves it.
     fn skip_past_error(&mut self, braces: usize) {
         while self.current.kind != Kind::End
+            && self.open_braces >= braces
             && !(self.at(Punct::CloseBrace) && self.open_braces <= braces)
         {
             let ends = self.at(Punct::Semicolon) || self.at(Punct::CloseBrace);

@@ -14,7 +14,7 @@ impl Parser<'_, '_> {
     pub(super) fn block(&mut self) -> Parsed<StmtId> {
         let open = self.expect(Punct::OpenBrace)?;
         let (first, braces) = (self.pending_stmts.len(), self.open_braces);
-        while !self.eat(Punct::CloseBrace) {
+        while self.open_braces >= braces && !self.eat(Punct::CloseBrace) {
             if self.current.kind == Kind::End {
                 self.tokens
                     .session

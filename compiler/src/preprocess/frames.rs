@@ -2,6 +2,7 @@
 
 use super::Preprocessor;
 use crate::Code;
+use crate::index::Key;
 use crate::lexer::{Kind, Literal};
 use crate::names::{Symbol, SymbolMap};
 use crate::source::{FileId, Span};
@@ -48,11 +49,13 @@ impl Preprocessor<'_> {
             self.session.report.add(Code::FrameRepeated, word, message);
         } else {
             self.frames.set(name, Some((number, file)));
+            self.note_frame(name, word, number);
         }
     }
 
     pub(super) fn frame_number(&mut self, name: Symbol, span: Span) -> Kind {
         let frame = self.frames.get(name);
+        self.note_use(Key::Frame(name), span);
         if frame.is_none() {
             let message = format!("there is no frame called `{}`", self.session.names.show(name));
             self.session.report.add(Code::UnknownFrame, span, message);

@@ -88,7 +88,9 @@ impl Preprocessor<'_> {
         match self.search(&path) {
             Ok((path, text, is_header)) => self.open_file(path, text, is_header, Some(name)),
             Err(error) => {
-                self.give_up(Code::File, name, format!("cannot read `{}`: {error}", path.display()))
+                let message = format!("cannot read `{}`: {error}", path.display());
+                self.session.report.add(Code::File, name, message);
+                self.session.report.fall_silent();
             }
         }
     }
@@ -130,6 +132,7 @@ impl Preprocessor<'_> {
         }
         self.macros.source_bytes += text.len();
         self.push_file(path, text, is_header);
+        self.note_include(named_at);
     }
 
     fn push_file(&mut self, path: PathBuf, text: Vec<u8>, is_header: bool) {

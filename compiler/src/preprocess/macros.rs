@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Preprocessor;
 use crate::Code;
 use crate::arena::{Arena, keys};
+use crate::index::Key;
 use crate::lexer::{Kind, Lexer, Literal, Punct, Reach, Token, name_length, string_value};
 use crate::names::{Symbol, SymbolMap, word};
 use crate::source::Span;
@@ -130,6 +131,7 @@ impl Preprocessor<'_> {
         let line: Vec<_> =
             self.line_tokens().into_iter().map(|token| self.with_macros_in_string(token)).collect();
         let body = without_macro_marks(&line, parameters.as_deref().unwrap_or_default());
+        self.note_macro((name, span), parameters.as_deref(), &line);
         let differs = |old: &Macro| {
             !old.body.iter().map(|token| token.kind).eq(body.iter().map(|token| token.kind))
         };
@@ -184,7 +186,9 @@ impl Preprocessor<'_> {
                 Some(id) if self.macros.definitions[id].is_expanding => {
                     return Token { kind: Kind::Spent(name), ..token };
                 }
-                Some(id) if self.expand(id, token.span) => {}
+                Some(id) if self.expand(id, token.span) => {
+                    self.note_use(Key::Macro(name), token.span)
+                }
                 None if name == word::LINE || name == word::FILE => {
                     return self.position_macro(name, token.span);
                 }

@@ -7,6 +7,7 @@ mod directive;
 mod frames;
 mod include;
 mod macros;
+mod notes;
 
 use std::path::{Path, PathBuf};
 
@@ -153,6 +154,7 @@ impl<'a> Preprocessor<'a> {
     fn next(&mut self) -> Token {
         loop {
             let mut token = self.next_expanded();
+            self.note_origin(token);
             token.span = self.macros.visible_span(token.span);
             match token.kind {
                 Kind::Name(name) if let Some(used) = &mut self.preqcc_names => {

@@ -2,6 +2,7 @@
 //! engine, and the command's own tests are in `tools/`.
 
 mod diagnostics;
+mod index;
 mod language;
 mod limits;
 mod listings;
