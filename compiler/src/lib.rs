@@ -18,6 +18,7 @@ mod arena;
 mod check;
 mod codegen;
 mod diagnostic;
+mod expression;
 mod files;
 pub mod index;
 mod lexer;
@@ -37,8 +38,10 @@ use std::{fmt, panic, thread};
 use multiprogs_dat::Progs;
 
 pub use diagnostic::{Code, Diagnostic, Location, Severity};
+pub use expression::Expression;
 pub use files::{Disk, Files, Memory};
 pub use options::{Optimisation, Options, Target, Warnings};
+pub use syntax::{Binary, Unary};
 
 /// Enough stack for the deepest source that the parser accepts. Only what is used is committed.
 const STACK_BYTES: usize = 128 << 20;

@@ -207,7 +207,9 @@ pub enum ExprKind {
     List(List<ExprId>),
 }
 
+/// An operator with one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "they are QuakeC's operators")]
 pub enum Unary {
     Not,
     Negate,
@@ -218,7 +220,9 @@ pub enum Unary {
     Bits,
 }
 
+/// An operator with two operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "they are QuakeC's operators")]
 pub enum Binary {
     Multiply,
     Divide,

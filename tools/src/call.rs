@@ -24,7 +24,7 @@ pub struct Args {
     /// The functions to call, in turn
     #[arg(value_name = "FUNCTION", default_value = "main")]
     pub functions: Vec<String>,
-    /// Load an addon: a file, or the name of one in the game folder or built in
+    /// Load an addon: a .dat or .qc file, or the name of one in the game folder or built in
     #[arg(long, value_name = "FILE")]
     pub addon: Vec<PathBuf>,
     #[command(flatten)]

@@ -43,7 +43,7 @@ struct Parser<'a, 'b> {
     pending_stmts: Vec<StmtId>,
 }
 
-pub fn parse(tokens: &mut Preprocessor) -> Tree {
+fn start<'a, 'b>(tokens: &'a mut Preprocessor<'b>) -> Parser<'a, 'b> {
     let mut ahead = Vec::new();
     tokens.read(&mut ahead);
     let current = ahead[0];
@@ -62,6 +62,21 @@ pub fn parse(tokens: &mut Preprocessor) -> Tree {
         pending_stmts: Vec::new(),
     };
     parser.load_token();
+    parser
+}
+
+/// One expression that is all of the source. If it is not, that has been reported.
+pub fn parse_expression(tokens: &mut Preprocessor) -> Option<(Tree, ExprId)> {
+    let mut parser = start(tokens);
+    let root = parser.expression().ok()?;
+    if parser.current.kind != Kind::End {
+        return parser.expected("an operator").ok();
+    }
+    Some((parser.tree, root))
+}
+
+pub fn parse(tokens: &mut Preprocessor) -> Tree {
+    let mut parser = start(tokens);
     while parser.current.kind != Kind::End {
         if parser.top_level().is_err() {
             parser.skip_past_error(0);

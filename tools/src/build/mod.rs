@@ -2,15 +2,19 @@
 
 mod flags;
 mod output;
+mod watch;
 
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail, ensure};
-use multiprogs_compiler::{Diagnostic, Disk, Memory, Options, Severity, compile};
+use anyhow::{Context, Result, ensure};
+use multiprogs_compiler::{Build, Diagnostic, Disk, Memory, Options, Severity, compile};
+use multiprogs_dat::Progs;
+use multiprogs_sim::files::{GameFile, ProgsFile};
 
 pub use self::flags::{options_from, respell};
+use self::watch::Watched;
 
 /// Compiles QuakeC: a progs.src, a folder that holds one, or one .qc file.
 ///
@@ -31,6 +35,9 @@ pub struct Args {
     /// Prints each diagnostic as one line, for editors
     #[arg(long, visible_alias = "one-line")]
     short: bool,
+    /// Builds again whenever a source is saved, until you press Ctrl-C
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     flags: flags::Flags,
 }
@@ -40,21 +47,62 @@ pub fn default_options() -> Options<'static> {
     Options { headers: Memory(multiprogs_progs::HEADERS), ..Options::default() }
 }
 
+/// Whether a path names QuakeC source, which commands that take a progs build for themselves.
+pub fn is_source(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["qc", "src"].iter().any(|source| extension.eq_ignore_ascii_case(source))
+}
+
+/// Builds a source with the default settings and prints its diagnostics. It writes no file.
+pub fn in_memory(project: &Path) -> Result<ProgsFile> {
+    let build = compile(project, &Disk::default(), &default_options());
+    let progs = report(&build, project, false)?;
+    let path = build.output.clone().unwrap_or_else(|| project.with_extension("dat"));
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let file = |bytes| GameFile { origin: project.display().to_string(), bytes };
+    Ok(ProgsFile {
+        file: file(progs.to_bytes(&name)?),
+        lines: Some(file(progs.lines_to_bytes())),
+        name,
+    })
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
-    let disk = Disk::default();
-    let project = find_project(&args, &disk)?;
-    let build = compile(&project, &disk, &args.flags.options()?);
+    let (project, options) = (find_project(&args, &Disk::default())?, args.flags.options()?);
+    loop {
+        let files = Watched::default();
+        let outcome = finish(&compile(&project, &files, &options), &project, &args, &files.disk);
+        if !args.watch {
+            return outcome.map(|()| ExitCode::SUCCESS);
+        }
+        if let Err(error) = outcome {
+            writeln!(io::stderr(), "error: {error:#}")?;
+        }
+        writeln!(io::stdout(), "Watching for changes.")?;
+        files.wait_for_change();
+    }
+}
+
+/// Prints the diagnostics, and gives the progs if there is one.
+fn report<'a>(build: &'a Build, project: &Path, short: bool) -> Result<&'a Progs> {
     // Nobody reading the diagnostics is no reason to lose the build.
-    let _ = print(&build.diagnostics, args.short);
-    let count = |severity| {
-        build.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count()
-    };
-    let Some(progs) = &build.progs else {
-        bail!("{} was not built: {}", project.display(), counted(count(Severity::Error), "error"));
-    };
-    let path = args
-        .output
-        .unwrap_or_else(|| output::default_path(&project, build.output.as_deref(), &disk));
+    let _ = print(&build.diagnostics, short);
+    let errors = || counted(count(build, Severity::Error), "error");
+    build
+        .progs
+        .as_ref()
+        .with_context(|| format!("{} was not built: {}", project.display(), errors()))
+}
+
+fn count(build: &Build, severity: Severity) -> usize {
+    build.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count()
+}
+
+/// Reports on a build, and writes its files.
+fn finish(build: &Build, project: &Path, args: &Args, disk: &Disk) -> Result<()> {
+    let progs = report(build, project, args.short)?;
+    let default = || output::default_path(project, build.output.as_deref(), disk);
+    let path = args.output.clone().unwrap_or_else(default);
     output::write(progs, &path, &build.sources)?;
     writeln!(
         io::stdout(),
@@ -65,9 +113,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         counted(progs.functions.len() - 1, "function"),
         counted(progs.statements.len(), "statement"),
         counted(progs.globals.len(), "global"),
-        counted(count(Severity::Warning), "warning"),
+        counted(count(build, Severity::Warning), "warning"),
     )?;
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 fn find_project(args: &Args, disk: &Disk) -> Result<PathBuf> {

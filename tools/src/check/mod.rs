@@ -19,7 +19,7 @@ use crate::options::VmOptions;
 pub struct Args {
     /// A progs file, a game folder, a pak or a pk3
     progs: PathBuf,
-    /// The addons, in the order they would be loaded
+    /// The addons or their .qc files, in the order they would be loaded
     #[arg(long, value_name = "FILE", num_args = 1..)]
     addon: Vec<PathBuf>,
     /// Print one JSON object

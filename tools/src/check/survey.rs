@@ -11,7 +11,7 @@ use multiprogs_game::{Game, Report, Settings};
 use multiprogs_vm::{Config, Func, Global, Loaded, Observer, ProgsId, Vm};
 use serde::Serialize;
 
-use crate::files::NamedFiles;
+use crate::files::{NamedFiles, find_file};
 use crate::headless::{Headless, Output};
 
 const EXTERNVALUE: u32 = 203;
@@ -60,9 +60,11 @@ impl Survey {
     pub fn take(progs: &Path, addons: &[PathBuf], config: Config) -> Result<Survey> {
         let mut files = NamedFiles::around(progs)?;
         // A file that is missing is one more finding, which the load will make.
-        let name =
-            |path: &PathBuf| files.addon(path).unwrap_or_else(|_| path.display().to_string());
-        let addons = addons.iter().map(name).collect();
+        let name = |path: &PathBuf| match find_file(path) {
+            Some(file) => files.addon_on_disk(&file),
+            None => Ok(files.addon(path).unwrap_or_else(|_| path.display().to_string())),
+        };
+        let addons = addons.iter().map(name).collect::<Result<_>>()?;
         let config = Config { isolate: true, ..config };
         let settings = Settings { config, main: files.main, addons, client_slots: 0 };
         let reports = Rc::<RefCell<Vec<Report>>>::default();

@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use multiprogs_dat::{Escaped, Progs};
 use multiprogs_vm::Vm;
 
+use super::query::Query;
 use super::scope::is_progs;
 use super::stack::Call;
 use crate::listing::{Outline, Sources};
@@ -17,6 +18,8 @@ pub struct Location {
     /// Without one, it is any progs.
     pub progs: Option<String>,
     pub point: Point,
+    /// An expression that must be true there.
+    pub condition: Option<String>,
 }
 
 #[derive(Clone)]
@@ -40,7 +43,7 @@ impl Location {
             (None, Some(Ok(statement))) => Point::Statement(statement),
             (None, _) => Point::Function(name.to_owned()),
         };
-        Location { progs: progs.map(str::to_owned), point }
+        Location { progs: progs.map(str::to_owned), point, condition: None }
     }
 }
 
@@ -69,6 +72,8 @@ pub struct Spot {
 pub struct Breakpoint {
     pub number: u32,
     pub location: Location,
+    /// The location's condition, parsed.
+    pub condition: Option<Query>,
     /// An `Err` says why it is nowhere. A progs that loads later may change that.
     pub spots: Result<Vec<Spot>, String>,
 }
@@ -137,6 +142,8 @@ pub fn locate(
     all: &[Candidate],
     sources: &Sources,
 ) -> Result<Vec<Spot>, String> {
+    let condition = location.condition.as_deref().map(Query::parse);
+    condition.transpose().map_err(|error| error.to_string())?;
     let is_meant = |progs: &&Candidate| {
         location.progs.as_ref().is_none_or(|wanted| is_progs(progs.name, wanted))
     };

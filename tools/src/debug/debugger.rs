@@ -16,6 +16,8 @@ use multiprogs_game::Game;
 use multiprogs_vm::{Fault, Func, Observer, Place, Site, Vm};
 
 use super::Target;
+use super::breakpoints::Breakpoint;
+use super::lookup::Lookup;
 use super::points::Points;
 use super::scope::Scope;
 use super::stack::{Call, Mark, Stack};
@@ -97,6 +99,7 @@ pub struct Debugger {
     this: Weak<Debugger>,
     game: RefCell<Option<Rc<Game>>>,
     stack: RefCell<Stack>,
+    lookup: Lookup,
     goal: Cell<Goal>,
     /// A stop that waits for the next statement.
     due: RefCell<Option<Reason>>,
@@ -117,6 +120,7 @@ impl Debugger {
             this: this.clone(),
             game: RefCell::default(),
             stack: RefCell::default(),
+            lookup: Lookup::default(),
             goal: Cell::default(),
             due: RefCell::default(),
             saw_fault: Cell::new(false),
@@ -162,7 +166,16 @@ impl Debugger {
 
     /// Looks around in the frame at a depth.
     pub fn look<T>(&self, depth: usize, look: impl FnOnce(&Scope) -> T) -> T {
-        look(&Scope { vm: self.game().vm(), stack: &self.stack(), depth })
+        look(&Scope { vm: self.game().vm(), stack: &self.stack(), lookup: &self.lookup, depth })
+    }
+
+    /// Like [`look`](Self::look), for a change that the user makes. No watchpoint stops for it.
+    pub fn change<T>(&self, depth: usize, change: impl FnOnce(&Scope) -> T) -> T {
+        let outcome = self.look(depth, change);
+        for watchpoint in &mut self.points.borrow_mut().watchpoints {
+            watchpoint.differences(self.game().vm());
+        }
+        outcome
     }
 
     fn stop(&self, reason: Reason) {
@@ -196,6 +209,7 @@ impl Debugger {
 
     /// Finds every breakpoint and watchpoint anew, as the progs have changed.
     fn relink(&self) {
+        self.lookup.forget();
         let game = self.game();
         let placed = self.points.borrow_mut().relink(&game, &self.target.sources);
         for number in placed {
@@ -227,8 +241,18 @@ impl Debugger {
     fn breakpoint(&self, vm: &Vm, is_entry: bool) -> Option<Reason> {
         let (points, stack) = (self.points.borrow(), self.stack());
         let call = stack.call(0)?;
-        let hit = points.breakpoints.iter().find(|point| point.is_at(vm, call, is_entry))?;
-        Some(Reason::Breakpoint(hit.number))
+        let mut here = points.breakpoints.iter().filter(|point| point.is_at(vm, call, is_entry));
+        Some(Reason::Breakpoint(here.find(|point| self.is_wanted(point))?.number))
+    }
+
+    /// A condition that cannot be evaluated stops the program, so that it is not missed.
+    fn is_wanted(&self, Breakpoint { number, condition, .. }: &Breakpoint) -> bool {
+        let Some(condition) = condition else { return true };
+        self.look(0, |scope| scope.holds(condition)).unwrap_or_else(|error| {
+            let complaint = format!("in the condition of breakpoint {number}: {error:#}");
+            self.show(Said::Warning(&printable(complaint)));
+            true
+        })
     }
 
     fn has_arrived(&self) -> bool {

@@ -3,7 +3,10 @@
 mod breakpoints;
 mod dap;
 mod debugger;
+mod evaluate;
+mod lookup;
 mod points;
+mod query;
 mod scope;
 mod stack;
 mod terminal;

@@ -7,6 +7,8 @@ use multiprogs_game::Game;
 use multiprogs_vm::{Loaded, Vm};
 
 use super::breakpoints::{Breakpoint, Candidate, Location, Spot, locate};
+use super::lookup::Lookup;
+use super::query::Query;
 use super::scope::Scope;
 use super::stack::{Call, Stack};
 use super::watchpoints::{Watched, Watchpoint};
@@ -34,7 +36,8 @@ impl Points {
 
     pub fn add_breakpoint(&mut self, number: u32, location: Location, vm: &Vm, sources: &Sources) {
         let spots = locate(&location, &candidates(&self.loaded, &self.expected, vm), sources);
-        self.breakpoints.push(Breakpoint { number, location, spots });
+        let condition = location.condition.as_deref().and_then(|text| Query::parse(text).ok());
+        self.breakpoints.push(Breakpoint { number, location, condition, spots });
     }
 
     pub fn add_watchpoint(&mut self, number: u32, path: String, vm: &Vm) {
@@ -109,6 +112,9 @@ fn candidates<'a>(
 
 /// A path means the same in every frame, so it is read outside all of them.
 fn watch(vm: &Vm, path: &str) -> Result<Watched, String> {
-    Watched::new(&Scope { vm, stack: &Stack::default(), depth: 0 }, path)
-        .map_err(|error| error.to_string())
+    Watched::new(
+        &Scope { vm, stack: &Stack::default(), lookup: &Lookup::default(), depth: 0 },
+        path,
+    )
+    .map_err(|error| error.to_string())
 }

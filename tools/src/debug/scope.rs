@@ -1,25 +1,23 @@
-//! What names mean in one frame, and the expressions that are made of them.
-//!
-//! ```text
-//! expression = [PROGS ":"] (name | "$" word) step*  |  "#" entity step*
-//! step       = "." field  |  "." member  |  ".x"  |  "[" index "]"
-//! ```
+//! What names mean in one frame.
 
 use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
 use multiprogs_dat::analysis::Entry;
-use multiprogs_dat::{Form, Type, escaped, parameter};
+use multiprogs_dat::{Form, Type, parameter};
 use multiprogs_vm::{Loaded, Place, Vm};
 
+use super::lookup::{self, Lookup};
+use super::query::qualified;
 use super::stack::Stack;
-use super::value::{Home, Variable, gather, read};
+use super::value::{AXES, Variable, gather, read};
 use crate::listing::{Local, Names};
 
 pub struct Scope<'a> {
     pub vm: &'a Vm,
     pub stack: &'a Stack,
+    pub lookup: &'a Lookup,
     /// The frame. If there is none that deep, only globals are in sight.
     pub depth: usize,
 }
@@ -40,16 +38,26 @@ impl Scope<'_> {
 
     /// The parameters and locals of a function, or the arguments of a builtin about to run.
     pub fn locals(&self) -> Vec<Variable> {
-        let Some((progs, function, _)) = self.stack.call(self.depth).and_then(|call| call.code())
+        let call = self.stack.call(self.depth);
+        let Some((call, (progs, function, _))) = call.and_then(|call| Some((call, call.code()?)))
         else {
             return self.arguments().unwrap_or_default();
         };
-        let local = |Local { name, ty, word }: Local| {
-            let width = ty.map_or(1, Type::width);
-            let word = |next| self.stack.word(self.vm, self.depth, progs, word + next);
-            Variable::new(name, ty, [0, 1, 2].map(|next| if next < width { word(next) } else { 0 }))
+        let frame = self.lookup.frame(self.vm, progs, function);
+        let local = |&Local { ref name, ty, word }: &Local| {
+            // A parameter after the eighth is elsewhere until the function has fetched it.
+            let later = frame.later.get(&word).filter(|(at, _)| call.statement <= Some(*at));
+            let word = later.map_or(word, |&(_, from)| from);
+            let now = Variable::at(self.vm, name, ty, Place::Global(progs.address(word)));
+            let aside = |next| self.stack.put_aside(self.depth, progs, word + next);
+            (0..ty.map_or(1, Type::width)).fold(now, |mut value, next| {
+                if let Some(saved) = aside(next) {
+                    (value.words[next as usize], value.place) = (saved, None);
+                }
+                value
+            })
         };
-        gather(Names::new(progs.dat(), self.vm).locals(function).into_iter().map(local))
+        gather(frame.locals.iter().map(local))
     }
 
     fn arguments(&self) -> Option<Vec<Variable>> {
@@ -60,12 +68,8 @@ impl Scope<'_> {
         let (progs, index) = builtin.declared.as_ref()?;
         let sizes = progs.dat().functions[*index as usize].parameter_sizes;
         let argument = |index: usize| {
-            let words = read(self.vm, Place::Global(parameter(index)), 3);
-            Variable::new(
-                format!("$arg{index}"),
-                (sizes[index] == 3).then_some(Type::Vector),
-                words,
-            )
+            let ty = (sizes[index] == 3).then_some(Type::Vector);
+            Variable::at(self.vm, format!("$arg{index}"), ty, Place::Global(parameter(index)))
         };
         Some((0..count.into()).map(argument).collect())
     }
@@ -81,47 +85,19 @@ impl Scope<'_> {
             !names.is_declaration(entry)
                 && (!names.is_constant(entry.offset) || entry.ty != Type::String && is_set())
         };
-        self.globals_where(progs, &names, can_change)
+        self.globals_at(progs, &lookup::globals(&names, can_change))
     }
 
-    fn globals_where(
-        &self,
-        progs: &Loaded,
-        names: &Names,
-        keep: impl Fn(&Entry) -> bool,
-    ) -> Vec<Variable> {
-        let entries =
-            names.globals.named().into_iter().filter(|entry| !names.is_local(entry.offset));
-        gather(entries.filter(keep).map(|Entry { name, ty, offset, .. }| {
-            self.global(progs, &escaped(name.unwrap_or_default()), Some(ty), offset)
+    fn globals_at(&self, progs: &Loaded, leaves: &[Local]) -> Vec<Variable> {
+        gather(leaves.iter().map(|Local { name, ty, word }| {
+            let value = Variable::at(self.vm, name, *ty, Place::Global(progs.address(*word)));
+            Variable { path: Some(qualified(progs.name(), name)), ..value }
         }))
     }
 
-    fn global(&self, progs: &Loaded, name: &str, ty: Option<Type>, word: u32) -> Variable {
-        let (place, path) =
-            (Place::Global(progs.address(word)), format!("{}:{name}", progs.name()));
-        Variable::at(self.vm, name, ty, Home { place, path })
-    }
-
-    pub fn evaluate(&self, expression: &str) -> Result<Variable> {
-        let expression = expression.trim();
-        let (progs, path) = expression
-            .rsplit_once(':')
-            .map_or((None, expression), |(progs, path)| (Some(progs), path));
-        let (root, mut steps) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
-        let mut value = self.root(progs, root)?;
-        while !steps.is_empty() {
-            let so_far = &expression[..expression.len() - steps.len()];
-            let (step, rest) =
-                steps.split_at(steps[1..].find(['.', '[']).map_or(steps.len(), |at| at + 1));
-            value = self.step(&value, step).with_context(|| format!("{so_far} has no {step}"))?;
-            steps = rest;
-        }
-        Ok(Variable { name: expression.to_owned(), ..value })
-    }
-
-    fn root(&self, progs: Option<&str>, name: &str) -> Result<Variable> {
-        if let Ok(number) = name.trim_start_matches('#').parse::<u32>() {
+    /// What a name or `#3` means here, or in one progs.
+    pub fn root(&self, progs: Option<&str>, name: &str) -> Result<Variable> {
+        if let Some(Ok(number)) = name.strip_prefix('#').map(str::parse::<u32>) {
             let exists =
                 number == 0 || self.vm.entities_exist() && number < self.vm.entity_capacity();
             return exists
@@ -143,34 +119,34 @@ impl Scope<'_> {
             let global = || searched.iter().find_map(|progs| self.global_named(progs, name));
             local.or_else(global).or_else(|| self.system_global(name))
         };
-        with_components(name, find).with_context(|| format!("there is no {name} here"))
+        let found = with_components(name, find).with_context(|| format!("there is no {name} here"));
+        Ok(Variable { name: name.to_owned(), ..found? })
     }
 
-    fn global_named(&self, progs: &Loaded, name: &str) -> Option<Variable> {
-        let names = Names::new(progs.dat(), self.vm);
-        if let Some(digits) = name.strip_prefix('$') {
-            let word =
-                digits.parse().ok().filter(|&word| (word as usize) < progs.dat().globals.len())?;
-            return Some(self.global(progs, name, names.type_of(word), word));
-        }
-        let is_it = |entry: &Entry| {
-            let rest = entry.name.and_then(|own| own.strip_prefix(name.as_bytes()));
-            matches!(rest, Some([] | [b'[' | b'.', ..]))
-        };
-        self.globals_where(progs, &names, is_it).into_iter().next()
+    fn global_named(&self, progs: &Rc<Loaded>, name: &str) -> Option<Variable> {
+        self.globals_at(progs, &self.lookup.global(self.vm, progs, name)).into_iter().next()
     }
 
     /// These are there whether or not any progs declares them.
     fn system_global(&self, name: &str) -> Option<Variable> {
         let def =
             self.vm.family().globals().find(|def| def.name == name && def.ty != Type::Function)?;
-        let home = Home { place: Place::Global(def.offset), path: name.to_owned() };
-        Some(Variable::at(self.vm, name, Some(def.ty), home))
+        let value = Variable::at(self.vm, name, Some(def.ty), Place::Global(def.offset));
+        Some(Variable { path: Some(name.to_owned()), ..value })
     }
 
-    fn step(&self, from: &Variable, step: &str) -> Option<Variable> {
+    /// What `.field`, `.member`, `.x` or `[2]` leads to from a value.
+    pub fn step(&self, from: &Variable, step: &str) -> Result<Variable> {
+        let found = self.inside(from, step).with_context(|| format!("{} has no {step}", from.name));
+        Ok(Variable { name: format!("{}{step}", from.name), ..found? })
+    }
+
+    fn inside(&self, from: &Variable, step: &str) -> Option<Variable> {
         if !from.parts.is_empty() {
             return part(from, step).or_else(|| self.unlisted_element(from, step));
+        }
+        if let Some(axis) = ["[0]", "[1]", "[2]"].iter().position(|index| *index == step) {
+            return from.component(AXES[axis]);
         }
         let name = step.strip_prefix('.')?;
         let Some(entity) = from.as_entity(self.vm) else { return from.component(name) };
@@ -186,16 +162,15 @@ impl Scope<'_> {
     fn unlisted_element(&self, array: &Variable, step: &str) -> Option<Variable> {
         let index = |name: &str| name.strip_prefix('[')?.strip_suffix(']')?.parse::<u32>().ok();
         let [first, last] = &array.parts[..] else { return None };
-        let (Place::Global(start), Place::Global(end)) =
-            (first.home.as_ref()?.place, last.home.as_ref()?.place)
-        else {
+        let (Place::Global(start), Place::Global(end)) = (first.place?, last.place?) else {
             return None;
         };
         let offset =
             index(step)?.checked_sub(index(&first.name)?)?.checked_mul(first.ty?.width())?;
         let place = Place::Global(start.checked_add(offset).filter(|&address| address < end)?);
-        let path = format!("{}{step}", first.home.as_ref()?.path.strip_suffix(&first.name)?);
-        Some(Variable::at(self.vm, step, first.ty, Home { place, path }))
+        let whole = first.path.as_ref().and_then(|path| path.strip_suffix(&first.name));
+        let path = whole.map(|whole| format!("{whole}{step}"));
+        Some(Variable { path, ..Variable::at(self.vm, step, first.ty, place) })
     }
 }
 

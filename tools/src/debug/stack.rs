@@ -119,14 +119,13 @@ impl Stack {
         Some(self.calls.len() - 1 - mark.height)
     }
 
-    /// A global of a progs, as the call at `depth` will find it when it goes on.
-    pub fn word(&self, vm: &Vm, depth: usize, progs: &Rc<Loaded>, word: u32) -> u32 {
+    /// The value of a global of a progs, if a call inside that at `depth` has put it aside.
+    pub fn put_aside(&self, depth: usize, progs: &Rc<Loaded>, word: u32) -> Option<u32> {
         let mut inner = self.calls[self.calls.len().saturating_sub(depth)..].iter();
-        let saved = inner.find_map(|call| {
+        inner.find_map(|call| {
             let (theirs, _, function) = call.code()?;
             let saves = Rc::ptr_eq(theirs, progs) && function.locals().contains(&word);
-            saves.then(|| self.saved[call.saved + (word - function.first_local) as usize])
-        });
-        saved.unwrap_or_else(|| vm.get(Global::at(progs.address(word)))) as u32
+            saves.then(|| self.saved[call.saved + (word - function.first_local) as usize] as u32)
+        })
     }
 }

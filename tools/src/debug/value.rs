@@ -4,7 +4,7 @@ use multiprogs_dat::{Quoted, Type, Words, escaped, number_text};
 use multiprogs_game::Game;
 use multiprogs_vm::{Entity, Field, FieldInfo, Global, Place, Str, Variant, Vm};
 
-const AXES: [&str; 3] = ["x", "y", "z"];
+pub const AXES: [&str; 3] = ["x", "y", "z"];
 
 /// A value with a name.
 #[derive(Clone, Default)]
@@ -13,17 +13,12 @@ pub struct Variable {
     /// `None` where the file does not tell.
     pub ty: Option<Type>,
     pub words: Words,
-    /// Where it lives, unless it is a local or no variable at all.
-    pub home: Option<Home>,
+    /// Where it is now, if it is a variable.
+    pub place: Option<Place>,
+    /// An expression that means the same place in any frame and on the next map. Locals have none.
+    pub path: Option<String>,
     /// The elements or members of an array or struct, named `[3]` or `.cost`.
     pub parts: Vec<Variable>,
-}
-
-#[derive(Clone)]
-pub struct Home {
-    pub place: Place,
-    /// An expression that means the same place in any frame, and on the next map.
-    pub path: String,
 }
 
 /// The words at a place.
@@ -33,6 +28,16 @@ pub fn read(vm: &Vm, place: Place, width: u32) -> Words {
         Place::Field(entity, offset) => vm.load(entity, Field::at(offset + next)),
     };
     [0, 1, 2].map(|next| if next < width { word(next) as u32 } else { 0 })
+}
+
+/// Changes the words at a place.
+pub fn write(vm: &Vm, place: Place, width: u32, words: Words) {
+    for (next, word) in (0..width).zip(words) {
+        match place {
+            Place::Global(address) => vm.set(Global::at(address + next), word as i32),
+            Place::Field(entity, offset) => vm.store(entity, Field::at(offset + next), word as i32),
+        }
+    }
 }
 
 /// Entities go by number, even those that were never in use.
@@ -60,9 +65,17 @@ impl Variable {
     }
 
     /// What is at a place now.
-    pub fn at(vm: &Vm, name: impl Into<String>, ty: Option<Type>, home: Home) -> Variable {
-        let words = read(vm, home.place, ty.map_or(1, Type::width));
-        Variable { home: Some(home), ..Variable::new(name, ty, words) }
+    pub fn at(vm: &Vm, name: impl Into<String>, ty: Option<Type>, place: Place) -> Variable {
+        let words = read(vm, place, ty.map_or(1, Type::width));
+        Variable { place: Some(place), ..Variable::new(name, ty, words) }
+    }
+
+    /// The same variable as it is now, since the user may have set it or a part of it.
+    pub fn refreshed(&self, vm: &Vm) -> Variable {
+        let width = self.ty.map_or(1, Type::width);
+        let words = self.place.map_or(self.words, |place| read(vm, place, width));
+        let parts = self.parts.iter().map(|part| part.refreshed(vm)).collect();
+        Variable { words, parts, ..self.clone() }
     }
 
     /// The entity that it holds. Without a type, it may be one.
@@ -75,25 +88,23 @@ impl Variable {
     pub fn field(vm: &Vm, entity: Entity, field: &FieldInfo) -> Variable {
         let name = escaped(&field.name);
         let path = format!("#{}.{name}", entity_number(vm, entity));
-        Variable::at(
-            vm,
-            name,
-            Some(field.ty),
-            Home { place: Place::Field(entity, field.offset), path },
-        )
+        let value = Variable::at(vm, name, Some(field.ty), Place::Field(entity, field.offset));
+        Variable { path: Some(path), ..value }
     }
 
     /// A vector's `x`, `y` or `z`.
     pub fn component(&self, name: &str) -> Option<Variable> {
         let axis = AXES.iter().position(|&axis| axis == name && self.ty == Some(Type::Vector))?;
-        let home = self.home.as_ref().map(|Home { place, path }| Home {
-            place: match *place {
-                Place::Global(address) => Place::Global(address + axis as u32),
-                Place::Field(entity, offset) => Place::Field(entity, offset + axis as u32),
-            },
-            path: format!("{path}.{name}"),
+        let place = self.place.map(|place| match place {
+            Place::Global(address) => Place::Global(address + axis as u32),
+            Place::Field(entity, offset) => Place::Field(entity, offset + axis as u32),
         });
-        Some(Variable { home, ..Variable::new(name, Some(Type::Float), [self.words[axis], 0, 0]) })
+        let path = self.path.as_ref().map(|path| format!("{path}.{name}"));
+        Some(Variable {
+            place,
+            path,
+            ..Variable::new(name, Some(Type::Float), [self.words[axis], 0, 0])
+        })
     }
 
     pub fn has_children(&self, vm: &Vm) -> bool {
@@ -114,13 +125,19 @@ impl Variable {
 
     /// The value on one line. A guess at its type ends in `?`.
     pub fn show(&self, game: &Game) -> String {
-        /// How many parts fit on a line.
+        /// How many elements of an array fit on a line.
         const PREVIEW: usize = 8;
         let (vm, word) = (game.vm(), self.words[0]);
         match self.ty {
             _ if !self.parts.is_empty() => {
-                let first = self.parts.iter().take(PREVIEW).map(|part| part.show(game));
-                let more = (self.parts.len() > PREVIEW).then(|| "...".to_owned());
+                let is_struct = self.parts[0].name.starts_with('.');
+                let count = if is_struct { self.parts.len() } else { PREVIEW };
+                let first =
+                    self.parts.iter().take(count).map(|part| match part.name.contains('.') {
+                        true => format!("{} = {}", part.name, part.show(game)),
+                        false => part.show(game),
+                    });
+                let more = (self.parts.len() > count).then(|| "...".to_owned());
                 format!("{{{}}}", first.chain(more).collect::<Vec<_>>().join(", "))
             }
             Some(Type::Entity) => show_entity(game, Entity(word)),

@@ -9,11 +9,11 @@ use multiprogs_game::Game;
 use multiprogs_vm::{Entity, Place, Vm};
 
 use super::scope::Scope;
-use super::value::{Home, Variable, entity_number, read};
+use super::value::{Variable, entity_number, read};
 
 pub struct Watchpoint {
     pub number: u32,
-    /// A [`Home::path`], or `.field` for that field of every entity.
+    /// A [`Variable::path`], or `.field` for that field of every entity.
     pub path: String,
     /// An `Err` says why it watches nothing. A progs that loads later may change that.
     pub watched: Result<Watched, String>,
@@ -45,15 +45,16 @@ impl Change {
 /// What an expression in some frame is called in all of them.
 pub fn path_of(scope: &Scope, expression: &str) -> Result<String> {
     match scope.evaluate(expression) {
-        Ok(value) => Ok(home_of(value)?.path),
+        Ok(value) => Ok(home_of(value)?.1),
         // It is a field of every entity, or it may be there later.
         Err(_) => Ok(expression.to_owned()),
     }
 }
 
-pub fn home_of(Variable { name, home, parts, .. }: Variable) -> Result<Home> {
+/// The place and the path of a value that can be watched.
+pub fn home_of(Variable { name, place, path, parts, .. }: Variable) -> Result<(Place, String)> {
     ensure!(parts.is_empty(), "{name} is an array or struct; watch one part of it");
-    home.with_context(|| format!("{name} is not a global or a field"))
+    place.zip(path).with_context(|| format!("{name} is not a global or a field"))
 }
 
 impl Watched {
@@ -68,7 +69,7 @@ impl Watched {
         };
         let ty = value.ty;
         let mut watched =
-            Watched { place: home_of(value)?.place, ty, in_every_entity, seen: Vec::new() };
+            Watched { place: home_of(value)?.0, ty, in_every_entity, seen: Vec::new() };
         watched.seen =
             watched.places(scope.vm).map(|place| read(scope.vm, place, watched.width())).collect();
         Ok(watched)

@@ -32,6 +32,12 @@ pub struct Args {
     /// List the places that call a function or builtin, or hand it on
     #[arg(long, value_name = "FUNCTION")]
     callers: Option<String>,
+    /// List the places that write a field or a global; .NAME is always a field
+    #[arg(long, value_name = "NAME")]
+    writers: Option<String>,
+    /// List the places that use a string with this text in it, in any letter case
+    #[arg(long, value_name = "TEXT")]
+    string: Option<String>,
     /// Print one JSON object: the summary, with the lists that were asked for
     #[arg(long)]
     json: bool,
@@ -48,7 +54,11 @@ struct Findings {
     #[serde(skip_serializing_if = "Option::is_none")]
     fields: Option<Vec<tables::Variable>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    callers: Option<Vec<uses::Caller>>,
+    callers: Option<Vec<uses::Usage>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    writers: Option<Vec<uses::Usage>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    string_users: Option<Vec<uses::Usage>>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -56,8 +66,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let game = host::around(&dat, &found.file.bytes)?;
     let names = Names::new(&dat, game.vm());
     let callers = args.callers.map(|function| uses::callers(&names, &function));
+    let writers = args.writers.map(|name| uses::writers(&names, &name));
     let findings = Findings {
         callers: callers.transpose().context(found.file.origin.clone())?,
+        writers: writers.transpose().context(found.file.origin.clone())?,
+        string_users: args.string.map(|text| uses::string_users(&names, &text)),
         summary: summary::Summary::new(&found.file, &names, game.vm()),
         functions: args.functions.then(|| tables::functions(&names)),
         globals: args.globals.then(|| tables::globals(&names)),

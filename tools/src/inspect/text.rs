@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use super::Findings;
 use super::summary::{Builtin, Measure, Size, Summary};
 use super::tables::{Function, Variable};
-use super::uses::{Caller, Kind};
+use super::uses::{Kind, Usage};
 use crate::palette::{Palette, paint};
 
 const LABEL_WIDTH: usize = 14;
@@ -22,11 +22,13 @@ struct Page<W> {
 
 pub fn write(out: impl Write, findings: &Findings, palette: Palette) -> io::Result<()> {
     let mut page = Page { out, palette, is_blank: true };
-    let Findings { summary, functions, globals, fields, callers } = findings;
+    let Findings { summary, functions, globals, fields, callers, writers, string_users } = findings;
     page.list("number  statements  function", functions, function)?;
     page.list("  word  global", globals, |global| variable("", global))?;
     page.list("  word  field", fields, |field| variable(".", field))?;
-    page.list("statement  use        in", callers, caller)?;
+    for usages in [callers, writers, string_users] {
+        page.list("statement  use        in", usages, usage)?;
+    }
     if page.is_blank { page.summary(summary) } else { Ok(()) }
 }
 
@@ -143,7 +145,12 @@ fn variable(dot: &str, Variable { name, ty, offset, value, shared }: &Variable) 
     format!("{offset:6}  {shared}{dot}{ty} {name}{value}")
 }
 
-fn caller(Caller { function, kind, statement, file, line }: &Caller) -> String {
-    let kind = if *kind == Kind::Call { "call" } else { "reference" };
-    format!("{statement:9}  {kind:9}  {function}{}", position(file, *line))
+fn usage(Usage { function, kind, statement, file, line, string }: &Usage) -> String {
+    let kind = match kind {
+        Kind::Call => "call",
+        Kind::Write => "write",
+        Kind::Reference => "reference",
+    };
+    let string = string.as_ref().map_or(String::new(), |string| format!("  {string}"));
+    format!("{statement:9}  {kind:9}  {function}{string}{}", position(file, *line))
 }

@@ -144,7 +144,7 @@ pub fn signature(names: &Names, function: u32) -> String {
     }
     let parameters = names.parameters(function).map(|Local { name, ty, .. }| match ty {
         Some(ty) => format!("{ty} {name}"),
-        None => name.into_owned(),
+        None => name,
     });
     format!("{name}({})", parameters.collect::<Vec<_>>().join(", "))
 }

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Deref;
 
-use multiprogs_dat::analysis::{Analysis, Parameter};
+use multiprogs_dat::analysis::{Analysis, Entry, Parameter, stem};
 use multiprogs_dat::{
     Form, PARAMETERS, Progs, Quoted, RESERVED_GLOBALS, RETURN, Role, Statement, Type, Words,
-    looks_like_float, number_text,
+    escaped, looks_like_float, number_text,
 };
 use multiprogs_vm::Vm;
 
@@ -32,9 +32,10 @@ pub struct Operand<'a> {
     pub value: Option<Cow<'a, str>>,
 }
 
-/// A parameter or a local.
-pub struct Local<'a> {
-    pub name: Cow<'a, str>,
+/// A parameter, a local or another variable among the globals.
+#[derive(Clone)]
+pub struct Local {
+    pub name: String,
     /// `None` if nothing in the file tells.
     pub ty: Option<Type>,
     pub word: u32,
@@ -109,7 +110,7 @@ impl<'a> Names<'a> {
     }
 
     /// The parameters of a function that has code.
-    pub fn parameters(&self, function: u32) -> impl Iterator<Item = Local<'a>> {
+    pub fn parameters(&self, function: u32) -> impl Iterator<Item = Local> {
         let declared = &self.dat.functions[function as usize];
         let parameters = self.analysis.parameters(declared).into_iter().filter(|it| it.size > 0);
         parameters.map(move |Parameter { word, size, ty }| Local {
@@ -119,34 +120,44 @@ impl<'a> Names<'a> {
     }
 
     /// Its parameters and then its locals: those that have names, or else those that it writes.
-    pub fn locals(&self, function: u32) -> Vec<Local<'a>> {
+    pub fn locals(&self, function: u32) -> Vec<Local> {
         let declared = &self.dat.functions[function as usize];
-        let entry = |word| self.globals.get(word, true).filter(|entry| entry.offset == word);
-        let is_named = |word| entry(word).is_some_and(|entry| entry.name.is_some());
-        let has_names = declared.frame().any(is_named);
-        // Defs tell more than the function table, which has a struct as a row of vectors.
-        let mut locals: Vec<_> = self.parameters(function).filter(|_| !has_names).collect();
-        let mut next = locals.last().map_or(0, |last| last.word + last.ty.map_or(1, Type::width));
-        for word in declared.frame() {
-            let is_listed = if has_names { is_named(word) } else { !self.is_constant(word) };
-            if word >= next && is_listed {
-                let is_vector = entry(word).is_some_and(|entry| entry.ty == Type::Vector);
-                locals.push(self.local(function, word, is_vector));
-                next = word + if is_vector { 3 } else { 1 };
+        let mut named = self.globals.named();
+        named.retain(|entry| declared.frame().contains(&entry.offset));
+        // Of several defs for a word the first counts, but FTE's compiler gives a whole array or
+        // struct one before that of its first leaf.
+        named.dedup_by(|next, kept| {
+            if next.offset == kept.offset && next.name.map(stem) == kept.name {
+                *kept = *next;
             }
+            next.offset == kept.offset
+        });
+        // Defs tell more than the function table, which has a struct as a row of vectors.
+        if !named.is_empty() {
+            return named.into_iter().map(Local::from).collect();
         }
+        let mut locals: Vec<_> = self.parameters(function).collect();
+        let first = locals.last().map_or(0, |last| last.word + last.ty.map_or(1, Type::width));
+        let written = declared.frame().filter(|&word| word >= first && !self.is_constant(word));
+        locals.extend(written.map(|word| self.local(function, word, false)));
         locals
     }
 
     /// Only a def gives the type, as other functions may use the same word for something else.
-    fn local(&self, function: u32, word: u32, is_vector: bool) -> Local<'a> {
+    fn local(&self, function: u32, word: u32, is_vector: bool) -> Local {
         let declared = self.globals.get(word, false).map(|entry| entry.ty);
         let name = self.globals.name(word, is_vector);
         Local {
-            name: name.unwrap_or_else(|| self.stand_in(function, word)),
+            name: name.unwrap_or_else(|| self.stand_in(function, word)).into_owned(),
             ty: if is_vector { Some(Type::Vector) } else { declared },
             word,
         }
+    }
+}
+
+impl From<Entry<'_>> for Local {
+    fn from(Entry { name, ty, offset, .. }: Entry) -> Local {
+        Local { name: escaped(name.unwrap_or_default()).into_owned(), ty: Some(ty), word: offset }
     }
 }
 

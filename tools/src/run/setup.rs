@@ -8,7 +8,7 @@ use multiprogs_sim::files::{Base, GameFiles, ProgsFile, find_progs, open_progs};
 use multiprogs_sim::{MAX_CLIENTS, Options, arena};
 
 use super::schedule::Schedule;
-use crate::files::{NamedFiles, find_file};
+use crate::files::{NamedFiles, find_file, open_mod};
 use crate::options::VmOptions;
 
 const BOTS_ADDON: &str = "bots.dat";
@@ -27,7 +27,7 @@ pub struct MatchArgs {
     /// A map of the game, or a .bsp file
     #[arg(long, value_name = "NAME|FILE", default_value = arena::NAME)]
     pub map: String,
-    /// Load an addon: a file, or the name of one in the game folder or built in
+    /// Load an addon: a .dat or .qc file, or the name of one in the game folder or built in
     #[arg(long, value_name = "FILE")]
     pub addon: Vec<PathBuf>,
     /// Load the built-in bots addon, with this many bots [default: 4 in our mod]
@@ -92,7 +92,8 @@ impl MatchArgs {
         cvars.extend(self.set.iter().cloned());
 
         let map = files.map(&self.map);
-        let commands = self.at.iter().map(|(at, line)| (*at, files.commands(line))).collect();
+        let commands = self.at.iter().map(|(at, line)| Ok((*at, files.commands(line)?)));
+        let commands = commands.collect::<Result<_>>()?;
         let NamedFiles { library, main, .. } = files;
         let mut options = Options { library, main, addons, map, cvars, ..Options::default() };
         self.vm.apply(&mut options.config);
@@ -113,7 +114,7 @@ impl MatchArgs {
                 let in_game = GameFiles::open(game, Base::Id1)?.progs(&name.to_string_lossy())?;
                 Some(in_game.map_or_else(|| open_progs(name), Ok)?)
             }
-            (Some(path), _) => Some(open_progs(path)?),
+            (Some(path), _) => Some(open_mod(path)?),
             (None, Some(game)) => find_progs(game)?,
             (None, None) => None,
         })
@@ -137,26 +138,27 @@ impl NamedFiles {
     }
 
     /// At the console too, the user may name an addon or a map by its path.
-    fn commands(&mut self, line: &str) -> String {
+    fn commands(&mut self, line: &str) -> Result<String> {
         let mut in_quotes = false;
         let commands = line.split(|mark| {
             in_quotes ^= mark == '"';
             mark == ';' && !in_quotes
         });
-        let rename = |command| self.with_file_named(command).unwrap_or_else(|| command.to_owned());
-        commands.map(rename).collect::<Vec<_>>().join(";")
+        let rename =
+            |command| self.with_file_named(command).unwrap_or_else(|| Ok(command.to_owned()));
+        Ok(commands.map(rename).collect::<Result<Vec<_>>>()?.join(";"))
     }
 
-    fn with_file_named(&mut self, command: &str) -> Option<String> {
+    fn with_file_named(&mut self, command: &str) -> Option<Result<String>> {
         let words = tokenize(command.as_bytes()).into_iter().map(str::from_utf8);
         let words = words.collect::<Result<Vec<_>, _>>().ok()?;
         let (file, verb) = words.split_last()?;
         let path = find_file(Path::new(file))?;
         let name = match verb {
             [.., "addon", "load" | "unload" | "reload"] => self.addon_on_disk(&path),
-            ["map" | "changelevel"] => self.map(file),
+            ["map" | "changelevel"] => Ok(self.map(file)),
             _ => return None,
         };
-        Some(format!("{} \"{name}\"", verb.join(" ")))
+        Some(name.map(|name| format!("{} \"{name}\"", verb.join(" "))))
     }
 }

@@ -168,3 +168,106 @@ fn an_arrays_helper_does_not_pass_for_the_line_of_its_first_use() {
     assert!(!outcome.out.contains("Breakpoint 1,"), "{outcome:#?}");
     folder.run("call p.dat").fails_with("table*set (p.dat, p.qc:2)");
 }
+
+const RICH: &str = r#"
+    struct score { float kills, deaths; string name; vector at; };
+    entity crowd[3];
+    var .float chosen = health;
+    float many(float a, float b, float c, float d, float e, float f, float g, float h, float ninth, vector tenth)
+    { return ninth + tenth_z; }
+    void show(score best, float i) { dprint(best.name); }
+    void hit(float damage) { crowd[1].health -= damage; }
+    void main() {
+        score best;
+        for (float i = 0; i < 3; i++) { crowd[i] = spawn(); crowd[i].health = 100 * i; }
+        hit(10); hit(60); hit(20);
+        best.kills = 5; best.deaths = 2; best.name = "ann"; best.at = '1 2 3';
+        show(best, 2);
+        dprint("\n", ftos(many(1, 2, 3, 4, 5, 6, 7, 8, 9, '0 0 10')), " ", ftos(crowd[1].health), "\n");
+    }"#;
+
+fn debug_rich(commands: &str) -> Outcome {
+    let folder = Folder::new();
+    folder.write("my rich.qc", format!("#include \"multiprogs.qh\"\n{RICH}"));
+    debug(&folder, "\"my rich.qc\"", commands)
+}
+
+#[test]
+fn expressions_mean_what_they_mean_in_quakec() {
+    let answers = [
+        ("crowd[i].health + 1", "201"),
+        ("crowd[i - 1].(chosen)", "10"),
+        ("7 - 7 & 3", "4"),
+        ("-7 % 4 + (1 << 3) + ~0", "4"),
+        ("7i / 2i", "3i"),
+        ("best.at * best.at + best.at[1]", "16"),
+        ("-best.at * 2", "'-2 -4 -6'"),
+        (r##"best.name == "ann" ? "#1 a:b":best.name"##, r##""#1 a:b""##),
+        (r#"i > 2 ? ("my rich":time):i"#, "2"),
+        ("crowd[0] == #1 && !world && crowd[0] != __NULL__", "1"),
+        (r#""my rich":crowd[2].health"#, "200"),
+    ];
+    let commands = answers.map(|(expression, _)| format!("p {expression}")).join("; ");
+    let lines = answers.map(|(expression, value)| format!("{expression} = {value}"));
+    debug_rich(&format!("b show; run; {commands}")).says(&lines.each_ref().map(String::as_str));
+}
+
+#[test]
+fn a_bad_expression_is_explained() {
+    let deep = format!("p {}1", "(".repeat(990));
+    let complaints = [
+        ("p 1 +", "expected a value"),
+        ("p 1 2", "expected an operator"),
+        (&deep, "expected `)`"),
+        ("p crowd[3]", "crowd has no [3]"),
+        ("p best + 1", "best is an array or struct"),
+        ("p best.name * 2", "cannot combine string and float"),
+        ("p hit(1)", "no function can be called"),
+        ("p i = 1", "use set"),
+        ("set i = best.name", "i has the type float, and the value has the type string"),
+        ("set 1 = 2", "is no variable"),
+        ("b hit if damage >", "expected a value"),
+    ];
+    let outcome = debug_rich(&format!("b show; run; {}", complaints.map(|it| it.0).join("; ")));
+    assert_eq!(outcome.err.lines().count(), complaints.len(), "{outcome:#?}");
+    for (line, (_, complaint)) in outcome.err.lines().zip(complaints) {
+        assert!(line.contains(complaint), "{line}");
+    }
+}
+
+#[test]
+fn a_condition_picks_the_call_and_set_changes_its_course() {
+    let commands = "b hit if damage > 50; b hit if(0); run; p damage; \
+                    set damage /= 2; set crowd[1].health = 1000; c";
+    debug_rich(commands).says(&[
+        "Breakpoint 1 at hit (my rich.dat, my rich.qc:9) if damage > 50",
+        "damage = 60",
+        "damage = 30",
+        "crowd[1].health = 1000",
+        "19 950",
+        "The program has ended.",
+    ]);
+    let outcome = debug_rich("b hit if absent; run");
+    assert!(outcome.out.contains("Breakpoint 1, hit"), "{outcome:#?}");
+    assert!(outcome.err.contains("condition of breakpoint 1: there is no absent"), "{outcome:#?}");
+}
+
+#[test]
+fn whole_structs_and_parameters_after_the_eighth_are_shown() {
+    let commands = "b show; b many if ninth == 9; run; locals; c; locals; set tenth_z = 20; c";
+    debug_rich(commands).says(&[
+        r#"best = {.kills = 5, .deaths = 2, .name = "ann", .at = '1 2 3'}"#,
+        "i = 2",
+        "h = 8",
+        "ninth = 9",
+        "tenth = '0 0 10'",
+        "29 10",
+    ]);
+}
+
+#[test]
+fn a_local_that_recursion_has_put_aside_is_not_set() {
+    let outcome =
+        debug(&Folder::with_fixtures(), "mod.dat main", "b mod.qc:12; run; up; set n = 9");
+    assert!(outcome.err.contains("an inner call has put aside"), "{outcome:#?}");
+}

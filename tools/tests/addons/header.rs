@@ -98,3 +98,17 @@ fn an_output_replaces_only_a_file_of_its_own_kind() {
     folder.run("bench progs.dat --svg progs.dat").fails_with("progs.dat is another kind of file");
     folder.run("inspect progs.dat").ok();
 }
+
+#[test]
+fn parameters_after_the_eighth_are_kept() {
+    let folder = Folder::new();
+    let parameters = "float a, float b, float c, float d, float e, float f, float g, float h";
+    folder.build(
+        "mod",
+        &format!("float many({parameters}, string i, vector j) {{ dprint(i); return j_z; }}"),
+    );
+    folder.run("header mod.dat -o mod.qh").ok();
+    let call = r#"void f() { dprint(ftos(many(1, 2, 3, 4, 5, 6, 7, 8, "z is ", '0 0 7'))); }"#;
+    build_against_header(&folder, call);
+    assert_eq!(folder.run("call mod.dat --addon a.dat f").ok(), "z is 7");
+}

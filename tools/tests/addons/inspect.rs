@@ -201,3 +201,36 @@ fn the_man_pages_and_completions_cover_the_subcommands() {
     assert!(page.contains(r"\-\-callers"), "{page}");
     assert!(folder.run("completions zsh").ok().contains("--optimised"));
 }
+
+#[test]
+fn writers_and_the_users_of_a_string_are_found() {
+    let folder = Folder::new();
+    folder.write(
+        "p.qc",
+        r#"#include "multiprogs.qh"
+        float score;
+        void across() { self.origin_x = 1; score = self.origin_z; }
+        void up() { self.origin_z += 1; dprint("Going UP\n"); }
+        void whole() { self.origin = '1 2 3'; }
+        void frames() = [0, frames] { dprint("up"); }
+        void seek() { find(world, classname, "down"); }"#,
+    );
+    for flags in ["", "-O3", "-Tfte"] {
+        folder.run(&format!("build p.qc {flags}")).ok();
+        let found = |option: &str, key: &str| {
+            let found = folder.run(&format!("inspect p.dat --json {option}")).json();
+            let brief = |at: &serde_json::Value| format!("{} {}", at["kind"], at["function"]);
+            let rows: Vec<_> = found[key].as_array().unwrap().iter().map(brief).collect();
+            rows.join(", ").replace('"', "")
+        };
+        let writers = |name| found(&format!("--writers {name}"), "writers");
+        assert_eq!(writers("origin"), "write across, write up, write whole");
+        assert_eq!(writers(".origin_z"), "write up, write whole");
+        assert_eq!(writers("think"), "write frames");
+        assert_eq!(writers("classname"), "reference seek");
+        assert_eq!(writers("score"), "write across");
+        assert_eq!(found("--string up", "string_users"), "reference up, reference frames");
+    }
+    assert!(folder.run("inspect p.dat --string going").ok().contains(r#"up  "Going UP\n""#));
+    folder.run("inspect p.dat --writers helth").fails_with("did you mean health?");
+}

@@ -8,6 +8,7 @@ mod debug;
 mod header;
 mod inspect;
 mod profile;
+mod sources;
 mod suites;
 mod support;
 mod tutorial;

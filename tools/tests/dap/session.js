@@ -19,6 +19,7 @@ const file = (name) => ({ path: fs.realpathSync(name) });
 
 class Client extends DebugClient {
   violations = [];
+  errors = [];
   output = "";
 
   constructor() {
@@ -36,6 +37,7 @@ class Client extends DebugClient {
       : `${message.success ? message.command : "error"}Response`;
     const definition = `dap#/definitions/${kind[0].toUpperCase()}${kind.slice(1)}`;
     if (!ajv.validate(definition, message)) this.violations.push(`${ajv.errorsText()}: ${text}`);
+    if (message.success === false) this.errors.push(message.body.error);
     super.dispatch(text);
   }
 
@@ -117,6 +119,26 @@ session("takes breakpoints before the launch, and watches a field", async (clien
   await client.ask("setDataBreakpoints", { breakpoints: [{ dataId }] });
   const { reason, text } = await client.until("stopped", "continue");
   assert.deepEqual([reason, text], ["data breakpoint", "#1.health: 100 -> 90, written by hurt (mod.dat, mod.qc:19)"]);
+});
+
+session("stops on a condition, and sets variables", async (client) => {
+  await client.launchRequest({ program: "mod.qc" });
+  const breakpoints = [{ name: "factorial", condition: "n == 2" }, { name: "hurt", condition: "n ==" }];
+  const set = await client.ask("setFunctionBreakpoints", { breakpoints });
+  assert.deepEqual(set.breakpoints.map((point) => point.verified), [true, false]);
+  assert.deepEqual(await client.go("configurationDone"), ["function breakpoint", "factorial:11", "factorial:13", "main:30"]);
+
+  const evaluate = async (expression, context) => (await client.ask("evaluate", { frameId: 1, expression, context })).result;
+  const variablesReference = await client.scope(1, "Locals");
+  assert.equal((await client.ask("setVariable", { variablesReference, name: "n", value: "n * 2" })).value, "4");
+  const crate = await client.ask("evaluate", { frameId: 1, expression: "crate.origin" });
+  await client.ask("setVariable", { variablesReference: crate.variablesReference, name: "y", value: "7" });
+  assert.equal((await client.variables(crate.variablesReference)).y.value, "7");
+  await client.ask("setExpression", { frameId: 1, expression: "table[1]", value: "n + 1" });
+  await evaluate("total += 5", "repl");
+  await assert.rejects(evaluate("total = 0", "watch"), /would change the program/);
+  assert.equal(await evaluate("crate.origin + [table[1], 0, total]"), "'6 7 18'");
+  assert.ok(client.errors.some((error) => /would change the program/.test(error.format)));
 });
 
 session("stops at an error with the frame intact", async (client) => {

@@ -132,6 +132,7 @@ impl Documents {
         let (_, statement) =
             found.or(listed.statements().last()).context("the listing is empty")?;
         Ok(Location {
+            condition: None,
             progs: Some(listed.progs.name().to_owned()),
             point: Point::Statement(statement),
         })

@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
+use multiprogs_compiler::Expression;
 use multiprogs_vm::Loaded;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::documents::{Documents, Source};
 use super::wire::Request;
+use crate::debug::query::Query;
 use crate::debug::value::{Variable, entities};
 use crate::debug::{Debugger, Reason, watchpoints};
 use crate::palette::printable;
@@ -41,6 +43,8 @@ struct Arguments {
     variables_reference: usize,
     expression: String,
     name: String,
+    value: String,
+    context: String,
     source: Source,
     source_reference: usize,
 }
@@ -68,10 +72,29 @@ impl<'a> Inspection<'a> {
                 json!({"variables": listed.collect::<Vec<_>>()})
             }
             "evaluate" => {
-                let value = self
-                    .debugger
-                    .look(arguments.depth(), |scope| scope.evaluate(&arguments.expression))?;
+                let query = Query::parse(&arguments.expression)?;
+                // Only what is typed at the console may assign: a watch is evaluated at every stop.
+                let value =
+                    self.debugger.change(arguments.depth(), |scope| match query.expression {
+                        Expression::Assign(..) if arguments.context == "repl" => {
+                            scope.assign(&query)
+                        }
+                        _ => scope.answer(&query),
+                    })?;
                 self.describe(value, "result")
+            }
+            "setExpression" => {
+                let depth = arguments.depth();
+                let target = self.debugger.look(depth, |it| it.evaluate(&arguments.expression))?;
+                self.set(depth, &target, &arguments.value)?
+            }
+            "setVariable" => {
+                let depth = match self.containers.get(arguments.variables_reference.wrapping_sub(1))
+                {
+                    Some(Container::Locals(depth)) => *depth,
+                    _ => 0,
+                };
+                self.set(depth, &self.child(&arguments)?, &arguments.value)?
             }
             "dataBreakpointInfo" => match self.path(&arguments) {
                 Ok(path) => {
@@ -145,7 +168,7 @@ impl<'a> Inspection<'a> {
                 Container::Entities => {
                     entities(vm).map(|entity| Variable::entity(vm, entity)).collect()
                 }
-                Container::Value(value) => value.children(vm),
+                Container::Value(value) => value.refreshed(vm).children(vm),
             },
         )
     }
@@ -158,8 +181,8 @@ impl<'a> Inspection<'a> {
         if let Some(ty) = variable.ty {
             described["type"] = ty.to_string().into();
         }
-        if let Some(home) = &variable.home {
-            described["evaluateName"] = home.path.clone().into();
+        if let Some(path) = &variable.path {
+            described["evaluateName"] = path.clone().into();
         }
         if variable.has_children(game.vm()) {
             described["variablesReference"] = self.refer(Container::Value(variable)).into();
@@ -169,12 +192,21 @@ impl<'a> Inspection<'a> {
 
     /// What a watchpoint on a child of a container, or on an expression, would watch.
     fn path(&self, arguments: &Arguments) -> Result<String> {
-        let Arguments { name, variables_reference: reference @ 1.., .. } = arguments else {
-            return self
+        match arguments.variables_reference {
+            0 => self
                 .debugger
-                .look(arguments.depth(), |scope| watchpoints::path_of(scope, &arguments.name));
-        };
-        let child = self.open(*reference)?.into_iter().find(|child| child.name == *name);
-        Ok(watchpoints::home_of(child.with_context(|| format!("there is no {name} here"))?)?.path)
+                .look(arguments.depth(), |scope| watchpoints::path_of(scope, &arguments.name)),
+            _ => Ok(watchpoints::home_of(self.child(arguments)?)?.1),
+        }
+    }
+
+    fn child(&self, Arguments { variables_reference, name, .. }: &Arguments) -> Result<Variable> {
+        let child = self.open(*variables_reference)?.into_iter().find(|child| child.name == *name);
+        child.with_context(|| format!("there is no {name} here"))
+    }
+
+    fn set(&mut self, depth: usize, target: &Variable, text: &str) -> Result<Value> {
+        let value = self.debugger.change(depth, |it| it.store(target, it.evaluate(text)?))?;
+        Ok(self.describe(value, "value"))
     }
 }

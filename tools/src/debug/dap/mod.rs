@@ -165,6 +165,9 @@ impl Adapter {
         Ok(json!({
             "supportsConfigurationDoneRequest": true,
             "supportsFunctionBreakpoints": true,
+            "supportsConditionalBreakpoints": true,
+            "supportsSetVariable": true,
+            "supportsSetExpression": true,
             "supportsDataBreakpoints": true,
             "supportsEvaluateForHovers": true,
             "supportsExceptionInfoRequest": true,

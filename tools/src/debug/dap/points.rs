@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -46,6 +46,7 @@ struct Item {
     line: u32,
     name: String,
     data_id: String,
+    condition: Option<String>,
 }
 
 impl Requested {
@@ -63,16 +64,19 @@ impl Requested {
             (_, Source { source_reference: reference @ 1.., .. }) => Group::Listing(reference),
             (_, Source { path, .. }) => Group::File(path.context("the source has no path")?),
         };
-        let wish = |Item { line, name, data_id }| {
-            Ok(match &group {
-                Group::File(path) => Wish::Break(Location {
-                    progs: None,
-                    point: Point::Line(path.clone(), documents.own_line(line)),
-                }),
-                Group::Listing(reference) => Wish::Break(documents.location(*reference, line)?),
-                Group::Functions => Wish::Break(Location::parse(&name)),
-                Group::Data => Wish::Watch(data_id),
-            })
+        let wish = |Item { line, name, data_id, condition }| {
+            let condition = condition.filter(|text| !text.trim().is_empty());
+            let location = match &group {
+                Group::File(path) => {
+                    let point = Point::Line(path.clone(), documents.own_line(line));
+                    Location { progs: None, point, condition: None }
+                }
+                Group::Listing(reference) => documents.location(*reference, line)?,
+                Group::Functions => Location::parse(&name),
+                Group::Data if condition.is_some() => bail!("a data breakpoint takes no condition"),
+                Group::Data => return Ok(Wish::Watch(data_id)),
+            };
+            Ok(Wish::Break(Location { condition, ..location }))
         };
         let wishes = breakpoints.into_iter().map(wish).collect::<Result<Vec<_>>>()?;
 

@@ -77,8 +77,10 @@ impl Wire {
         let Request { seq, command, .. } = request;
         let mut response = json!({"type": "response", "request_seq": seq, "command": command, "success": outcome.is_ok()});
         let body = outcome.unwrap_or_else(|error| {
-            response["message"] = format!("{error:#}").into();
-            json!({})
+            let text = format!("{error:#}");
+            response["message"] = text.clone().into();
+            // With no `variables` beside it, clients show the format as it is.
+            json!({"error": {"id": 1, "format": text}})
         });
         self.send(response, body)
     }

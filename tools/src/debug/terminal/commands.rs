@@ -7,6 +7,7 @@ use multiprogs_dat::escaped;
 
 use super::view::View;
 use crate::debug::breakpoints::{Location, Point};
+use crate::debug::query::Query;
 use crate::debug::{Grain, Reason, Resume, watchpoints};
 
 #[derive(Clone, Copy)]
@@ -28,7 +29,7 @@ const COMMANDS: &[(&[&str], &str, Action, &str)] = &[
     (&["stepi", "si"], "", Go(Resume::Step(Grain::Statement)), "run one statement, into calls"),
     (&["nexti", "ni"], "", Go(Resume::Next(Grain::Statement)), "run one statement, over calls"),
     (&["finish", "fin"], "", Go(Resume::Finish(0)), "run until this frame returns"),
-    (&["break", "b"], "[PLACE]", Do(add_breakpoint), "stop at FUNCTION, FILE:LINE, LINE or @STATEMENT"),
+    (&["break", "b"], "[PLACE] [if TEST]", Do(add_breakpoint), "stop at FUNCTION, FILE:LINE, LINE or @STATEMENT"),
     (&["watch", "w"], "NAME", Do(add_watchpoint), "stop at a write to a global, ENTITY.FIELD or any .FIELD"),
     (&["delete", "d"], "[NUMBER...]", Do(delete), "remove these breakpoints and watchpoints, or all"),
     (&["breakpoints", "watchpoints"], "", Do(|view, _| view.points()), "list them"),
@@ -36,7 +37,8 @@ const COMMANDS: &[(&[&str], &str, Action, &str)] = &[
     (&["frame", "f"], "[NUMBER]", Do(frame), "choose a frame of the stack"),
     (&["up"], "", Do(|view, _| view.select(Some(view.depth + 1))), "choose the caller's frame"),
     (&["down"], "", Do(|view, _| view.select(view.depth.checked_sub(1))), "choose the callee's frame"),
-    (&["print", "p"], "NAME", Do(|view, name| view.print(name)), "show a value, such as self.enemy.origin or #3.health"),
+    (&["print", "p"], "EXPRESSION", Do(|view, text| view.print(text)), "show a value, such as self.enemy.origin or #3.health + 1"),
+    (&["set"], "PLACE = VALUE", Do(|view, text| view.set(text)), "change a local, a global or a field"),
     (&["locals", "args"], "", Do(|view, _| view.locals()), "show the parameters and locals"),
     (&["globals"], "[TEXT]", Do(|view, text| view.globals(text)), "show the globals, or those with TEXT in their names"),
     (&["entity", "e"], "[NAME]", Do(|view, name| view.entity(name)), "show the fields of self, of a value or of a class"),
@@ -99,7 +101,7 @@ pub fn obey(view: &mut View, stop: &Reason, line: &str) -> Result<Option<Resume>
 fn help(view: &mut View, _: &str) -> Result<()> {
     for (names, argument, _, help) in COMMANDS {
         let names = names[..names.len().min(2)].join(", ");
-        writeln!(view.out, "{:26} {help}", format!("{names} {argument}"))?;
+        writeln!(view.out, "{:28} {help}", format!("{names} {argument}"))?;
     }
     Ok(writeln!(
         view.out,
@@ -107,17 +109,30 @@ fn help(view: &mut View, _: &str) -> Result<()> {
     )?)
 }
 
-fn add_breakpoint(view: &mut View, place: &str) -> Result<()> {
+fn add_breakpoint(view: &mut View, text: &str) -> Result<()> {
+    let (place, condition) = split_condition(text);
+    condition.map(Query::parse).transpose()?;
     let location = match place.parse() {
         Ok(line) => here(view, Some(line))?,
         Err(_) if place.is_empty() => here(view, None)?,
         Err(_) => Location::parse(place),
     };
+    let location = Location { condition: condition.map(str::to_owned), ..location };
     let (debugger, mut points) = (view.debugger, view.debugger.points.borrow_mut());
     let number = points.next_number();
     points.add_breakpoint(number, location, debugger.game().vm(), &debugger.target.sources);
     drop(points);
     Ok(view.point(number)?)
+}
+
+/// What comes before the word `if`, and what comes after it.
+fn split_condition(text: &str) -> (&str, Option<&str>) {
+    let is_word = |&at: &usize| {
+        (at == 0 || text[..at].ends_with(char::is_whitespace))
+            && text[at + 2..].chars().next().is_none_or(|next| next.is_whitespace() || next == '(')
+    };
+    let start = text.match_indices("if").map(|(at, _)| at).find(is_word);
+    start.map_or((text, None), |at| (text[..at].trim(), Some(text[at + 2..].trim())))
 }
 
 /// The frame's own statement, or a line of its file.
@@ -127,7 +142,7 @@ fn here(view: &View, line: Option<u32>) -> Result<Location> {
         call.code().zip(call.statement).context("this is a builtin")?;
     let file = escaped(progs.dat().name(function.file)).into_owned();
     let point = line.map_or(Point::Statement(statement), |line| Point::Line(file.into(), line));
-    Ok(Location { progs: Some(progs.name().to_owned()), point })
+    Ok(Location { progs: Some(progs.name().to_owned()), point, condition: None })
 }
 
 fn add_watchpoint(view: &mut View, expression: &str) -> Result<()> {

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use multiprogs_dat::{Escaped, Quoted};
 use multiprogs_vm::{Loaded, Place};
 
+use crate::debug::query::Query;
 use crate::debug::stack::Call;
 use crate::debug::value::{Variable, entities};
 use crate::debug::{Debugger, Reason};
@@ -136,14 +137,20 @@ impl View<'_> {
             (_, point) => ("Watchpoint", point.map(|point| point.path.clone()).unwrap_or_default()),
         };
         let wanted = Escaped(wanted.as_bytes());
+        let condition = breakpoint.and_then(|point| point.location.condition.as_ref());
+        let test = condition.map_or(String::new(), |text| format!(" if {}", printable(text)));
         match points.state(number) {
             Err(why) => {
-                writeln!(self.out, "{kind} {number} on {wanted} is pending: {}", printable(why))
+                writeln!(
+                    self.out,
+                    "{kind} {number} on {wanted}{test} is pending: {}",
+                    printable(why)
+                )
             }
             Ok([]) => writeln!(self.out, "{kind} {number} on {wanted}"),
-            Ok(spots) => spots
-                .iter()
-                .try_for_each(|spot| writeln!(self.out, "{kind} {number} at {}", spot.description)),
+            Ok(spots) => spots.iter().try_for_each(|spot| {
+                writeln!(self.out, "{kind} {number} at {}{test}", spot.description)
+            }),
         }
     }
 
@@ -164,6 +171,13 @@ impl View<'_> {
         }
     }
 
+    /// gdb writes `var` before the place.
+    pub fn set(&mut self, assignment: &str) -> Result<()> {
+        let query = Query::parse(assignment.strip_prefix("var ").unwrap_or(assignment))?;
+        let value = self.debugger.change(self.depth, |scope| scope.assign(&query))?;
+        self.variables("", &[value])
+    }
+
     pub fn locals(&mut self) -> Result<()> {
         self.call()?;
         let locals = self.debugger.look(self.depth, |scope| scope.locals());
@@ -176,7 +190,7 @@ impl View<'_> {
     pub fn globals(&mut self, text: &str) -> Result<()> {
         // A system or shared global is shown once, under the first progs that has it.
         let mut shown = HashSet::new();
-        let mut is_new = |global: &Variable| match global.home.as_ref().map(|home| home.place) {
+        let mut is_new = |global: &Variable| match global.place {
             Some(Place::Global(address)) => shown.insert(address),
             _ => true,
         };
@@ -199,7 +213,8 @@ impl View<'_> {
     pub fn entity(&mut self, name: &str) -> Result<()> {
         let (game, name) = (self.debugger.game(), if name.is_empty() { "self" } else { name });
         let (vm, fields) = (game.vm(), &game.fields);
-        let value = self.debugger.look(self.depth, |scope| scope.evaluate(name)).ok();
+        let text = name.parse().map_or(name.to_owned(), |number: u32| format!("#{number}"));
+        let value = self.debugger.look(self.depth, |scope| scope.evaluate(&text)).ok();
         let is_named = |entity: &_| {
             let names = [fields.classname, fields.targetname, fields.netname];
             names.iter().any(|&field| {
