@@ -97,6 +97,7 @@ impl Game {
         let (player, spectator) = (points.client_disconnect, points.spectator_disconnect);
         let result = self.keeping_self(|| self.enter_client(client, Some(player), Some(spectator)));
         self.seat(client, None);
+        self.client_consoles.close(client);
         result
     }
 
@@ -114,6 +115,7 @@ impl Game {
     /// Runs `PlayerPostThink` or `SpectatorThink`, after a client has moved.
     pub fn post_think(&self, client: Entity) -> Result<(), Fault> {
         let points = &self.entry_points;
+        self.client_consoles.end_wait(client);
         self.enter_client(client, Some(points.post_think), Some(points.spectator_think))
     }
 

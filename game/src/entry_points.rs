@@ -68,12 +68,14 @@ impl EntryPoints {
 }
 
 impl Game {
-    /// Runs `StartFrame`, after freeing the strings that the last frame dropped.
+    /// Runs `StartFrame`, after freeing the strings that the last frame dropped, and then the
+    /// commands that wait in the consoles of bots.
     pub fn start_frame(&self) -> Result<(), Fault> {
         self.publish_bot_names();
         self.vm.end_frame();
         self.vm.set(self.globals.other, Entity::WORLD);
-        self.enter(self.entry_points.start_frame, Entity::WORLD, ()).map(drop)
+        self.enter(self.entry_points.start_frame, Entity::WORLD, ())?;
+        self.run_client_consoles()
     }
 
     /// Runs `EndFrame`.

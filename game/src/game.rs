@@ -6,6 +6,7 @@ use std::rc::Rc;
 use multiprogs_dat::{Said, shortened};
 use multiprogs_vm::{Arguments, Config, Family, Fault, Func, NoticeKind, Variant, Vm};
 
+use crate::client_console::ClientConsoles;
 use crate::clients::Client;
 use crate::entry_points::EntryPoints;
 use crate::files::OpenFiles;
@@ -50,6 +51,7 @@ pub struct Game {
     pub(crate) entry_points: EntryPoints,
     pub(crate) phase: Cell<Phase>,
     pub(crate) clients: Box<[Cell<Option<Client>>]>,
+    pub(crate) client_consoles: ClientConsoles,
     pub(crate) standing_addons: RefCell<Vec<String>>,
     pub(crate) precached: Precached,
     pub(crate) files: OpenFiles,
@@ -81,6 +83,7 @@ impl Game {
             entry_points: EntryPoints::new(&vm, state.command_was_declined.clone())?,
             phase: Cell::new(Phase::Init),
             clients: (0..settings.client_slots).map(|_| Cell::new(None)).collect(),
+            client_consoles: ClientConsoles::default(),
             standing_addons: RefCell::new(settings.addons.clone()),
             precached: Precached::default(),
             files: OpenFiles::default(),

@@ -11,6 +11,7 @@ mod addons;
 mod angles;
 mod bots;
 mod builtins;
+mod client_console;
 mod clients;
 mod console;
 mod cvars;

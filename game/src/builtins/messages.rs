@@ -7,7 +7,7 @@ use multiprogs_vm::{Entity, Family, Fault, Str, Text, Vector};
 
 use super::table::{Int, Joined, Table};
 use crate::game::Phase;
-use crate::{Asset, Datum, Destination, Game, Message};
+use crate::{Asset, ClientKind, Datum, Destination, Game, Message};
 
 /// The QuakeWorld print level that every client shows.
 pub const PRINT_HIGH: i32 = 2;
@@ -46,6 +46,9 @@ fn define_prints(table: &Table) {
     }
     table.define(73, "centerprint", centred);
     table.define(21, "stuffcmd", |game: &Game, client, text: Joined| {
+        if game.client_kind(client) == Some(ClientKind::Bot) {
+            game.type_as(client, &text).map_err(|full| Fault::host(format!("stuffcmd: {full}")))?;
+        }
         tell(game, client, Message::Command { client, text: &text })
     });
     // The names in the 2021 release of Quake.

@@ -1,5 +1,6 @@
 //! The mod and the addons, played on the built-in server in both games.
 
+mod console;
 mod deathmatch;
 mod fighting;
 mod fraglog;
