@@ -36,7 +36,10 @@ pub use bots::BotCommand;
 pub use builtins::define_plain_builtins;
 pub use clients::ClientKind;
 pub use cvars::{Cvars, CvarsFull};
-pub use engine::{Asset, Datum, Destination, Engine, Message, Report, Sweep, Trace, WriteMode};
+pub use engine::{
+    Asset, ClientHost, ConsoleHost, Datum, Destination, Engine, FileHost, Message, Report, Sweep,
+    Trace, WorldHost, WriteMode,
+};
 pub use entity_text::{EntityTextError, MapEntity, entities_from_tokens, parse_entities};
 pub use files::inside_game;
 pub use game::{Game, Settings};

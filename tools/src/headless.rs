@@ -8,7 +8,8 @@ use std::rc::Rc;
 use std::time::UNIX_EPOCH;
 
 use multiprogs_game::{
-    Asset, Cvars, Engine, Game, Message, Report, Slots, Sweep, Trace, WriteMode,
+    Asset, ClientHost, ConsoleHost, Cvars, Engine, FileHost, Game, Message, Report, Slots, Sweep,
+    Trace, WorldHost, WriteMode,
 };
 use multiprogs_sim::Library;
 use multiprogs_vm::{Entity, Fault, Vector};
@@ -65,6 +66,16 @@ impl Headless {
 }
 
 impl Engine for Headless {
+    fn change_level(&self, _: &[u8]) {}
+
+    fn set_paused(&self, _: bool) {}
+
+    fn unix_time(&self, _: &Game) -> u64 {
+        UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs())
+    }
+}
+
+impl ConsoleHost for Headless {
     fn print(&self, text: &[u8]) {
         (self.output)(Output::Text(text));
     }
@@ -96,15 +107,9 @@ impl Engine for Headless {
     }
 
     fn local_command(&self, _: &[u8]) {}
+}
 
-    fn change_level(&self, _: &[u8]) {}
-
-    fn set_paused(&self, _: bool) {}
-
-    fn unix_time(&self, _: &Game) -> u64 {
-        UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs())
-    }
-
+impl FileHost for Headless {
     fn read_file(&self, name: &[u8]) -> io::Result<Option<Vec<u8>>> {
         self.library.read(name)
     }
@@ -116,7 +121,9 @@ impl Engine for Headless {
     fn write_file(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {
         if self.discards_writes.get() { Ok(()) } else { self.library.write(name, bytes, mode) }
     }
+}
 
+impl WorldHost for Headless {
     fn spawn(&self, game: &Game) -> Result<u32, Fault> {
         self.slots(game).take(START_TIME)
     }
@@ -156,9 +163,8 @@ impl Engine for Headless {
         true
     }
 
-    fn trace(&self, game: &Game, sweep: &Sweep) -> Result<(), Fault> {
-        game.set_trace(&Trace { fraction: 1.0, end: sweep.end, in_open: true, ..Trace::default() });
-        Ok(())
+    fn trace(&self, _: &Game, sweep: &Sweep) -> Result<Trace, Fault> {
+        Ok(Trace { fraction: 1.0, end: sweep.end, in_open: true, ..Trace::default() })
     }
 
     fn point_contents(&self, _: Vector) -> i32 {
@@ -184,7 +190,9 @@ impl Engine for Headless {
     fn move_to_goal(&self, _: &Game, _: Entity, _: f32) -> Result<(), Fault> {
         Ok(())
     }
+}
 
+impl ClientHost for Headless {
     fn send(&self, _: &Game, message: Message<'_>) -> Result<(), Fault> {
         if let Message::Broadcast { text, .. } = message {
             self.print(text);

@@ -48,7 +48,7 @@ fn best_target(
     let hit_towards = |end: Vec3| {
         let (start, end, point) = (muzzle.into(), end.into(), [0.0; 3]);
         let shot = Sweep { start, end, mins: point, maxs: point, kind: 0, ignore: shooter };
-        game.engine.trace(game, &shot).map(|()| vm.get(game.globals.trace_ent))
+        game.engine.trace(game, &shot).map(|hit| hit.entity)
     };
     if is_enemy(hit_towards(muzzle + forward * RANGE)?) {
         return Ok(None);

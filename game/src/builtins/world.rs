@@ -40,13 +40,13 @@ fn trace_box(
     Int(kind): Int,
     ignore: Entity,
 ) -> Result<(), Fault> {
-    let (vm, globals) = (&game.vm, &game.globals);
-    game.engine.trace(game, &Sweep { start, end, mins, maxs, kind, ignore })?;
+    let mut trace = game.engine.trace(game, &Sweep { start, end, mins, maxs, kind, ignore })?;
     // mvdsv ends a trace that is solid all the way at its start. id's NetQuake ends it at its
     // end, and mods that step through walls count on that.
-    if game.family() == Family::NetQuake && vm.get(globals.trace_fraction) == 1.0 {
-        vm.set(globals.trace_endpos, end);
+    if game.family() == Family::NetQuake && trace.fraction == 1.0 {
+        trace.end = end;
     }
+    game.set_trace(&trace);
     Ok(())
 }
 

@@ -4,7 +4,10 @@ use std::io;
 use std::ptr;
 use std::time::SystemTime;
 
-use multiprogs_game::{Asset, Engine, Game, Message, Report, Sweep, WriteMode};
+use multiprogs_game::{
+    Asset, ClientHost, ConsoleHost, Engine, FileHost, Game, Message, Report, Sweep, Trace,
+    WorldHost, WriteMode,
+};
 use multiprogs_vm::{Entity, Fault, Vector};
 
 use super::checks::Link;
@@ -26,6 +29,25 @@ const EXTENSIONS: &[&str] = &[
 const MAX_FAILED_SPAWNS: u32 = 1000;
 
 impl Engine for Server {
+    fn extensions(&self) -> &[&'static str] {
+        EXTENSIONS
+    }
+
+    fn change_level(&self, map: &[u8]) {
+        self.traps.change_level(map);
+        self.cvars.hurry(&self.traps);
+    }
+
+    fn set_paused(&self, paused: bool) {
+        self.traps.set_paused(paused);
+    }
+
+    fn unix_time(&self, _: &Game) -> u64 {
+        SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs())
+    }
+}
+
+impl ConsoleHost for Server {
     fn print(&self, text: &[u8]) {
         self.console.print(&self.traps, text);
     }
@@ -41,10 +63,6 @@ impl Engine for Server {
         let is_error = matches!(report, Report::NotLoaded(_) | Report::AddonFailed(_));
         let label = if is_error { "error" } else { "warning" };
         self.console.say(&self.traps, &format!("{label}: {}", report.text()));
-    }
-
-    fn extensions(&self) -> &[&'static str] {
-        EXTENSIONS
     }
 
     fn cvar(&self, name: &[u8]) -> f32 {
@@ -76,20 +94,9 @@ impl Engine for Server {
     fn local_command(&self, text: &[u8]) {
         self.queue_commands(text);
     }
+}
 
-    fn change_level(&self, map: &[u8]) {
-        self.traps.change_level(map);
-        self.cvars.hurry(&self.traps);
-    }
-
-    fn set_paused(&self, paused: bool) {
-        self.traps.set_paused(paused);
-    }
-
-    fn unix_time(&self, _: &Game) -> u64 {
-        SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs())
-    }
-
+impl FileHost for Server {
     fn read_file(&self, name: &[u8]) -> io::Result<Option<Vec<u8>>> {
         self.permissions.check_file(name).map_err(io::Error::other)?;
         files::read(&self.traps, name)
@@ -98,7 +105,9 @@ impl Engine for Server {
     fn write_file(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {
         files::write(&self.traps, name, bytes, mode)
     }
+}
 
+impl WorldHost for Server {
     fn spawn(&self, game: &Game) -> Result<u32, Fault> {
         let (vm, slot) = (game.vm(), self.traps.spawn());
         // The engine has cleared its last entity and warned. Mods live with that on its own
@@ -165,7 +174,7 @@ impl Engine for Server {
         false
     }
 
-    fn trace(&self, game: &Game, sweep: &Sweep) -> Result<(), Fault> {
+    fn trace(&self, game: &Game, sweep: &Sweep) -> Result<Trace, Fault> {
         self.check_for_collision(game);
         let (path, ignore) = ([sweep.start, sweep.end], index(game, sweep.ignore));
         // Only the trap for lines makes up for a player's lag.
@@ -174,7 +183,8 @@ impl Engine for Server {
         } else {
             self.traps.trace_box(path, sweep.kind, ignore, [sweep.mins, sweep.maxs]);
         }
-        Ok(())
+        // The traps answer in the globals.
+        Ok(game.last_trace())
     }
 
     fn point_contents(&self, point: Vector) -> i32 {
@@ -206,7 +216,9 @@ impl Engine for Server {
         game.vm().set(game.globals.self_, entity);
         self.reentering(|traps| traps.move_to_goal(step))
     }
+}
 
+impl ClientHost for Server {
     fn send(&self, game: &Game, message: Message<'_>) -> Result<(), Fault> {
         self.send_message(game, message)
     }

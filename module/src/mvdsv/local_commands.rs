@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 
 use bstr::ByteSlice;
 use multiprogs_game::{
-    Engine, Script, inside_game, parse_float, plain_text, tokenize, without_bom,
+    ConsoleHost, Script, inside_game, parse_float, plain_text, tokenize, without_bom,
 };
 
 use super::broadcast::DEPARTURE;

@@ -3,7 +3,10 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use multiprogs_game::{Asset, ClientKind, Engine, Game, Map, addon_cvars, entities_from_tokens};
+use multiprogs_game::{
+    Asset, ClientHost, ClientKind, ConsoleHost, Game, Map, WorldHost, addon_cvars,
+    entities_from_tokens,
+};
 use multiprogs_vm::{Entity, Family, Fault};
 
 use super::checks::watch_fields;

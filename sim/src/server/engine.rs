@@ -3,7 +3,10 @@
 use std::io;
 
 use bstr::ByteSlice;
-use multiprogs_game::{Asset, Engine, Game, Message, Report, Sweep, Trace, WriteMode, parse_float};
+use multiprogs_game::{
+    Asset, ClientHost, ConsoleHost, Engine, FileHost, Game, Message, Report, Sweep, Trace,
+    WorldHost, WriteMode, parse_float,
+};
 use multiprogs_vm::{Entity, Family, Fault, Vector};
 
 use super::host::{Carry, MapChange, Occupant};
@@ -24,6 +27,29 @@ const BOX_SHAPES: [(&[u8], Bounds); 2] = [
 const EPOCH: u64 = 946_684_800;
 
 impl Engine for Level {
+    fn extensions(&self) -> &[&'static str] {
+        &["DP_CON_SET", "DP_MOVETYPEBOUNCEMISSILE", "ZQ_PAUSE"]
+    }
+
+    fn change_level(&self, map: &[u8]) {
+        let name = map.to_str_lossy().into_owned();
+        self.host.next_map.replace(Some(MapChange {
+            name,
+            carry: Carry::WhatTheyHave,
+            by_mod: true,
+        }));
+    }
+
+    fn set_paused(&self, paused: bool) {
+        self.host.paused_for.update(|so_far| paused.then_some(so_far.unwrap_or(0.0)));
+    }
+
+    fn unix_time(&self, _: &Game) -> u64 {
+        EPOCH + self.physics.time.get() as u64
+    }
+}
+
+impl ConsoleHost for Level {
     fn print(&self, text: &[u8]) {
         self.host.events.print(Channel::Console, text);
     }
@@ -40,10 +66,6 @@ impl Engine for Level {
             }
             Report::NotLoaded(_) | Report::AddonFailed(_) => Happening::Error(text),
         });
-    }
-
-    fn extensions(&self) -> &[&'static str] {
-        &["DP_CON_SET", "DP_MOVETYPEBOUNCEMISSILE", "ZQ_PAUSE"]
     }
 
     fn cvar(&self, name: &[u8]) -> f32 {
@@ -67,24 +89,9 @@ impl Engine for Level {
             self.host.events.warn(overflow);
         }
     }
+}
 
-    fn change_level(&self, map: &[u8]) {
-        let name = map.to_str_lossy().into_owned();
-        self.host.next_map.replace(Some(MapChange {
-            name,
-            carry: Carry::WhatTheyHave,
-            by_mod: true,
-        }));
-    }
-
-    fn set_paused(&self, paused: bool) {
-        self.host.paused_for.update(|so_far| paused.then_some(so_far.unwrap_or(0.0)));
-    }
-
-    fn unix_time(&self, _: &Game) -> u64 {
-        EPOCH + self.physics.time.get() as u64
-    }
-
+impl FileHost for Level {
     fn read_file(&self, name: &[u8]) -> io::Result<Option<Vec<u8>>> {
         self.host.library.read(name)
     }
@@ -96,7 +103,9 @@ impl Engine for Level {
     fn write_file(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {
         self.host.library.write(name, bytes, mode)
     }
+}
 
+impl WorldHost for Level {
     fn spawn(&self, _: &Game) -> Result<u32, Fault> {
         self.free_slots.take(self.physics.time.get() as f32)
     }
@@ -144,7 +153,7 @@ impl Engine for Level {
         true
     }
 
-    fn trace(&self, game: &Game, sweep: &Sweep) -> Result<(), Fault> {
+    fn trace(&self, game: &Game, sweep: &Sweep) -> Result<Trace, Fault> {
         let obstacles = match sweep.kind & 3 {
             0 => Obstacles::All,
             2 => Obstacles::ForMissile,
@@ -152,7 +161,7 @@ impl Engine for Level {
         };
         let (tracer, shape) = (self.edict(game, sweep.ignore), Bounds::new(sweep.mins, sweep.maxs));
         let hit = tracer.trace(sweep.start.into(), sweep.end.into(), shape, obstacles);
-        game.set_trace(&Trace {
+        Ok(Trace {
             all_solid: hit.path.all_solid(),
             start_solid: hit.path.start_solid,
             fraction: hit.path.fraction,
@@ -162,8 +171,7 @@ impl Engine for Level {
             entity: hit.entity_or_world(),
             in_open: hit.path.in_open,
             in_water: hit.path.in_water,
-        });
-        Ok(())
+        })
     }
 
     fn point_contents(&self, point: Vector) -> i32 {
@@ -189,7 +197,9 @@ impl Engine for Level {
     fn move_to_goal(&self, game: &Game, entity: Entity, step: f32) -> Result<(), Fault> {
         self.edict(game, entity).chase(step)
     }
+}
 
+impl ClientHost for Level {
     fn send(&self, game: &Game, message: Message<'_>) -> Result<(), Fault> {
         let (events, number) = (&self.host.events, |entity| self.edict(game, entity).index());
         match message {
