@@ -22,6 +22,7 @@ mod expression;
 mod files;
 pub mod index;
 mod lexer;
+mod library;
 mod link;
 mod names;
 mod options;
@@ -142,8 +143,9 @@ impl Session {
     fn build(&mut self, files: &dyn Files, options: &Options) -> Build {
         let project = self.project.clone();
         let mut tokens = preprocess::Preprocessor::new(self, &project, files, options);
-        let tree = parser::parse(&mut tokens);
+        let mut tree = parser::parse(&mut tokens);
         let preprocess::Preprocessor { pragmas, paths_read, .. } = tokens;
+        library::prune(&mut tree, &pragmas.libraries, self);
         let translated = self.translate(tree, &pragmas, options.optimisation);
         let progs = translated.and_then(|(program, object)| {
             link::link(self, &program, &object, &pragmas, options.optimisation)

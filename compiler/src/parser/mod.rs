@@ -167,7 +167,9 @@ impl Parser<'_, '_> {
             Kind::Punct(punct) => format!("`{}`", punct.text()),
             _ => "a literal".into(),
         };
-        self.fail(Code::Syntax, self.current.span, format!("expected {what}, found {found}"))
+        let origin = self.tokens.macro_origin(self.current.span).unwrap_or_default();
+        let message = format!("expected {what}, found {found}{origin}");
+        self.fail(Code::Syntax, self.current.span, message)
     }
 
     fn fail<T>(&mut self, code: Code, span: Span, message: String) -> Parsed<T> {

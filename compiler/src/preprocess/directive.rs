@@ -247,6 +247,10 @@ impl Preprocessor<'_> {
                     .map(|word| path_from_source(self.session.sources.text(word)));
                 self.include_folders.extend(folder.map(|folder| self.project_folder.join(folder)));
             }
+            "library" => {
+                let file = self.file().id;
+                self.pragmas.libraries.push(file);
+            }
             "dont_compile_this_file" => self.file().mode = Mode::Directives,
             _ => {}
         }

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::Preprocessor;
-use crate::Code;
 use crate::arena::{Arena, keys};
 use crate::index::Key;
 use crate::lexer::{Kind, Lexer, Literal, Punct, Reach, Token, name_length, string_value};
 use crate::names::{Symbol, SymbolMap, word};
 use crate::source::Span;
+use crate::{Code, Session};
 
 const MAX_DEPTH: usize = 256;
 /// How much one use of a macro in the source may produce, counting tokens and bytes of new text.
@@ -147,6 +147,15 @@ impl Preprocessor<'_> {
             needs_mark,
         });
         self.macros.by_name.set(name, Some(id));
+    }
+
+    /// For a message about a token that a macro gave: which macro, and where its text is.
+    pub fn macro_origin(&self, token: Span) -> Option<String> {
+        let Session { names, sources, .. } = &*self.session;
+        let name = names.find(sources.text(token))?;
+        let body = self.macros.definitions[self.macros.by_name.get(name)?].body.first()?.span;
+        let (file, line) = (&sources.file_at(body.start).path, sources.line_number(body.start));
+        Some(format!(" in the macro `{}` of {}:{line}", names.show(name), file.display()))
     }
 
     fn macro_parameters(&mut self) -> Rc<[Symbol]> {

@@ -28,6 +28,8 @@ pub struct Pragmas {
     pub target: Target,
     pub short_circuit: bool,
     pub crc: Option<u32>,
+    /// The files that have `#pragma library`.
+    pub libraries: Vec<FileId>,
 }
 
 /// How the text of a file is being read.
