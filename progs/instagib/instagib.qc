@@ -5,28 +5,7 @@ const float RANGE = 8192;
 const float OVERKILL = 1000;
 const string REPORT = "weapons/guncock.wav";
 
-.float attack_finished;  // the mod lets a player fire again at this time
-
 var void() mod_W_Attack;
-
-void write_point(float to, vector point)
-{
-    WriteCoord(to, point_x);
-    WriteCoord(to, point_y);
-    WriteCoord(to, point_z);
-}
-
-void show_beam(vector from, vector to)
-{
-    float audience = isquakeworld() ? MSG_MULTICAST : MSG_BROADCAST;
-    WriteByte(audience, SVC_TEMPENTITY);
-    WriteByte(audience, TE_LIGHTNING2);
-    WriteEntity(audience, self);
-    write_point(audience, from);
-    write_point(audience, to);
-    if (isquakeworld())
-        multicast(from, MULTICAST_PHS);
-}
 
 // Takes the place of the mod's function, which is never called.
 void instagib_W_Attack()
@@ -38,7 +17,7 @@ void instagib_W_Attack()
     vector muzzle = self.origin + '0 0 16';
     traceline(muzzle, muzzle + v_forward * RANGE, MOVE_NORMAL, self);
     entity struck = trace_ent;
-    show_beam(muzzle, trace_endpos);
+    show_beam(self, muzzle, trace_endpos);
     if (struck.takedamage)
         deal_damage(struck, self, self, 1);
 }
@@ -46,8 +25,8 @@ void instagib_W_Attack()
 // The mod still decides on teammates, protection and scores. Lava and falls hurt as they did.
 void on_damage(entity victim, entity inflictor, entity attacker, float damage, float extra)
 {
-    if ((attacker.flags & FL_CLIENT) && attacker != victim)
-        damage = max(damage, OVERKILL);
+    if ((attacker.flags & FL_CLIENT) && attacker != victim && damage < OVERKILL)
+        damage = OVERKILL;
     mod_T_Damage(victim, inflictor, attacker, damage, extra);
 }
 
@@ -59,8 +38,20 @@ float is_supply(entity e)
     case "item_spikes":
     case "item_rockets":
     case "item_cells":
+    case "item_armor1":
+    case "item_armor2":
+    case "item_armorInv":
+    case "weapon_supershotgun":
+    case "weapon_nailgun":
+    case "weapon_supernailgun":
+    case "weapon_grenadelauncher":
+    case "weapon_rocketlauncher":
+    case "weapon_lightning":
         return TRUE;
     }
+    // A mod's own can be told only on an engine that can cut a string.
+    if (!checkextension("FRIK_FILE") && !checkextension("ZQ_QC_STRINGS"))
+        return FALSE;
     return substring(e.classname, 0, 7) == "weapon_"
         || substring(e.classname, 0, 10) == "item_armor";
 }

@@ -31,7 +31,8 @@ void warden_ClientObituary(entity victim, entity attacker)
         return;
     }
     victim.frags -= 1;
-    bprint(strcat(victim.netname, " was cut down by a warden\n"));
+    bprint(victim.netname);
+    bprint(" was cut down by a warden\n");
 }
 
 // A warden who stood on a start would be telefragged, so he stands a few steps in front of it.
@@ -39,7 +40,12 @@ void post_warden(entity start)
 {
     makevectors(start.angles);
     vector spot = start.origin + '0 0 1';
-    tracebox(spot, VEC_HULL_MIN, VEC_HULL_MAX, spot + v_forward * 96, MOVE_NOMONSTERS, start);
+    if (checkextension("DP_QC_TRACEBOX")) {
+        tracebox(spot, VEC_HULL_MIN, VEC_HULL_MAX, spot + v_forward * 96, MOVE_NOMONSTERS, start);
+    } else {
+        traceline(spot, spot + v_forward * 120, MOVE_NOMONSTERS, start);
+        trace_endpos -= v_forward * 24;
+    }
     self = spawn();
     self.classname = "monster_warden";
     self.angles = start.angles;

@@ -1,9 +1,5 @@
 // The warden's body. Its senses and its way of giving chase are the mod's, called by name.
 
-// What the mod's monster code calls
-.void() th_stand, th_walk, th_run, th_missile, th_die;
-.float attack_finished;
-
 const string BODY = "progs/soldier.mdl", SPIKE = "progs/s_spike.mdl";
 const string SHOT_SOUND = "weapons/spike2.wav", DEATH_SOUND = "soldier/death1.wav";
 const float FRAME_STAND = 0, FRAME_DEATH = 8, FRAME_DEAD = 17, FRAME_RUN = 73, FRAME_SHOOT = 85;

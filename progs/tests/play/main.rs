@@ -4,7 +4,11 @@ mod console;
 mod deathmatch;
 mod fighting;
 mod fraglog;
+mod grapple;
+mod headers;
 mod instagib;
+mod lives;
+mod nomonsters;
 mod roster;
 mod routes;
 #[path = "../stage/mod.rs"]
