@@ -52,6 +52,7 @@ impl Game {
     pub(crate) fn load_if_present(&self, name: &str) -> Result<(), Fault> {
         let is_absent = || matches!(self.engine.read_progs(name), Ok(None));
         if self.vm.progs_named(name).is_none()
+            && !self.is_without_addons.get()
             && !is_absent()
             && let Arrival::Refused(fault) = self.bring_in(name)?
         {
@@ -124,10 +125,12 @@ impl Game {
         self.clear_up_after(addon)
     }
 
-    /// Closes the files of an addon that has stopped, and makes its bots leave.
+    /// Closes the files of an addon that has stopped, makes its bots leave and removes its entities.
     pub(crate) fn clear_up_after(&self, addon: ProgsId) -> Result<(), Fault> {
         self.files.close_those_of(addon);
-        self.drop_bots_of(addon)
+        let outcome = self.drop_bots_of(addon);
+        self.remove_entities_of(addon);
+        outcome
     }
 
     /// The list goes into the cvars, since they outlive a game module.

@@ -9,7 +9,12 @@ impl Game {
     /// Makes an entity whose fields are all zero.
     #[inline]
     pub fn spawn(&self) -> Result<Entity, Fault> {
-        self.vm.claim(self.engine.spawn(self)?)
+        let index = self.engine.spawn(self)?;
+        let entity = self.vm.claim(index)?;
+        if !self.ownership.is_unused() || self.acting_addon().is_some() {
+            self.note_spawn(index)?;
+        }
+        Ok(entity)
     }
 
     /// Removes an entity. Most of its fields stay, since mods go on reading them.
@@ -58,6 +63,9 @@ impl Game {
             gone.set(f.health, 0.0);
         }
         self.vm.release(entity);
+        if !self.ownership.is_unused() {
+            self.note_removal(entity);
+        }
     }
 
     /// Turns an entity towards its `ideal_yaw`, by at most its `yaw_speed`.

@@ -10,7 +10,10 @@ use crate::client_console::ClientConsoles;
 use crate::clients::Client;
 use crate::entry_points::EntryPoints;
 use crate::files::OpenFiles;
+use crate::ownership::Ownership;
 use crate::precache::Precached;
+use crate::protocol::Streams;
+use crate::shares::Shares;
 use crate::{Engine, Fields, Globals, Profiler, Report, builtins};
 
 /// What a warning takes from the budget, even one that is not given again.
@@ -40,7 +43,8 @@ pub(crate) enum Phase {
 
 /// A mod and its addons, for the length of one map.
 ///
-/// An `Err` from any method is a fault that no addon could take the blame for. It ends the map.
+/// An `Err` from any method is a fault that no addon could take the blame for. It ends the map: see
+/// [`Game::recover`].
 pub struct Game {
     /// The system globals.
     pub globals: Globals,
@@ -55,11 +59,16 @@ pub struct Game {
     pub(crate) standing_addons: RefCell<Vec<String>>,
     pub(crate) precached: Precached,
     pub(crate) files: OpenFiles,
+    pub(crate) streams: Streams,
+    pub(crate) ownership: Ownership,
+    pub(crate) shares: Shares,
     pub(crate) builtins: builtins::State,
     /// The console's, while it is on.
     pub(crate) profiler: RefCell<Option<Rc<Profiler>>>,
     /// Whether a builtin has left work for when QuakeC returns.
     pub(crate) is_unsettled: Cell<bool>,
+    /// Whether this map is being played again, after a fault.
+    pub(crate) is_without_addons: Cell<bool>,
     warnings: Said,
 }
 
@@ -87,9 +96,13 @@ impl Game {
             standing_addons: RefCell::new(settings.addons.clone()),
             precached: Precached::default(),
             files: OpenFiles::default(),
+            streams: Streams::default(),
+            ownership: Ownership::default(),
+            shares: Shares::read(&*engine),
             builtins: state,
             profiler: RefCell::default(),
             is_unsettled: Cell::new(false),
+            is_without_addons: Cell::new(false),
             warnings: Said::default(),
             vm,
             engine,
@@ -100,7 +113,11 @@ impl Game {
 
     /// Runs the `init` phase, which loads the addons, and fixes the size of an entity.
     pub fn start(&self) -> Result<(), Fault> {
-        self.settled(self.vm.start(self.addon_list()))?;
+        self.start_with(self.addon_list())
+    }
+
+    pub(crate) fn start_with(&self, addons: Vec<String>) -> Result<(), Fault> {
+        self.settled(self.vm.start(addons))?;
         self.vm.freeze_fields();
         Ok(())
     }
@@ -126,7 +143,7 @@ impl Game {
     /// Passes on the result of running QuakeC, once its loose ends are tied.
     #[inline]
     pub(crate) fn settled<T>(&self, result: Result<T, Fault>) -> Result<T, Fault> {
-        if self.is_unsettled.get() || self.vm.has_notices() {
+        if self.is_unsettled.get() || self.vm.has_notices() || !self.streams.are_finished() {
             let settled = self.settle();
             return result.and_then(|value| settled.map(|()| value));
         }
@@ -143,6 +160,7 @@ impl Game {
         }
         self.is_unsettled.set(false);
         self.builtins.end_trace(&self.vm);
+        self.finish_messages();
         let notices = self.vm.take_notices();
         for notice in &notices {
             self.engine.report(&match notice.kind {
@@ -154,7 +172,10 @@ impl Game {
             });
         }
         for notice in notices {
-            if let NoticeKind::SwitchedOff(addon, _) = notice.kind {
+            // One that failed in the `shutdown` of a reload is running again by now.
+            if let NoticeKind::SwitchedOff(addon, _) = notice.kind
+                && self.vm.loaded(addon).is_none_or(|progs| progs.is_switched_off())
+            {
                 self.clear_up_after(addon)?;
             }
         }

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use multiprogs_dat::truncate;
-use multiprogs_vm::{Entity, Family, Fault, Field, Func, Type};
+use multiprogs_vm::{Entity, Family, Fault, Field, Func, ProgsId, Type};
 
 use crate::game::Phase;
 use crate::text::parse_vector;
@@ -96,6 +96,9 @@ impl Game {
             pairs.iter().try_for_each(|(key, value)| self.set_key(entity, key, value))?;
             match self.spawn_function(entity, unwanted) {
                 Some(function) => {
+                    if let Some(addon) = self.addon_of_class(entity, function) {
+                        self.give_to(addon, entity);
+                    }
                     self.vm.set(self.globals.self_, entity);
                     self.call(function, ())?;
                     self.engine.entity_spawned(self);
@@ -120,6 +123,16 @@ impl Game {
             self.engine.developer_print(format!("no spawn function for {class:?}\n").as_bytes());
         }
         function
+    }
+
+    /// The addon without which an entity would not spawn. A hook on the mod's class makes it no such.
+    fn addon_of_class(&self, entity: Entity, function: Func) -> Option<ProgsId> {
+        let addon =
+            Some(self.vm.declaration(function)?.0.id()).filter(|&id| id != ProgsId::MAIN)?;
+        let class = self.vm.text(self.vm.load(entity, self.fields.classname));
+        let is_mods =
+            entity == Entity::WORLD || self.vm.function_in(&self.vm.main(), class).is_some();
+        (!is_mods).then_some(addon)
     }
 
     /// Fills every field that a key names. Keys that name none are for map tools.

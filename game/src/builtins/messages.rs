@@ -133,6 +133,7 @@ fn write(game: &Game, Int(to): Int, datum: Datum) -> Sent {
 
 fn multicast(game: &Game, origin: Vector, Int(range): Int) -> Sent {
     check("multicast range", range as f32, 5.0)?;
+    game.finish_message(Destination::Multicast)?;
     game.engine.send(game, Message::Multicast { origin, range })
 }
 

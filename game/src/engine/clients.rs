@@ -48,8 +48,12 @@ pub enum Message<'a> {
     Particles { origin: Vector, direction: Vector, color: i32, count: i32 },
     /// `logfrag`.
     Frag { killer: Entity, victim: Entity },
-    /// The `Write` builtins: a piece of a raw message in the protocol of [`Game::family`].
+    /// The `Write` builtins: a piece of a raw message in the protocol of [`Game::family`],
+    /// for [`Game::assemble`].
     Write { to: Destination, datum: Datum<'a> },
+    /// What [`Game::assemble`] could not measure, now that QuakeC has no more to add to it. It may
+    /// be meant for clients that know more of the protocol than we do.
+    Unknown { to: Destination, bytes: &'a [u8] },
     /// `multicast`, with a range from 0 to 5: sends what was written for it.
     Multicast { origin: Vector, range: i32 },
 }

@@ -11,6 +11,10 @@ use crate::Game;
 pub trait WorldHost {
     /// Picks the slot for a new entity, which the game then clears. See [`Slots`](crate::Slots).
     fn spawn(&self, game: &Game) -> Result<u32, Fault>;
+    /// How many entities the server can have, if that is fewer than the machine has room for.
+    fn entity_limit(&self) -> u32 {
+        u32::MAX
+    }
     /// Unlinks an entity and frees its slot. It is never the world or a client.
     fn remove(&self, game: &Game, entity: Entity);
     /// Turns an entity into scenery, then frees it as [`remove`](WorldHost::remove) does.

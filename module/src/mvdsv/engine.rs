@@ -28,6 +28,9 @@ const EXTENSIONS: &[&str] = &[
 /// A mod that still asks for entities after this many refusals in a frame is in a loop.
 const MAX_FAILED_SPAWNS: u32 = 1000;
 
+/// The entities that every QuakeWorld client can be told of.
+const CLASSIC_ENTITIES: u32 = 512;
+
 impl Engine for Server {
     fn extensions(&self) -> &[&'static str] {
         EXTENSIONS
@@ -122,6 +125,15 @@ impl WorldHost for Server {
             }
         }
         Ok(slot)
+    }
+
+    fn entity_limit(&self) -> u32 {
+        let cvar = |name: &[u8]| self.cvar(name);
+        match cvar(b"sv_extlimits") {
+            0.0 => CLASSIC_ENTITIES,
+            2.0 if cvar(b"sv_bspversion") < 2.0 => CLASSIC_ENTITIES,
+            _ => u32::MAX,
+        }
     }
 
     fn remove(&self, game: &Game, entity: Entity) {

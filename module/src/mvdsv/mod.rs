@@ -77,8 +77,11 @@ pub fn vm_main(command: i32, arguments: [i32; 2]) -> isize {
 
 #[inline(never)]
 fn start(seed: u32) -> Result<isize, Fault> {
-    let Some(traps) = traps() else { return Ok(0) };
-    let session = Box::into_raw(Box::new(Session::start(traps, seed)?));
+    let attempt = |is_retry| traps().map_or(Ok(None), |it| Session::start(it, seed, is_retry));
+    let Some(session) = attempt(false)?.map_or_else(|| attempt(true), |it| Ok(Some(it)))? else {
+        return Ok(0);
+    };
+    let session = Box::into_raw(Box::new(session));
     SESSION.store(session, Relaxed);
     // SAFETY: made from a box just above.
     Ok(unsafe { &*session }.description())

@@ -22,6 +22,8 @@ use crate::panics;
 
 /// The engine gives this model to every client slot, and exits if it was not precached.
 const PLAYER_MODEL: &[u8] = b"progs/player.mdl";
+/// Set for the next map to start without addons. Only a cvar outlives the library.
+const WITHOUT_ADDONS: &[u8] = b"multiprogs_without_addons";
 const USAGE: &str = "usage: mod addon list | addon load|unload|reload FILE | hooks | edict NUMBER | \
     edicts | edictcount | profile";
 
@@ -30,14 +32,16 @@ pub struct Session {
     game: Rc<Game>,
     description: Description,
     has_map: Cell<bool>,
+    /// Whether a fault has ended the game, which now waits for the map to start again.
+    has_failed: Cell<bool>,
     thinks: Thinks,
     /// The value of the user info key that is being changed.
     old_info: RefCell<Vec<u8>>,
 }
 
 impl Session {
-    /// Loads the mod and its addons, and runs their `init`.
-    pub fn start(traps: Traps, seed: u32) -> Result<Session, Fault> {
+    /// Loads the mod and its addons, and runs their `init`. `None` asks for another try without them.
+    pub fn start(traps: Traps, seed: u32, is_retry: bool) -> Result<Option<Session>, Fault> {
         // It says that string fields are offsets of slots, and the engine has just cleared it.
         traps.set_cvar(b"sv_pr2references", b"1");
         let settings = settings::read(&traps, seed)?;
@@ -56,16 +60,24 @@ impl Session {
         }
         server.cvars.catch_up(&server.traps, &server.broadcast);
         watch_fields(&game);
-        game.start().inspect_err(|_| server.console.flush(&server.traps))?;
+        let with_addons = !is_retry && server.traps.cvar(WITHOUT_ADDONS) == 0.0;
+        let started = if with_addons { game.start() } else { game.start_without_addons() };
+        server.traps.set_cvar(WITHOUT_ADDONS, b"0");
+        server.console.flush(&server.traps);
+        if let Err(fault) = started {
+            game.recover(fault)?;
+            return Ok(None);
+        }
         server.run_local_commands();
-        Ok(Session {
+        Ok(Some(Session {
             description: Description::new(game.vm(), physics),
             has_map: Cell::new(false),
+            has_failed: Cell::new(false),
             thinks: Thinks::default(),
             old_info: RefCell::default(),
             server,
             game,
-        })
+        }))
     }
 
     /// The result of `GAME_INIT`, which is good while the session stays in place.
@@ -88,7 +100,8 @@ impl Session {
         let server = &*self.server;
         let nesting = server.nesting.replace(server.nesting.get() + 1);
         let result = if nesting == 0 {
-            panics::catch(|| self.run_outermost(command)).flatten()
+            let run = || self.run_outermost(command).or_else(|fault| self.recover(command, fault));
+            panics::catch(run).flatten()
         } else {
             panics::catch(|| self.run_nested(command)).flatten().or_else(|fault| {
                 server.nested_fault.set(Some(fault));
@@ -97,6 +110,37 @@ impl Session {
         };
         server.nesting.set(nesting);
         result.inspect_err(|_| server.console.flush(&server.traps))
+    }
+
+    /// Has the engine load the map again, if the addons may be the cause of a fault.
+    #[cold]
+    fn recover(&self, command: Command, fault: Fault) -> Result<isize, Fault> {
+        let server = &*self.server;
+        if !self.has_failed.replace(true) {
+            self.game.recover(fault)?;
+            let map = server.traps.info(0, b"mapname");
+            server
+                .traps
+                .local_command(&[b"\nset ", WITHOUT_ADDONS, b" 1\nmap \"", &map, b"\"\n"].concat());
+        }
+        server.nested_fault.take();
+        // The engine goes on with this frame, and still trusts the entities.
+        server.check_everything(&self.game);
+        self.stand_in(command).map(isize::from)
+    }
+
+    /// What the engine needs of a game that has failed, until its map is loaded again.
+    #[cold]
+    fn stand_in(&self, command: Command) -> Result<bool, Fault> {
+        match command {
+            Command::SpawnEntities => _ = self.server.precache(Asset::Model, PLAYER_MODEL)?,
+            // Players start afresh. If even this fails, the next map will show whose fault it is.
+            Command::SetChangeParms | Command::Client(Request::SetNewParms) => {
+                _ = self.game.set_new_parms();
+            }
+            _ => {}
+        }
+        Ok(false)
     }
 
     #[inline]
@@ -139,6 +183,9 @@ impl Session {
     /// Returns whether QuakeC has dealt with a client's request.
     #[inline]
     fn run(&self, command: Command) -> Result<bool, Fault> {
+        if self.has_failed.get() {
+            return self.stand_in(command);
+        }
         let (server, game, vm) = (&*self.server, &*self.game, self.game.vm());
         // The engine runs console commands and reads packets only before the other entries.
         if !matches!(command, Command::Think | Command::Touch | Command::Blocked) {

@@ -45,7 +45,7 @@ const FAULTS: &[(&str, &str)] = &[
          walkmove(0, 0)",
         "stack overflow",
     ),
-    ("while (TRUE) spawn()", "all 512 entities are in use"),
+    ("while (TRUE) spawn()", "of the server's 512 entities"),
 ];
 
 fn a_fatal_value_switches_its_addon_off() -> Result<()> {

@@ -4,6 +4,7 @@ mod addons;
 mod console;
 mod guards;
 mod hostile;
+mod misbehaving;
 mod netquake;
 mod quakeworld;
 mod reports;
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
         guards::TESTS,
         console::TESTS,
         hostile::TESTS,
+        misbehaving::TESTS,
         reports::TESTS,
     ];
     multiprogs_harness::run_tests(multiprogs_harness::MVDSV, &tests.concat())

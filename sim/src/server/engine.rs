@@ -3,6 +3,8 @@
 use std::io;
 
 use bstr::ByteSlice;
+use multiprogs_game::protocol::Framing;
+use multiprogs_game::protocol::grammar::Precision;
 use multiprogs_game::{
     Asset, ClientHost, ConsoleHost, Engine, FileHost, Game, Message, Report, Sweep, Trace,
     WorldHost, WriteMode, parse_float,
@@ -23,6 +25,8 @@ const BOX_SHAPES: [(&[u8], Bounds); 2] = [
     (b"maps/b_explob.bsp", Bounds::new([0.0; 3], [32.0, 32.0, 64.0])),
     (b"maps/b_exbox2.bsp", Bounds::new([0.0; 3], [32.0; 3])),
 ];
+/// What NetQuake's larger protocols take. mvdsv takes far less.
+const MAX_MESSAGE: usize = 64_000;
 /// The calendar starts at the year 2000 in every match, so that runs repeat.
 const EPOCH: u64 = 946_684_800;
 
@@ -216,10 +220,14 @@ impl ClientHost for Level {
             Message::Sound { entity, sample, .. } => {
                 events.push(Happening::Sound { entity: number(entity), sample: sample.to_vec() });
             }
-            Message::Write { datum, .. } => {
-                if let Some(effect) = self.effects.borrow_mut().read(datum) {
-                    events.push(Happening::Effect(effect));
-                }
+            Message::Write { to, datum } => {
+                let is_wide = self.host.cvars.value(b"sv_bigcoords") != 0.0;
+                let precision = if is_wide { Precision::Wide } else { Precision::Classic };
+                let mut effect = self.effects.borrow_mut().read(datum);
+                game.assemble(to, datum, Framing { precision, longest: MAX_MESSAGE }, |_| {
+                    effect.take().into_iter().for_each(|it| events.push(Happening::Effect(it)));
+                    Ok(())
+                })?;
             }
             _ => {}
         }

@@ -84,6 +84,7 @@ pub struct Server {
     elapsed: f64,
     hash: StateHash,
     has_quit: bool,
+    is_between_maps: bool,
 }
 
 /// Makes each map's game.
@@ -93,20 +94,34 @@ struct Launcher {
 }
 
 impl Launcher {
-    fn launch(&self, host: &Rc<Host>, map: LoadedMap) -> Result<(Rc<Level>, Rc<Game>), Fault> {
+    /// Loads a map and spawns it. If that fails, and the addons may be why, it tries without them.
+    fn launch(
+        &self,
+        host: &Rc<Host>,
+        map: &LoadedMap,
+        flags: f32,
+        with_addons: bool,
+    ) -> Result<(Rc<Level>, Rc<Game>), Fault> {
         if host.cvars.value(b"coop") != 0.0 {
             host.set_cvar(b"deathmatch", b"0");
         }
         host.paused_for.set(None);
         host.events.push(Happening::MapStarted(map.name.clone()));
         let config = &self.settings.config;
-        let level = Rc::new(Level::new(host.clone(), map, config.max_entities, config.seed));
+        let level =
+            Rc::new(Level::new(host.clone(), map.clone(), config.max_entities, config.seed));
         let game = Game::load(level.clone(), &self.settings)?;
         if let Some(prepare) = &self.prepare {
             prepare(&game);
         }
-        game.start()?;
-        Ok((level, game))
+        let started = if with_addons { game.start() } else { game.start_without_addons() };
+        game.vm().set(game.globals.serverflags, flags);
+        let Err(fault) = started.and_then(|()| level.populate(&game)) else {
+            return Ok((level, game));
+        };
+        game.recover(fault)?;
+        level.close(&game, Carry::WhatTheyCameWith)?;
+        self.launch(host, map, flags, false)
     }
 }
 
@@ -121,8 +136,7 @@ impl Server {
         let config = Config { isolate: true, ..config };
         let launcher =
             Launcher { settings: Settings { config, main, addons, client_slots }, prepare };
-        let (level, game) = launcher.launch(&host, map)?;
-        level.populate(&game)?;
+        let (level, game) = launcher.launch(&host, &map, 0.0, true)?;
         Ok(Self {
             host,
             launcher,
@@ -132,11 +146,23 @@ impl Server {
             elapsed: 0.0,
             hash: StateHash::default(),
             has_quit: false,
+            is_between_maps: false,
         })
     }
 
     /// Runs the console's commands, changes the map if that was asked for, and plays one tick.
     pub fn frame(&mut self) -> Result<(), Fault> {
+        match self.play_frame() {
+            // A new map that failed to start has had its second chance.
+            Err(fault) if !self.is_between_maps => {
+                self.game.recover(fault)?;
+                self.begin(&self.level.map.clone(), Carry::WhatTheyCameWith, false)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn play_frame(&mut self) -> Result<(), Fault> {
         self.run_script()?;
         if self.has_quit {
             return Ok(());
@@ -205,10 +231,15 @@ impl Server {
 
     fn change_map(&mut self, change: &MapChange) -> Result<(), Fault> {
         let Some(map) = self.next_map(change) else { return Ok(()) };
+        self.begin(&map, change.carry, true)
+    }
+
+    /// Ends the present map and starts another. Only a fault leads to one without addons.
+    fn begin(&mut self, map: &LoadedMap, carry: Carry, with_addons: bool) -> Result<(), Fault> {
         self.host.events.finish_lines();
         self.host.events.push(Happening::MapEnded(self.players()));
-        self.level.close(&self.game, change.carry)?;
-        self.first_flags = match change.carry {
+        self.level.close(&self.game, carry)?;
+        self.first_flags = match carry {
             Carry::Nothing => 0.0,
             Carry::WhatTheyCameWith => self.first_flags,
             Carry::WhatTheyHave => self.game.vm().get(self.game.globals.serverflags),
@@ -217,9 +248,11 @@ impl Server {
         settings.addons = self.game.standing_addons();
         // With the same seed, the same map would play out the same way again.
         settings.config.seed = fastrand::Rng::with_seed(settings.config.seed).u64(..);
-        (self.level, self.game) = self.launcher.launch(&self.host, map)?;
-        self.game.vm().set(self.game.globals.serverflags, self.first_flags);
-        self.level.populate(&self.game)
+        self.is_between_maps = true;
+        (self.level, self.game) =
+            self.launcher.launch(&self.host, map, self.first_flags, with_addons)?;
+        self.is_between_maps = false;
+        Ok(())
     }
 
     /// A mod that cannot have the map it asks for gets the same one again, unless that has only

@@ -1,5 +1,6 @@
 //! `multiprogs check`: says whether addons fit a mod, as text or as JSON.
 
+mod links;
 mod survey;
 
 use std::io::{self, Write};
@@ -46,12 +47,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn write_text(out: &mut impl Write, survey: &Survey) -> io::Result<()> {
     let all = || [&survey.main].into_iter().chain(&survey.addons);
-    writeln!(out, "{}: a {} mod", survey.main.file, survey.game)?;
-    write_findings(out, &survey.main)?;
     for addon in &survey.addons {
         writeln!(out, "{}{}", addon.file, if addon.loaded { "" } else { ": not loaded" })?;
         write_findings(out, addon)?;
     }
+    writeln!(out, "{}: a {} mod", survey.main.file, survey.game)?;
+    write_findings(out, &survey.main)?;
     match all().map(|findings| findings.errors.len()).sum() {
         0 => writeln!(out, "everything fits"),
         1 => writeln!(out, "1 error"),

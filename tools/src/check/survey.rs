@@ -1,16 +1,18 @@
 //! Starts a mod with its addons on no map, and notes what each of them did.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::Result;
-use multiprogs_dat::{Body, Escaped, Progs, parameter};
+use multiprogs_dat::analysis::{Analysis, Use};
+use multiprogs_dat::{Body, Escaped, parameter};
 use multiprogs_game::{Game, Report, Settings};
 use multiprogs_vm::{Config, Func, Global, Loaded, Observer, ProgsId, Vm};
 use serde::Serialize;
 
+use super::links;
 use crate::files::{NamedFiles, find_file};
 use crate::headless::{Headless, Output};
 
@@ -115,11 +117,13 @@ impl Survey {
 
 impl Findings {
     fn of(vm: &Vm, progs: &Loaded, fetches: &Fetches) -> Findings {
-        let (id, used) = (progs.id(), used_globals(progs.dat()));
-        let values: HashSet<_> = used.iter().map(|&at| progs.dat().globals[at as usize]).collect();
+        let (id, analysis) = (progs.id(), Analysis::new(progs.dat()));
+        let words = (0..).zip(&analysis.uses).filter(|(_, uses)| uses.contains(Use::CALLED));
+        let called: BTreeSet<_> =
+            words.filter_map(|(word, _)| analysis.function_in(word)).collect();
         let builtin = |(index, number)| Builtin { number, name: progs.function_name(index) };
         let missing = vm.missing_builtins(progs).into_iter();
-        let missing_builtins = missing.filter(|it| values.contains(&it.0)).map(builtin).collect();
+        let missing_builtins = missing.filter(|it| called.contains(&it.0)).map(builtin).collect();
         let file = progs.name().to_owned();
         let own = Findings { file, loaded: true, missing_builtins, ..Findings::default() };
         if id == ProgsId::MAIN {
@@ -141,22 +145,19 @@ impl Findings {
             .collect();
         let fetched = fetches.0.borrow();
         let fetched = fetched.iter().filter(|(by, _)| *by == id).map(|(_, name)| name.clone());
-        let mut imports = declared_imports(progs.dat(), &used);
+        let mut imports = declared_imports(&analysis);
         imports.extend(fetched.filter(|name| hooks.iter().all(|hook| hook.target != *name)));
-        Findings { hooks, fields, imports: imports.into_iter().collect(), ..own }
+        let mut errors = links::unknown_shared(vm, progs, &analysis);
+        errors.extend(links::unknown_externcalls(vm, progs, &analysis));
+        Findings { hooks, fields, errors, imports: imports.into_iter().collect(), ..own }
     }
 }
 
-/// The globals that some statement names. Headers declare far more.
-fn used_globals(dat: &Progs) -> HashSet<u32> {
-    let operands = dat.statements.iter().flat_map(|statement| statement.roles());
-    let globals = operands.filter(|(role, _)| role.is_global()).map(|(_, at)| at);
-    globals.filter(|&at| (at as usize) < dat.globals.len()).collect()
-}
-
 /// The `extern` functions of a progs, and the `shared` globals that its code uses.
-fn declared_imports(dat: &Progs, used: &HashSet<u32>) -> BTreeSet<String> {
-    let shared = dat.global_defs.iter().filter(|def| def.shared && used.contains(&def.offset));
+fn declared_imports(Analysis { dat, uses, .. }: &Analysis) -> BTreeSet<String> {
+    let by_code = Use::READ | Use::WRITTEN | Use::CALLED | Use::FIELD | Use::BASE;
+    let is_used = |word: u32| uses.get(word as usize).is_some_and(|it| it.intersects(by_code));
+    let shared = dat.global_defs.iter().filter(|def| def.shared && is_used(def.offset));
     let names = shared.map(|def| dat.string(def.name)).chain(dat.imports.iter().map(AsRef::as_ref));
     // A star marks the compiler's own globals.
     names.filter(|name| !name.contains(&b'*')).map(|name| Escaped(name).to_string()).collect()

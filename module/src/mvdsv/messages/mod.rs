@@ -3,18 +3,17 @@
 //! Raw messages reach the engine only whole. That keeps a client's stream readable when QuakeC
 //! stops halfway, lets NetQuake's be translated, and shows how much room each one needs.
 
-mod grammar;
 mod raw;
 mod translate;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
+use multiprogs_game::protocol::grammar::{Precision, kind};
+use multiprogs_game::protocol::too_long;
 use multiprogs_game::{Destination, Game, Message};
 use multiprogs_vm::{Entity, Fault, Vector};
 
-use self::grammar::{Precision, kind};
-use self::raw::Stream;
 use super::server::{Server, index, is_called_by_addon};
 use super::traps::{Buffer, Traps};
 
@@ -37,8 +36,6 @@ const MULTICAST_ALL_RELIABLE: i32 = 3;
 /// What QuakeC has written and the engine has not been given.
 pub struct Outbox {
     precision: Precision,
-    /// The destinations with an unfinished message.
-    streams: RefCell<Vec<Stream>>,
     /// Whole messages that wait for `multicast`.
     multicast: RefCell<Vec<u8>>,
     /// An intermission that waits for the mod to place its cameras.
@@ -53,7 +50,6 @@ impl Outbox {
         let is_wide = traps.cvar(b"sv_bigcoords") != 0.0;
         Outbox {
             precision: if is_wide { Precision::Wide } else { Precision::Classic },
-            streams: RefCell::default(),
             multicast: RefCell::default(),
             intermission: Cell::new(None),
             commands: RefCell::default(),
@@ -114,8 +110,8 @@ impl Server {
             }
             Message::Frag { killer, victim } => traps.log_frag(index(killer), index(victim)),
             Message::Write { to, datum } => self.write(game, to, datum)?,
+            Message::Unknown { to, bytes } => self.pass_on_unknown(game, to, bytes)?,
             Message::Multicast { origin, range } => {
-                self.finish_stream(game, Destination::Multicast)?;
                 self.release_multicast();
                 traps.multicast(origin, range);
             }
@@ -174,7 +170,7 @@ impl Server {
         if waiting.len() + bytes.len() > MAX_MESSAGE {
             waiting.clear();
             if is_called_by_addon(game) {
-                return Err(too_long());
+                return Err(too_long(MAX_MESSAGE));
             }
             // An addon may have left them there, which must not end the mod.
             self.warn(game, "dropped messages that waited too long for multicast");
@@ -204,8 +200,4 @@ impl Server {
         self.traps.flush_signon();
         Ok(())
     }
-}
-
-fn too_long() -> Fault {
-    Fault::host(format!("a message is longer than the {MAX_MESSAGE} bytes that fit in a packet"))
 }

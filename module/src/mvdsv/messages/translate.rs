@@ -1,6 +1,6 @@
 //! Says a NetQuake message in QuakeWorld's protocol.
 
-use super::grammar::{Precision, effect, kind};
+use multiprogs_game::protocol::grammar::{Precision, effect, kind};
 
 // A client ends its game on a number past these.
 const SLOTS: u8 = 32;
@@ -106,8 +106,8 @@ fn send_effect(head: &[u8], place: &[u8]) -> Translation {
 #[cfg(test)]
 mod tests {
     use multiprogs_dat::Family;
+    use multiprogs_game::protocol::grammar::{Frame, frame};
 
-    use super::super::grammar::{Frame, frame};
     use super::*;
 
     const LISTED: Listed = Listed { models: 10, sounds: 10 };

@@ -1,5 +1,8 @@
 //! Where one raw message ends and the next begins, in both protocols.
 
+#![expect(missing_docs, reason = "the constants have the protocols' own names")]
+
+use bstr::ByteSlice;
 use multiprogs_dat::Family;
 
 use self::Part::{Angles, Bytes, Coords, Text};
@@ -134,7 +137,7 @@ pub fn frame(family: Family, precision: Precision, bytes: &[u8]) -> Frame {
             Bytes(count) => count,
             Coords(count) => count * precision.coord_size(),
             Angles(count) => count * precision.angle_size(),
-            Text => memchr::memchr(0, &bytes[start..])? + 1,
+            Text => bytes[start..].find_byte(0)? + 1,
         };
         Some(start + length).filter(|&end| end <= bytes.len())
     });

@@ -1,0 +1,57 @@
+//! How much of the server each addon may take. One that takes more is named and switched off.
+//!
+//! Every share is a count, never a time, so that a seed still fixes a match.
+
+use bstr::ByteSlice;
+use multiprogs_vm::{Fault, ProgsId};
+
+use crate::{Engine, Game, Report};
+
+/// One limit, and the cvar that sets it.
+#[derive(Clone, Copy)]
+pub(crate) struct Share {
+    pub cvar: &'static str,
+    pub amount: u64,
+}
+
+pub(crate) struct Shares {
+    /// The entities that an addon may hold at one time.
+    pub entities: Share,
+}
+
+impl Shares {
+    /// They are read once a map.
+    pub fn read(engine: &dyn Engine) -> Shares {
+        let share = |cvar: &'static str, default: u64| {
+            let text = engine.cvar_string(cvar.as_bytes());
+            let amount = match text.trim_ascii() {
+                [] => default,
+                text => text.to_str_lossy().parse().unwrap_or_else(|_| {
+                    let text = text.as_bstr();
+                    let complaint = format!("the cvar {cvar} is {text:?}, not a whole number");
+                    engine.report(&Report::Warning(format!("{complaint}; using {default}")));
+                    default
+                }),
+            };
+            Share { cvar, amount }
+        };
+        Shares { entities: share("multiprogs_entities", 8192) }
+    }
+}
+
+impl Game {
+    /// Switches an addon off for taking too much. If it is the one at work, the `Err` stops that.
+    #[cold]
+    pub(crate) fn overdrawn(&self, addon: ProgsId, complaint: String) -> Result<(), Fault> {
+        let fault = Fault::host(complaint);
+        if self.acting_addon() == Some(addon) {
+            return Err(fault);
+        }
+        self.vm.fail_addon(addon, fault);
+        Ok(())
+    }
+
+    pub(crate) fn acting_addon(&self) -> Option<ProgsId> {
+        self.vm.caller().filter(|&id| id != ProgsId::MAIN)
+    }
+}
