@@ -1,6 +1,6 @@
 //! Handles to the globals and fields that engines and progs share, looked up once.
 
-use multiprogs_vm::{Entity, Family, Fault, Field, Func, Global, Str, Value, Vector, Vm};
+use multiprogs_vm::{Entity, Family, Fault, Field, Func, Global, Image, Str, Value, Vector, Vm};
 
 use crate::{Game, Trace};
 
@@ -36,7 +36,7 @@ handles! {
 
 handles! {
     /// The system fields of both games, and three that servers use by custom.
-    Fields: Field = Vm::add_field;
+    Fields: Field = Image::add_field;
     Vector: absmin absmax origin oldorigin velocity angles avelocity punchangle;
     Vector: mins maxs size view_ofs v_angle movedir movement;
     f32: modelindex ltime lastruntime movetype solid frame skin effects nextthink;

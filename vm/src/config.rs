@@ -4,6 +4,13 @@ use std::io;
 
 use multiprogs_dat::Family;
 
+/// The most progs at one time, the main one included.
+pub const MAX_PROGS: usize = 64;
+/// How deeply calls may nest.
+pub const MAX_DEPTH: usize = 1024;
+/// How many of those calls may come through a builtin, which takes far more native stack.
+pub const MAX_ENTRIES: u32 = 128;
+
 /// How QuakeC is run. Results are bit-identical on all engines.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum EngineKind {

@@ -36,10 +36,10 @@
 //! | step | what happens |
 //! |---|---|
 //! | [`Vm::new`] | The main progs is loaded. Nothing runs yet. |
-//! | [`Vm::define`], [`Vm::add_field`] | The host adds its builtins and fields. |
+//! | [`Vm::define`], [`Image::add_field`] | The host adds its builtins and fields. |
 //! | [`Vm::start`] | The main progs' `init` runs. Each addon is loaded, and its `init` runs. |
 //! | [`Vm::init_entities`] | The size of an entity is fixed, the world is made, and each `initents` runs. |
-//! | [`Function::call`], [`Vm::call`] | The game is played. Between frames, call [`Vm::end_frame`] and log [`Vm::take_notices`]. |
+//! | [`Function::call`], [`Vm::call`] | The game is played. Between frames, call [`Vm::end_frame`] and log [`Image::take_notices`]. |
 //! | [`Vm::load_addon`], [`Vm::unload_addon`], [`Vm::reload_addon`] | At any time. A file that fails to load changes nothing. |
 //!
 //! Machines share nothing, so a process may have any number. Each stays on the thread that made it.
@@ -144,29 +144,36 @@
 //! # Ok::<(), multiprogs_vm::Fault>(())
 //! ```
 
-mod builtin;
+// The layers, each of which imports only from those above it here. `tests/layers.rs` checks that.
 mod config;
-mod embed;
-mod execute;
-mod fast;
 mod fault;
-#[cfg(feature = "jit")]
-mod jit;
-mod link;
-mod memory;
 mod notice;
-mod optimise;
 mod value;
-mod vm;
 
-pub use builtin::{Argument, Call, IntoBuiltin, Intrinsic, Outcome};
-pub use config::{Config, EngineKind, Loader, SpawnOrder, Techniques, Tiering};
-pub use embed::{Binding, Files, Folder, Function, Parameters, Returned, Wrapped};
-pub use execute::{Arguments, MAX_DEPTH, MAX_ENTRIES, Observer, Place, Site};
+mod memory;
+
+mod image;
+
+mod optimise;
+
+mod execute;
+
+mod tiers;
+
+mod threaded;
+
+mod api;
+
+pub use api::{
+    Argument, Arguments, Binding, Call, Files, Folder, Function, IntoBuiltin, Observer, Outcome,
+    Parameters, Place, Returned, Vm, Wrapped,
+};
+pub use config::{
+    Config, EngineKind, Loader, MAX_DEPTH, MAX_ENTRIES, MAX_PROGS, SpawnOrder, Techniques, Tiering,
+};
 pub use fault::{Cause, Fault, Frame};
-pub use link::{FieldInfo, Hook, Loaded, MAX_PROGS, ProgsId, Variable};
-pub use memory::{EntityRef, Text, Touched};
-pub use multiprogs_dat::{Family, Type};
-pub use notice::{Notice, NoticeKind, shortened};
-pub use value::{Entity, Field, Func, Global, Str, Value, Variant, Vector};
-pub use vm::Vm;
+pub use image::{FieldInfo, Hook, Image, Intrinsic, Loaded, Touched, Variable};
+pub use memory::{EntityRef, Text};
+pub use multiprogs_dat::{Family, Type, shortened};
+pub use notice::{Notice, NoticeKind};
+pub use value::{Entity, Field, Func, Global, ProgsId, Site, Str, Value, Variant, Vector};

@@ -42,6 +42,31 @@ impl Func {
     }
 }
 
+/// The number of a progs: 0 for the main one, and addons count up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ProgsId(pub u8);
+
+impl ProgsId {
+    /// The mod.
+    pub const MAIN: ProgsId = ProgsId(0);
+}
+
+impl fmt::Display for ProgsId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A statement of a function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(C)]
+pub struct Site {
+    /// The function.
+    pub function: Func,
+    /// The statement's index in the function's file.
+    pub statement: u32,
+}
+
 /// Three words of any type: an argument, or what a function returned.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(transparent)]

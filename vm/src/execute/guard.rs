@@ -1,15 +1,15 @@
-//! Stands around a call into an addon, so that the call can be finished without it; and around a
-//! hook on a builtin, so that the builtin gets the arguments that the hook does not know about.
+//! Isolation. A *guard* saves the arguments of a call into an addon, so that the call can be finished
+//! without the addon if that fails. A hook on a builtin has one too, so that the builtin gets the
+//! arguments that the hook does not know about.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 
 use multiprogs_dat::{MAX_PARAMETERS, RETURN, Words, parameter};
 
-use super::MAX_DEPTH;
-use super::dispatch::{Caller, Routine, Standing};
-use crate::link::StateSlots;
-use crate::{Cause, Fault, Func, ProgsId, Vm};
+use super::{Machine, Ran};
+use crate::image::{Caller, HookRole, Loaded, Routine, StateSlots};
+use crate::{Cause, Fault, Func, MAX_DEPTH, NoticeKind, ProgsId};
 
 /// What a guard saves: the arguments, `self` and `other`.
 const SAVED: Range<u32> = RETURN + 3..StateSlots::OTHER + 1;
@@ -64,30 +64,30 @@ impl Guards {
     }
 }
 
-impl Vm {
+impl Machine {
     /// Calls the top of the chain of hooks on a builtin.
-    pub(super) fn enter_builtin_hook(&self, top: u32, count: u8) -> Result<(), Fault> {
+    pub(super) fn enter_builtin_hook(&self, top: u32, count: u8) -> Ran {
         self.forward(Func(self.memory.word(top)), count, Caller::Host)
     }
 
     /// The arguments that the running hook on a builtin was called with.
     pub(crate) fn hooked_argument_count(&self) -> u8 {
-        self.running.guards.active().last().map_or(0, |guard| guard.count.get())
+        self.guards.active().last().map_or(0, |guard| guard.count.get())
     }
 
     #[inline(always)]
-    pub(super) fn raise_guard(&self, standing: Standing, count: u8) -> Result<&Guard, Fault> {
-        let guards = &self.running.guards;
+    pub(super) fn raise_guard(&self, role: HookRole, count: u8) -> Result<&Guard, Fault> {
+        let guards = &self.guards;
         let guard = guards.all().get(guards.active.get()).ok_or(Cause::StackOverflow)?;
         guards.active.update(|active| active + 1);
         let words = &self.memory.words[SAVED.start as usize..SAVED.end as usize];
         guard.saved.set(std::array::from_fn(|index| words[index].get()));
         guard.result.set([0; 3]);
-        guard.hook.set(standing.func);
-        guard.progs.set(standing.progs);
-        guard.wraps.set(standing.wraps);
+        guard.hook.set(role.func);
+        guard.progs.set(role.progs);
+        guard.wraps.set(role.wraps);
         guard.count.set(count);
-        guard.declared.set(standing.declared);
+        guard.declared.set(role.declared);
         guard.entered_wrapped.set(false);
         guard.has_failed.set(false);
         if usize::from(count) == MAX_PARAMETERS {
@@ -108,19 +108,25 @@ impl Vm {
         guard: &Guard,
         routine: &Routine,
         caller: Caller,
-        result: Result<(), Fault>,
-    ) -> Result<(), Fault> {
-        self.running.guards.active.update(|active| active - 1);
+        result: Ran,
+    ) -> Ran {
+        self.guards.active.update(|active| active - 1);
         if result.is_ok() && !guard.has_failed.get() {
             return Ok(());
         }
         self.finish_without(guard, routine, caller, result.err())
     }
 
-    /// Tells the guards around an addon's active calls that it has failed.
-    pub(crate) fn fail_guards(&self, progs: ProgsId) {
-        let own = self.running.guards.active().iter().filter(|guard| guard.progs.get() == progs);
+    /// Switches an addon off because of a fault, and tells the host and the guards of its calls.
+    pub fn blame(&self, progs: &Loaded, fault: Fault) {
+        if progs.is_switched_off() {
+            return;
+        }
+        self.edit(|edit| edit.switch_off(progs));
+        let own = self.guards.active().iter().filter(|guard| guard.progs.get() == progs.id);
         own.for_each(|guard| guard.has_failed.set(true));
+        let message = format!("switched off: {fault}");
+        self.notify(NoticeKind::SwitchedOff(progs.id, fault), &progs.name, message);
     }
 
     /// Ends a call whose addon has failed as if the addon had never been there.
@@ -133,11 +139,12 @@ impl Vm {
         routine: &Routine,
         caller: Caller,
         fault: Option<Fault>,
-    ) -> Result<(), Fault> {
+    ) -> Ran {
         if let Some(fault) = fault {
             let progs = routine.progs.id;
             // A call that the addon made of itself is not worth finishing: its caller goes too.
-            if !self.config.isolate || progs == ProgsId::MAIN || caller == Caller::Code(progs) {
+            let is_isolated = self.config.isolate && progs != ProgsId::MAIN;
+            if !is_isolated || caller == Caller::Code(progs) || self.is_carrying_panic() {
                 return Err(fault);
             }
             self.blame(&routine.progs, fault);
@@ -146,7 +153,7 @@ impl Vm {
         self.restore(guard, SAVED);
         self.memory.write(RETURN, 3, guard.result.get());
         // The chain may have changed under the hook while it ran.
-        let wraps = self.linker.functions.chain(routine.func).wraps;
+        let wraps = self.functions.chain(routine.func).wraps;
         if guard.entered_wrapped.get() || wraps.is_null() {
             return Ok(());
         }
@@ -166,7 +173,7 @@ impl Vm {
     }
 
     /// Tells the guard of the hook that wraps `func`, if that is running, that it is being entered.
-    /// Pass that guard to [`Vm::leave_wrapped`] when the function has returned.
+    /// Pass that guard to [`Machine::leave_wrapped`] when the function has returned.
     #[inline(always)]
     pub(super) fn enter_wrapped(
         &self,
@@ -174,7 +181,7 @@ impl Vm {
         count: &mut u8,
         caller: Caller,
     ) -> Result<Option<&Guard>, Fault> {
-        let innermost = self.running.guards.active().last().filter(|it| it.wraps.get() == func);
+        let innermost = self.guards.active().last().filter(|it| it.wraps.get() == func);
         let guard = match innermost.or_else(|| self.guard_above(func)) {
             Some(guard) if !guard.has_failed.get() => guard,
             // This unwinds to the guard, which knows whether the call is still to be made.
@@ -192,14 +199,14 @@ impl Vm {
 
     #[inline(never)]
     fn guard_above(&self, func: Func) -> Option<&Guard> {
-        let wraps_now = |guard: &Guard| self.linker.functions.chain(guard.hook.get()).wraps;
-        let mut guards = self.running.guards.active().iter();
+        let wraps_now = |guard: &Guard| self.functions.chain(guard.hook.get()).wraps;
+        let mut guards = self.guards.active().iter();
         guards.rfind(|guard| guard.wraps.get() == func || wraps_now(guard) == func)
     }
 
     #[inline(always)]
     pub(super) fn leave_wrapped(&self, guard: &Guard) {
-        guard.result.set(self.returned());
+        guard.result.set(self.memory.read(RETURN, 3));
     }
 }
 

@@ -1,20 +1,17 @@
 //! The reference engine: a statement at a time, in safe Rust. It defines what is right.
 //!
 //! It also runs whatever the optimiser cannot prove safe, and finishes a call whose optimised code
-//! a hook has outdated.
+//! has been invalidated.
 
-#![forbid(unsafe_code)]
+use multiprogs_dat::{Cast, Form, Op, Operation, RETURN, Statement, Words, parameter, truncate};
 
-use multiprogs_dat::{Form, Op, Operation, RETURN, Statement, Words, parameter, truncate};
-
-use super::dispatch::{Caller, Routine};
-use super::{MAX_DEPTH, Site};
-use crate::link::StateSlots;
-use crate::{Cause, Fault, Func, Loaded, Value, Vm};
+use super::{Event, Machine, Ran};
+use crate::image::{Caller, Loaded, Routine, StateSlots};
+use crate::{Cause, Fault, Func, MAX_DEPTH, Site, Value};
 
 /// One call of a function.
 struct Activation<'a> {
-    vm: &'a Vm,
+    machine: &'a Machine,
     routine: &'a Routine,
     progs: &'a Loaded,
     site: Site,
@@ -28,76 +25,70 @@ enum Next {
     Return,
 }
 
-impl Vm {
+impl Machine {
     /// Calls a function whose arguments are in the parameter globals.
-    pub(crate) fn interpret(&self, routine: &Routine) -> Result<(), Fault> {
-        let (function, depth) = (routine.function(), self.running.depth.get());
+    pub fn interpret(&self, routine: &Routine) -> Ran {
+        let (function, depth) = (routine.function(), self.stack.depth.get());
         if depth as usize == MAX_DEPTH {
             return Err(Cause::StackOverflow.into());
         }
         let sizes = function.parameters().iter().enumerate();
         let words = sizes.flat_map(|(index, &size)| (parameter(index)..).take(size.into()));
         let arguments = (function.first_local..).zip(words.map(|from| self.memory.word(from)));
-        self.running.depth.set(depth + 1);
+        self.stack.depth.set(depth + 1);
         let result = self.interpret_from(routine, function.first_statement as u32, arguments);
-        self.running.depth.set(depth);
+        self.stack.depth.set(depth);
         result
     }
 
     /// Runs a function from `statement` with some of its locals set, and then restores them all.
-    pub(crate) fn interpret_from(
+    pub fn interpret_from(
         &self,
         routine: &Routine,
         statement: u32,
         locals: impl Iterator<Item = (u32, u32)>,
-    ) -> Result<(), Fault> {
+    ) -> Ran {
         let progs = &*routine.progs;
-        let homes = routine.local_addresses();
-        let homes = &self.memory.words[homes.start as usize..homes.end as usize];
-        let mark = self.running.save(homes)?;
-        locals.for_each(|(word, value)| self.memory.set_word(progs.address(word), value));
-
-        let site = Site { function: routine.func, statement };
-        let result = Activation { vm: self, routine, progs, site, switch: None }.run();
-
-        self.running.restore(homes, mark);
-        result
+        self.preserving(self.memory.slice(routine.local_addresses()), || {
+            locals.for_each(|(word, value)| self.memory.set_word(progs.address(word), value));
+            let site = Site { function: routine.func, statement };
+            Activation { machine: self, routine, progs, site, switch: None }.run()
+        })
     }
 }
 
 impl Activation<'_> {
-    fn run(&mut self) -> Result<(), Fault> {
-        let vm = self.vm;
+    fn run(&mut self) -> Ran {
+        let machine = self.machine;
         self.run_to_return().map_err(|fault| {
             let is_new = fault.stack().is_empty();
-            let fault = vm.locate(fault, [self.site]);
-            if let Some(observer) = vm.observer().filter(|_| is_new) {
-                observer.fault(vm, &fault);
+            let fault = machine.locate(fault, [self.site]);
+            if is_new {
+                machine.announce(Event::Fault(&fault)).ok();
             }
             fault
         })
     }
 
-    fn run_to_return(&mut self) -> Result<(), Fault> {
-        let (vm, mut turns) = (self.vm, 0u64);
+    fn run_to_return(&mut self) -> Ran {
+        let (machine, mut turns) = (self.machine, 0u64);
         loop {
             match self.run_forwards()? {
                 Next::Jump(distance) => {
-                    vm.spend()?;
+                    machine.spend(None)?;
                     let form = self.progs.dat.statements[self.site.statement as usize].op.form();
                     self.site.statement = self.site.statement.wrapping_add(distance);
                     if matches!(form, Form::Goto | Form::Branch(..)) {
                         turns += 1;
-                        if turns.saturating_sub(u64::from(vm.config.warm_up) * 16).is_power_of_two()
-                            && let Some(result) = vm.take_over(self.routine, self.site.statement)
-                        {
+                        let (engine, head) = (&machine.engine, self.site.statement);
+                        if let Some(result) = engine.run_loop(machine, self.routine, head, turns) {
                             return result;
                         }
                     }
                 }
                 Next::Call(function, count) => {
-                    vm.spend()?;
-                    vm.dispatch(function, count, Caller::Code(self.progs.id))?;
+                    machine.spend(None)?;
+                    machine.dispatch(function, count, Caller::Code(self.progs.id))?;
                     self.site.statement += 1;
                 }
                 Next::Return => return Ok(()),
@@ -109,17 +100,16 @@ impl Activation<'_> {
     /// off the stack while a callee runs.
     #[inline(never)]
     fn run_forwards(&mut self) -> Result<Next, Fault> {
-        let (vm, statements, mut site) = (self.vm, &self.progs.dat.statements, self.site);
-        let published = &vm.running.sites[vm.running.depth.get() as usize];
+        let (machine, statements, mut site) = (self.machine, &self.progs.dat.statements, self.site);
+        let published = machine.stack.record(machine.stack.depth.get());
+        published[0].set(site.function.0);
         loop {
             self.site = site;
-            published.set(site);
+            published[1].set(site.statement);
             let Some(statement) = statements.get(site.statement as usize) else {
                 return Err(Cause::RanOff.into());
             };
-            if let Some(observer) = vm.observer() {
-                observer.statement(vm, site)?;
-            }
+            machine.announce(Event::Statement(site))?;
             match self.step(statement)? {
                 Next::Jump(distance) if distance as i32 > 0 => site.statement += distance,
                 next => return Ok(next),
@@ -129,8 +119,8 @@ impl Activation<'_> {
 
     #[inline(always)]
     fn step(&mut self, statement: &Statement) -> Result<Next, Fault> {
-        let (vm, [a, b, c]) = (self.vm, statement.operands);
-        let (memory, entities) = (&vm.memory, &vm.memory.entities);
+        let (machine, [a, b, c]) = (self.machine, statement.operands);
+        let (memory, entities) = (&machine.memory, &machine.memory.entities);
         let jump_if = |taken, distance| Ok(Next::Jump(if taken { distance } else { 1 }));
         match statement.op.form() {
             Form::Compute(operation) => {
@@ -208,7 +198,7 @@ impl Activation<'_> {
                 (0..3).for_each(|word| memory.set_word(RETURN + word, memory.word(from + word)));
                 return Ok(Next::Return);
             }
-            Form::State => self.enter_state(vm.linker.state.frame, self.word(a), self.word(b))?,
+            Form::State => self.enter_state(machine.state.frame, self.word(a), self.word(b))?,
             Form::CycleState { weapon } => self.cycle_state(weapon, a, b)?,
             Form::ThinkTime => self.think_in(self.word(a), self.read(b, 1))?,
             Form::Random { width, bounds } => {
@@ -222,7 +212,7 @@ impl Activation<'_> {
 
     #[inline(always)]
     fn word(&self, global: u32) -> u32 {
-        self.vm.memory.word(self.progs.address(global))
+        self.machine.memory.word(self.progs.address(global))
     }
 
     /// An operand of no width is unused, and may name anything.
@@ -231,21 +221,29 @@ impl Activation<'_> {
         if width == 0 {
             [0; 3]
         } else {
-            self.vm.memory.read(self.progs.address(global), width.into())
+            self.machine.memory.read(self.progs.address(global), width.into())
         }
     }
 
     #[inline(always)]
     fn write(&self, global: u32, width: u8, value: Words) {
         if width > 0 {
-            self.vm.rewrite(self.progs.address(global), width.into(), value);
-            self.vm.wrote(self.progs.address(global), width);
+            self.machine.write_global(self.progs.address(global), width.into(), value);
+            self.wrote(self.progs.address(global), width);
         }
     }
 
     #[inline(always)]
     fn eval(&self, operation: Operation, a: Words, b: Words) -> Words {
-        operation.eval(a, b, |string| self.vm.strings.identity(string))
+        if operation.op == Op::NeW && operation.casts[0] == Cast::Text {
+            return self.machine.compare_strings(a[0], b[0]).to_words();
+        }
+        operation.eval(a, b, |string| self.machine.strings.identity(string))
+    }
+
+    #[inline(always)]
+    fn wrote(&self, address: u32, width: u8) {
+        self.machine.announce(Event::Write { address, width }).ok();
     }
 
     fn pointer_to(&self, global: u32) -> u32 {
@@ -253,13 +251,13 @@ impl Activation<'_> {
     }
 
     fn load(&self, pointer: u32, index: u32, width: u8) -> Result<Words, Fault> {
-        let memory = &self.vm.memory;
+        let memory = &self.machine.memory;
         Ok(memory.read(memory.dereference(pointer, index, width)?, width.into()))
     }
 
     fn store(&self, address: u32, width: u8, value: Words) {
-        self.vm.memory.store(address, width, value, self.progs.id);
-        self.vm.wrote(address, width);
+        self.machine.memory.store(address, width, value, self.progs.id);
+        self.wrote(address, width);
     }
 
     /// Compares the switch's value with a global: for equality, or by a float or an int ordering.
@@ -270,35 +268,36 @@ impl Activation<'_> {
         })
     }
 
-    fn set_field(&self, entity: u32, field: u32, value: u32) -> Result<(), Fault> {
-        self.store(self.vm.memory.entities.locate(entity, field, 1)?, 1, [value, 0, 0]);
+    fn set_field(&self, entity: u32, field: u32, value: u32) -> Ran {
+        self.store(self.machine.memory.entities.locate(entity, field, 1)?, 1, [value, 0, 0]);
         Ok(())
     }
 
-    fn think_in(&self, entity: u32, delay: Words) -> Result<(), Fault> {
-        let when = Op::AddF.eval(self.vm.memory.read(StateSlots::TIME, 1), delay);
-        self.set_field(entity, self.vm.linker.state.nextthink, when[0])
+    fn think_in(&self, entity: u32, delay: Words) -> Ran {
+        let when = Op::AddF.eval(self.machine.memory.read(StateSlots::TIME, 1), delay);
+        self.set_field(entity, self.machine.state.nextthink, when[0])
     }
 
-    fn enter_state(&self, frame_field: u32, frame: u32, think: u32) -> Result<(), Fault> {
-        let entity = self.vm.memory.word(StateSlots::SELF);
+    fn enter_state(&self, frame_field: u32, frame: u32, think: u32) -> Ran {
+        let entity = self.machine.memory.word(StateSlots::SELF);
         self.think_in(entity, StateSlots::INTERVAL.to_words())?;
         self.set_field(entity, frame_field, frame)?;
-        self.set_field(entity, self.vm.linker.state.think, think)
+        self.set_field(entity, self.machine.state.think, think)
     }
 
-    fn cycle_state(&self, weapon: bool, first: u32, last: u32) -> Result<(), Fault> {
-        let (vm, slots) = (self.vm, &self.vm.linker.state);
+    fn cycle_state(&self, weapon: bool, first: u32, last: u32) -> Ran {
+        let (machine, slots) = (self.machine, &self.machine.state);
         let field = if weapon { slots.weaponframe } else { slots.frame };
-        let address = vm.memory.entities.locate(vm.memory.word(StateSlots::SELF), field, 1)?;
+        let address =
+            machine.memory.entities.locate(machine.memory.word(StateSlots::SELF), field, 1)?;
         let [first, last, now] =
-            [self.word(first), self.word(last), vm.memory.word(address)].map(f32::from_bits);
+            [self.word(first), self.word(last), machine.memory.word(address)].map(f32::from_bits);
         let cycle = first.min(last)..=first.max(last);
         let next = now + if first <= last { 1.0 } else { -1.0 };
         let wrapped = cycle.contains(&now) && !cycle.contains(&next);
         let frame = if cycle.contains(&now) && !wrapped { next } else { first };
-        if let Some(flag) = vm.global_in(self.progs.id, "cycle_wrapped") {
-            vm.set(flag, wrapped);
+        if let Some(flag) = machine.global_in::<bool>(self.progs.id, "cycle_wrapped") {
+            machine.write_global(flag.offset(), 1, wrapped.to_words());
         }
         self.enter_state(field, frame.to_bits(), self.site.function.0)
     }
@@ -312,7 +311,7 @@ impl Activation<'_> {
         };
         let mut value = [0.0; 3];
         for axis in 0..usize::from(width) {
-            value[axis] = low[axis] + self.vm.random() * (high[axis] - low[axis]);
+            value[axis] = low[axis] + self.machine.random.next() * (high[axis] - low[axis]);
         }
         value.to_words()
     }
@@ -323,7 +322,7 @@ fn convert(op: Option<Op>, value: Words) -> Words {
 }
 
 #[inline]
-pub(crate) fn check_bounds(index: i32, low: u32, end: u32) -> Result<(), Fault> {
+pub(crate) fn check_bounds(index: i32, low: u32, end: u32) -> Ran {
     if (low..end).contains(&(index as u32)) {
         Ok(())
     } else {

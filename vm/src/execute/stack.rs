@@ -1,68 +1,101 @@
-//! The QuakeC call stack, as errors and builtins see it.
+//! The QuakeC call stack, and how a fault gets its copy of that.
+
+use std::cell::{Cell, RefCell};
 
 use multiprogs_dat::{Escaped, Form, Role, Type};
 
-use crate::{Cause, Fault, Frame, Func, Loaded, ProgsId, Vm};
+use super::{Machine, Ran};
+use crate::image::Loaded;
+use crate::memory::zeroed;
+use crate::{Cause, Fault, Func, MAX_DEPTH, ProgsId, Site};
 
-/// A statement of a function.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[repr(C)]
-pub struct Site {
-    /// The function.
-    pub function: Func,
-    /// The statement's index in the function's file.
-    pub statement: u32,
+/// Each depth of call has a record of this many words. It starts with the [`Site`] of the function
+/// at that depth, and optimised code may keep locals in the rest.
+pub(crate) const RECORD_WORDS: usize = 128;
+pub(crate) const SITE_WORDS: usize = 2;
+/// The most words of locals that all active calls may have.
+const MAX_SAVED_WORDS: usize = 16 << 20;
+
+pub(crate) struct Stack {
+    /// How many QuakeC functions are active.
+    pub depth: Cell<u32>,
+    /// For each depth from 0, which is the host's, to [`MAX_DEPTH`]. They never move.
+    pub records: Box<[Cell<u32>]>,
+    /// How many calls from the host or from builtins are active.
+    pub(super) entries: Cell<u32>,
+    /// How many calls are being passed on without a record of their own.
+    pub(super) forwards: Cell<u32>,
+    /// Globals put aside until a call returns. They are here so that their strings stay alive.
+    pub(super) saved: RefCell<Vec<u32>>,
+    pub(super) is_poisoned: Cell<bool>,
 }
 
-impl Vm {
-    /// Where each active function is, innermost first.
-    pub fn sites(&self) -> impl Iterator<Item = Site> {
-        self.running.sites[1..=self.running.depth.get() as usize]
-            .iter()
-            .rev()
-            .map(|site| site.get())
+impl Default for Stack {
+    fn default() -> Self {
+        Stack {
+            depth: Cell::new(0),
+            records: zeroed((MAX_DEPTH + 1) * RECORD_WORDS),
+            entries: Cell::new(0),
+            forwards: Cell::new(0),
+            saved: RefCell::default(),
+            is_poisoned: Cell::new(false),
+        }
+    }
+}
+
+impl Stack {
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.entries.get() == 0
     }
 
-    /// The active functions, innermost first.
-    pub fn stack(&self) -> Vec<Frame> {
-        self.sites().map(|site| self.frame(site)).collect()
+    #[inline]
+    pub fn record(&self, depth: u32) -> &[Cell<u32>] {
+        &self.records[depth as usize * RECORD_WORDS..][..RECORD_WORDS]
+    }
+
+    pub(super) fn active_words(&self) -> &[Cell<u32>] {
+        &self.records[..(self.depth.get() as usize + 1) * RECORD_WORDS]
+    }
+
+    /// Where each active function is, innermost first. That is up to date at every call it makes.
+    #[inline]
+    pub fn sites(&self) -> impl Iterator<Item = Site> {
+        let records = (1..self.depth.get() + 1).rev().map(|depth| self.record(depth));
+        records.map(|record| Site { function: Func(record[0].get()), statement: record[1].get() })
+    }
+}
+
+impl Machine {
+    /// Has `run` run, and then gives some globals the values that they had before.
+    #[inline]
+    pub fn preserving(&self, words: &[Cell<u32>], run: impl FnOnce() -> Ran) -> Ran {
+        let mark = self.stack.saved.borrow().len();
+        if mark + words.len() > MAX_SAVED_WORDS {
+            return Err(Fault::host("stack overflow: the locals of all calls exceed 64 MiB"));
+        }
+        self.stack.saved.borrow_mut().extend(words.iter().map(Cell::get));
+        let result = run();
+        let mut saved = self.stack.saved.borrow_mut();
+        words.iter().zip(&saved[mark..]).for_each(|(word, &value)| word.set(value));
+        saved.truncate(mark);
+        self.budget.charge_for_bytes(size_of_val(words));
+        result
     }
 
     /// The progs whose code is running, if any is.
     #[inline]
     pub fn caller(&self) -> Option<ProgsId> {
-        self.linker.functions.owner(self.sites().next()?.function)
+        self.functions.owner(self.stack.sites().next()?.function)
     }
 
-    /// The addon that is innermost on the stack, if any is there.
-    pub fn running_addon(&self) -> Option<ProgsId> {
-        let mut owners = self.sites().filter_map(|site| self.linker.functions.owner(site.function));
-        owners.find(|&id| id != ProgsId::MAIN)
-    }
-
-    /// Names a site.
-    pub fn frame(&self, site: Site) -> Frame {
-        let Some((progs, index)) = self.declaration(site.function) else {
-            let (progs, function) = ("unloaded".to_owned(), "a function".to_owned());
-            return Frame { progs, function, file: None, line: None, site };
-        };
-        let file = progs.dat.string(progs.dat.functions[index as usize].file);
-        Frame {
-            progs: progs.name.clone(),
-            function: progs.function_name(index),
-            file: (!file.is_empty()).then(|| Escaped(file).to_string()),
-            line: progs.dat.line(site.statement),
-            site: Site { function: progs.functions[index as usize], ..site },
-        }
-    }
-
-    /// Gives a fault its stack, unless it has one. The running function is at the last of `here`;
-    /// any before that are functions inlined into it, innermost first.
+    /// Gives a fault its stack, unless it has one. `here` is where the running function is,
+    /// preceded by the sites in any functions inlined into it, innermost first.
     #[cold]
-    pub(crate) fn locate(&self, mut fault: Fault, here: impl IntoIterator<Item = Site>) -> Fault {
+    pub fn locate(&self, mut fault: Fault, here: impl IntoIterator<Item = Site>) -> Fault {
         let (cause, stack) = fault.parts();
         if stack.is_empty() {
-            let sites = here.into_iter().chain(self.sites().skip(1));
+            let sites = here.into_iter().chain(self.stack.sites().skip(1));
             stack.extend(sites.map(|site| self.frame(site)));
             if let (Cause::NullCall(name @ None), Some(frame)) = (cause, stack.first()) {
                 let declared = self.declaration(frame.site.function);

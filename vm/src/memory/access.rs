@@ -23,7 +23,7 @@ pub(crate) struct AccessTable {
     /// How many words belong to fields or to the host.
     used: Cell<u32>,
     /// Whether the host asks who stored.
-    pub(super) is_watching: Cell<bool>,
+    pub is_watching: Cell<bool>,
 }
 
 impl Default for AccessTable {
@@ -42,7 +42,6 @@ impl AccessTable {
         self.is_watching.get()
     }
 
-    #[cfg(feature = "jit")]
     pub fn as_ptr(&self) -> *const u8 {
         self.words.as_ptr().cast()
     }

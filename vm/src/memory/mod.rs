@@ -7,19 +7,23 @@
 
 mod access;
 mod blocks;
-mod changes;
+mod constancy;
+mod dirty;
 mod entities;
-mod globals;
+mod random;
 mod strings;
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 
 use multiprogs_dat::{RESERVED_GLOBALS, Words};
 
 pub(crate) use access::{Access, AccessTable};
 pub(crate) use blocks::Blocks;
+use constancy::Constancy;
 pub(crate) use entities::Entities;
-pub use entities::{EntityRef, Touched};
+pub use entities::EntityRef;
+pub(crate) use random::Random;
 pub(crate) use strings::Strings;
 pub use strings::Text;
 
@@ -36,8 +40,7 @@ pub(crate) struct Memory {
     pub words: Box<[Cell<u32>]>,
     /// Where the globals end and the engines' words begin.
     pub globals_end: u32,
-    /// What optimised code may assume of each global.
-    constancy: Box<[Cell<u8>]>,
+    pub constancy: Constancy,
     pub blocks: RefCell<Blocks>,
     pub entities: Entities,
 }
@@ -60,7 +63,7 @@ impl Memory {
         Ok(Memory {
             words,
             globals_end: globals_end as u32,
-            constancy: zeroed(globals_end as usize),
+            constancy: Constancy::new(globals_end as usize),
             blocks: RefCell::new(Blocks::new(SYSTEM_WORDS..globals_end as u32)),
             entities: Entities::new(entities as u32, config.max_entities),
         })
@@ -85,6 +88,11 @@ impl Memory {
     #[inline(always)]
     pub fn write(&self, address: u32, width: usize, value: Words) {
         write(&self.words[address as usize..], width, value);
+    }
+
+    #[inline]
+    pub fn slice(&self, addresses: Range<u32>) -> &[Cell<u32>] {
+        &self.words[addresses.start as usize..addresses.end as usize]
     }
 
     /// Writes for QuakeC at an address that was checked, and tells the host if it watches that.

@@ -18,16 +18,13 @@ use bstr::ByteSlice;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::zeroed;
-use crate::{Cause, Fault, NoticeKind, ProgsId, Str, Vm};
+use crate::{Cause, Fault};
 
 /// The most built strings at one time.
 const MAX_BUILT: usize = 1 << 21;
 /// What a built string costs beyond its bytes.
 const OVERHEAD: usize = 64;
-/// The least garbage that makes a sweep worth its while between frames, and in the middle of one.
-const SWEEP_BETWEEN_FRAMES: usize = 256 << 10;
-const SWEEP_IN_A_FRAME: usize = 512 << 10;
-/// Short strings all get this much room, so that a swept one's room can be used again.
+/// Short strings all get this much room, so that a freed one's room can be used again.
 const SMALL_ROOM: usize = 40;
 const MAX_SPARE_ROOMS: usize = 1 << 15;
 
@@ -83,7 +80,6 @@ pub(crate) struct Strings {
     table: Rc<[u8]>,
     heap: RefCell<Heap>,
     limit: usize,
-    warned: Cell<bool>,
 }
 
 #[derive(Default)]
@@ -97,8 +93,8 @@ struct Heap {
     /// Built strings that are the identity of a literal, and so must stay.
     pinned: Vec<u32>,
     bytes: usize,
-    bytes_after_sweep: usize,
-    /// The size of the memory that the last sweep had to search.
+    bytes_kept: usize,
+    /// The size of the memory that the last collection had to search.
     root_bytes: usize,
 }
 
@@ -130,14 +126,7 @@ impl Strings {
         let identities = zeroed(table.len() + MAX_BUILT);
         identities[0].set(1);
         let lengths = zeroed(table.len());
-        Strings {
-            identities,
-            lengths,
-            table,
-            heap: RefCell::default(),
-            limit,
-            warned: Cell::new(false),
-        }
+        Strings { identities, lengths, table, heap: RefCell::default(), limit }
     }
 
     /// A number that is the same for the same text, and 0 for a null, empty or invalid string.
@@ -155,6 +144,25 @@ impl Strings {
     pub fn known_to_be_same(&self, a: u32, b: u32) -> Option<bool> {
         let known = |value: u32| NonZero::new(self.identities.get(value as usize)?.get());
         Some(known(a)? == known(b)?)
+    }
+
+    /// How two strings differ: the difference of their first unequal bytes, as C's `strcmp` gives
+    /// it, and how many equal bytes precede those.
+    pub fn difference(&self, a: u32, b: u32) -> (i32, usize) {
+        if self.identity(a) == self.identity(b) {
+            return (0, 0);
+        }
+        let heap = self.heap.borrow();
+        let [a, b] = [a, b].map(|value| self.bytes(&heap, value).filter(|_| value != 0));
+        let [a, b] = [a, b].map(Option::unwrap_or_default);
+        let equal = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+        let byte = |text: &[u8]| text.get(equal).copied().map_or(0, i32::from);
+        (byte(a) - byte(b), equal)
+    }
+
+    #[inline]
+    fn bytes<'a>(&'a self, heap: &'a Heap, value: u32) -> Option<&'a [u8]> {
+        self.literal(value).or_else(|| self.built(heap, value).map(Deref::deref))
     }
 
     #[cold]
@@ -200,11 +208,8 @@ impl Strings {
     #[inline(always)]
     fn search(&self, heap: &Heap, text: &[u8]) -> Result<u32, u32> {
         let hash = heap.hasher.hash_one(text) as u32;
-        let same = |&(other, value): &(u32, u32)| {
-            let found =
-                || self.literal(value).or_else(|| self.built(heap, value).map(Deref::deref));
-            other == hash && found() == Some(text)
-        };
+        let same =
+            |&(other, value): &(u32, u32)| other == hash && self.bytes(heap, value) == Some(text);
         heap.by_text.find(spread(hash), same).map(|entry| entry.1).ok_or(hash)
     }
 
@@ -214,7 +219,7 @@ impl Strings {
     }
 
     #[inline(always)]
-    fn text(&self, value: u32) -> Option<Text> {
+    pub fn text(&self, value: u32) -> Option<Text> {
         match self.literal_range(if value == 0 { self.empty() } else { value }) {
             Some(range) => Some(self.piece(range)),
             None => self.built(&self.heap.borrow(), value).cloned(),
@@ -224,6 +229,10 @@ impl Strings {
     #[inline]
     fn piece(&self, Range { start, end }: Range<u32>) -> Text {
         Text { bytes: self.table.clone(), start, end }
+    }
+
+    pub fn empty_text(&self) -> Text {
+        self.piece(self.empty()..self.empty())
     }
 
     #[inline]
@@ -237,7 +246,7 @@ impl Strings {
 
     /// Calls `if_new` when that has taken more memory.
     #[inline]
-    fn intern_and(&self, text: &[u8], if_new: impl FnOnce()) -> Result<u32, Fault> {
+    pub fn intern_and(&self, text: &[u8], if_new: impl FnOnce()) -> Result<u32, Fault> {
         // No known text has a NUL in it, so only a new one need be searched for that.
         let known = self.search(&self.heap.borrow(), text);
         known.or_else(|hash| self.build(text, hash).inspect(|_| if_new()))
@@ -267,18 +276,18 @@ impl Strings {
         Ok(value)
     }
 
-    /// Whether the strings built since the last sweep come to `garbage`, and to what it searched
+    /// Whether the strings built since the last collection come to `garbage`, and to what it searched
     /// and kept.
     #[inline]
-    fn sweep_is_due(&self, garbage: usize) -> bool {
+    pub fn collection_is_due(&self, garbage: usize) -> bool {
         let heap = self.heap.borrow();
-        let (kept, new) = (heap.bytes_after_sweep, heap.bytes - heap.bytes_after_sweep);
+        let (kept, new) = (heap.bytes_kept, heap.bytes - heap.bytes_kept);
         let worthwhile = garbage.max(kept).max(heap.root_bytes);
         new > worthwhile.min(self.limit.saturating_sub(kept).max(garbage) / 2)
     }
 
     /// Frees the built strings that no root could be. Types are not reliable, so any word counts.
-    fn sweep<'a>(
+    pub fn collect<'a>(
         &self,
         memory: impl Iterator<Item = &'a [Cell<u32>]>,
         other_roots: impl Iterator<Item = u32>,
@@ -311,74 +320,6 @@ impl Strings {
                 heap.spare_rooms.push(text.bytes);
             }
         }
-        heap.bytes_after_sweep = heap.bytes;
-    }
-}
-
-impl Vm {
-    /// The bytes of a string. A value that is no string reads as empty.
-    #[inline(always)]
-    pub fn text(&self, string: Str) -> Text {
-        match self.strings.text(string.0) {
-            Some(text) => text,
-            None => {
-                self.warn_of_no_string();
-                self.strings.piece(self.strings.empty()..self.strings.empty())
-            }
-        }
-    }
-
-    #[cold]
-    fn warn_of_no_string(&self) {
-        if let (Some(progs), false) = (self.caller(), self.strings.warned.replace(true)) {
-            let progs = self.loaded(progs).unwrap_or_else(|| self.main());
-            let message = "a value that is no string was used as one; it reads as empty";
-            self.notify(NoticeKind::Warning, progs.name(), message.to_owned());
-        }
-    }
-
-    /// The bytes of a string, or `None` for a value that is no string.
-    pub fn checked_text(&self, string: Str) -> Option<Text> {
-        self.strings.text(string.0)
-    }
-
-    /// Makes a string of the bytes up to the first NUL, if any.
-    #[inline]
-    pub fn string(&self, bytes: impl AsRef<[u8]>) -> Result<Str, Fault> {
-        self.charge_for_bytes(bytes.as_ref().len());
-        let ask_for_sweep = || {
-            if self.strings.sweep_is_due(SWEEP_IN_A_FRAME) {
-                self.running.interrupt();
-            }
-        };
-        self.strings.intern_and(bytes.as_ref(), ask_for_sweep).map(Str)
-    }
-
-    /// A number that is the same for strings of the same text, and 0 for empty ones.
-    /// It holds while such a string is alive.
-    #[inline]
-    pub fn identity(&self, string: Str) -> u32 {
-        self.strings.identity(string.0)
-    }
-
-    /// Frees built strings that nothing refers to, if there are enough and no QuakeC is running.
-    pub(crate) fn collect_strings(&self) {
-        if self.running.is_idle() && self.strings.sweep_is_due(SWEEP_BETWEEN_FRAMES) {
-            self.sweep_strings();
-        }
-    }
-
-    pub(crate) fn sweep_strings(&self) {
-        let memory = &self.memory;
-        let globals = [0..memory.blocks.borrow().top(), self.engine_words()];
-        let ranges = globals.into_iter().chain(memory.entities.used());
-        let words = ranges.map(|range| &memory.words[range.start as usize..range.end as usize]);
-        let addons = self.progs().into_iter().filter(|progs| progs.id() != ProgsId::MAIN);
-        let others = addons.flat_map(|progs| progs.relocated.values().copied().collect::<Vec<_>>());
-        #[cfg(feature = "jit")]
-        let others = others.chain(self.native_words());
-        let saved = self.running.saved.borrow();
-        let others = others.chain(saved.iter().copied()).chain(self.running.guards.saved_words());
-        self.strings.sweep(words, others);
+        heap.bytes_kept = heap.bytes;
     }
 }

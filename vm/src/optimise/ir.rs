@@ -8,8 +8,8 @@ use multiprogs_dat::{Op, RESERVED_GLOBALS, Words};
 use smallvec::{SmallVec, smallvec};
 
 use super::Effort;
-use crate::builtin::Builtin;
-use crate::{Func, Intrinsic, Site, Vm};
+use crate::image::{Builtin, Intrinsic};
+use crate::{Func, Site};
 
 /// A word that instructions read and write directly: a global by address, or a register.
 ///
@@ -364,7 +364,7 @@ impl Instr {
 }
 
 pub(crate) enum Target {
-    /// Code that needs nothing from [`Vm::dispatch`].
+    /// Code that needs no guard.
     Code(Func),
     Builtin(Func, Rc<Builtin>),
     /// Whatever the instruction's argument is.
@@ -397,6 +397,7 @@ pub(crate) fn bits(mut mask: u128) -> impl Iterator<Item = u32> {
     })
 }
 
+#[derive(Default)]
 pub(crate) struct Body {
     pub instrs: Vec<Instr>,
     /// Room for [`Body::rewrite`] to work in.
@@ -420,6 +421,9 @@ pub(crate) struct Body {
     pub origins: Vec<(Site, Option<Origin>)>,
     /// The addresses of the globals that it takes for constants.
     pub assumptions: Vec<u32>,
+    /// The addresses of the function variables that it assigns. Other code may have taken them for
+    /// constants, so they must be made variables before this body runs.
+    pub assigned: Vec<u32>,
     pub effort: Effort,
     /// Whether it makes a call that more effort might do away with.
     pub would_inline_more: bool,
@@ -427,6 +431,10 @@ pub(crate) struct Body {
 
 impl Body {
     pub const LOCALS: u32 = RESERVED_GLOBALS;
+
+    pub(super) fn new([instrs, spare]: [Vec<Instr>; 2], effort: Effort) -> Body {
+        Body { instrs, spare, effort, registers: Body::LOCALS, ..Body::default() }
+    }
 
     pub fn new_registers(&mut self, count: u32) -> Slot {
         self.registers += count;
@@ -466,18 +474,5 @@ impl Body {
             }
         }
         heads
-    }
-}
-
-impl Vm {
-    /// Gives a fault the stack of a body that is at `origin`.
-    pub(crate) fn locate_in(
-        &self,
-        origins: &[(Site, Option<Origin>)],
-        origin: Origin,
-        fault: crate::Fault,
-    ) -> crate::Fault {
-        let chain = std::iter::successors(Some(origin), |inner| origins[inner.0 as usize].1);
-        self.locate(fault, chain.map(|origin| origins[origin.0 as usize].0))
     }
 }

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use multiprogs_dat::{Form, Function, RESERVED_GLOBALS, Statement};
 
 use super::survey::{Access, Class, Survey, for_each_access, parameter_homes};
-use crate::Loaded;
-use crate::link::Use;
+use crate::image::Loaded;
+use multiprogs_dat::analysis::{Use, union};
 
 /// The locals of a function are tracked as the bits of one of these.
 type Locals = u128;
@@ -35,12 +35,13 @@ pub(super) struct Layout {
 
 impl Survey {
     /// The layout of a function, if its code is its own. It is kept for the next to inline that.
-    pub(super) fn layout(&self, progs: &Loaded, index: u32) -> Option<Rc<Layout>> {
-        self.layouts.get(index as usize)?.get_or_init(|| self.passing_layout(progs, index)).clone()
+    pub(super) fn layout(&self, index: u32) -> Option<Rc<Layout>> {
+        self.layouts.get(index as usize)?.get_or_init(|| self.passing_layout(index)).clone()
     }
 
     /// The same, for the one use that most functions have for it.
-    pub(super) fn passing_layout(&self, progs: &Loaded, index: u32) -> Option<Rc<Layout>> {
+    pub(super) fn passing_layout(&self, index: u32) -> Option<Rc<Layout>> {
+        let progs = &self.progs;
         self.layouts.get(index as usize)?.get().cloned().unwrap_or_else(|| {
             let (function, extent) =
                 (&progs.dat.functions[index as usize], &self.extents[index as usize]);
@@ -50,15 +51,15 @@ impl Survey {
         })
     }
 
-    fn is_temporary(&self, progs: &Loaded, word: u32) -> bool {
+    fn is_temporary(&self, word: u32) -> bool {
         let class = self.classes[word as usize];
-        class.contains(Class::FOREIGN) && self.is_transient(progs, word)
+        class.contains(Class::FOREIGN) && self.is_transient(word)
     }
 
     /// Whether a global holds nothing of interest outside the function that last wrote it.
-    pub(super) fn is_transient(&self, progs: &Loaded, word: u32) -> bool {
+    pub(super) fn is_transient(&self, word: u32) -> bool {
         word >= RESERVED_GLOBALS
-            && progs.uses[word as usize].contains(Use::WRITTEN)
+            && self.progs.uses[word as usize].contains(Use::WRITTEN)
             && self.is_unseen(word)
     }
 
@@ -70,7 +71,7 @@ impl Survey {
 impl Layout {
     fn new(progs: &Loaded, survey: &Survey, function: &Function, extent: Range<u32>) -> Layout {
         let statements = &progs.dat.statements[extent.start as usize..extent.end as usize];
-        let (temporaries, in_place) = temporaries(progs, survey, function, statements);
+        let (temporaries, in_place) = temporaries(survey, function, statements);
         let mut is_crossing = vec![false; temporaries.len()];
         let crossings =
             &survey.crossings[survey.crossings.partition_point(|read| read.0 < extent.start)..];
@@ -100,7 +101,7 @@ impl Layout {
                 }
             }
         }
-        layout.loops = crate::link::union(layout.loops.into_iter());
+        layout.loops = union(layout.loops.into_iter());
         let mut locals = function.locals();
         if (1..=Locals::BITS).contains(&function.local_words)
             && locals.all(|word| survey.is_unseen(word))
@@ -198,7 +199,6 @@ fn liveness(
 
 /// The temporaries that a function writes: those that can be registers, and the rest.
 fn temporaries(
-    progs: &Loaded,
     survey: &Survey,
     function: &Function,
     statements: &[Statement],
@@ -210,11 +210,11 @@ fn temporaries(
         if width == 1 {
             // Compilers use a few temporaries again and again.
             let is_repeat = || words.iter().rev().take(4).any(|&word| word == first);
-            if is_write && survey.is_temporary(progs, first) && !is_repeat() {
+            if is_write && survey.is_temporary(first) && !is_repeat() {
                 words.push(first);
             }
-        } else if span.clone().any(|word| survey.is_temporary(progs, word)) {
-            words.extend(span.clone().filter(|&word| is_write && survey.is_temporary(progs, word)));
+        } else if span.clone().any(|word| survey.is_temporary(word)) {
+            words.extend(span.clone().filter(|&word| is_write && survey.is_temporary(word)));
             vectors.push(span);
         }
     };
@@ -233,7 +233,7 @@ fn temporaries(
     if vectors.iter().all(is_whole) {
         return (words, Vec::new());
     }
-    let mut runs = crate::link::union(vectors.into_iter());
+    let mut runs = union(vectors.into_iter());
     runs.retain(|run| !is_whole(run));
     words.iter().partition(|&&word| !within(&runs, word))
 }

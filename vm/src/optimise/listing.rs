@@ -5,39 +5,20 @@ use std::fmt::Write;
 use hashbrown::HashMap;
 use multiprogs_dat::{PARAMETERS, RESERVED_GLOBALS, RETURN, Type};
 
-use super::{Body, Calc, Effort, Instr, Kind, Operand, Slot, Target};
-use crate::execute::Routine;
-use crate::{FieldInfo, Func, Vm};
+use super::{Body, Calc, Instr, Kind, Operand, Slot, Target};
+use crate::image::{FieldInfo, Image};
 
-impl Vm {
-    /// What the optimiser makes of a function, given the hooks and builtins there are now.
-    pub fn optimised_listing(&self, function: Func) -> String {
-        let routine = self.declaration(function).map(|(progs, index)| Routine {
-            func: function,
-            progs,
-            index,
-        });
-        let routine = routine.filter(|_| self.parameters(function).is_some());
-        match routine.and_then(|routine| self.optimise(&routine, None, Effort::Usual)) {
-            Some(body) => {
-                let (fields, names) = (self.fields(), HashMap::new());
-                Listing {
-                    vm: self,
-                    body: &body,
-                    fields,
-                    names,
-                    registers: Vec::new(),
-                    labels: Vec::new(),
-                }
-                .text()
-            }
-            None => "not optimised\n".to_owned(),
-        }
+impl Body {
+    /// One line for each instruction.
+    pub fn listing(&self, image: &Image) -> String {
+        let (fields, names) = (image.fields(), HashMap::new());
+        Listing { image, body: self, fields, names, registers: Vec::new(), labels: Vec::new() }
+            .text()
     }
 }
 
 struct Listing<'a> {
-    vm: &'a Vm,
+    image: &'a Image,
     body: &'a Body,
     fields: Vec<FieldInfo>,
     /// The operands outside the registers that have been named, as that takes a search.
@@ -104,7 +85,7 @@ impl Listing<'_> {
             Kind::Label(here) => format!("{}:", label(here)),
             Kind::Call(index) => match self.body.calls[index as usize].target {
                 Target::Code(func) | Target::Builtin(func, _) => {
-                    format!("call {}", self.vm.function_name(func).unwrap_or_default())
+                    format!("call {}", self.image.function_name(func).unwrap_or_default())
                 }
                 Target::Dynamic => format!("call through {args}"),
             },
@@ -168,7 +149,7 @@ impl Listing<'_> {
     }
 
     fn global(&self, address: u32, width: u8) -> String {
-        let named = self.vm.progs().into_iter().find_map(|progs| {
+        let named = self.image.progs().into_iter().find_map(|progs| {
             let variable =
                 progs.variables().find(|variable| variable.addresses.contains(&address))?;
             let is_whole = variable.addresses == (address..address + u32::from(width));

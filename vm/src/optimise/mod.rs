@@ -3,10 +3,10 @@
 //! [`survey`] sorts a file's globals into constants, temporaries and variables, and [`layout`]
 //! decides which of them a function may keep in registers. [`lower`] makes the instructions,
 //! binding and inlining calls, and the passes then rewrite them. Whatever cannot be proved safe is
-//! left to the reference engine. Nothing here knows how a body will be run.
+//! left to the reference engine. Nothing here changes the image, or knows how a body will be run.
 //!
-//! A body may take globals for constants. When one is written, an engine must finish any call of
-//! that body by [`Vm::resume`], which it can do because such a write only happens inside a call.
+//! A body may take globals for constants. Such a global can only be written during a call, so each
+//! [`CallSite`] says what the reference engine needs in order to finish the function from there.
 
 #![forbid(unsafe_code)]
 
@@ -14,67 +14,84 @@ mod fuse;
 mod ir;
 mod jumps;
 mod layout;
+mod leftovers;
 mod listing;
 mod liveness;
 mod lower;
 mod propagate;
 mod survey;
 
-use std::cell::Cell;
+use std::ops::Range;
+use std::rc::Rc;
 
 pub(crate) use ir::*;
+pub(crate) use leftovers::Leftovers;
 pub(crate) use liveness::Liveness;
 pub(crate) use lower::MAX_INLINE_DEPTH;
-pub(crate) use survey::Survey;
+use survey::Survey;
 
-use crate::execute::Routine;
-use crate::{Fault, Func, Techniques, Vm};
+use crate::Techniques;
+use crate::image::{Image, Routine};
 
 /// How much a function is worth working on.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Effort {
+    #[default]
     Usual,
     /// It is called often.
     Hot,
 }
 
-/// Whether anything can tell what an earlier call left in the parameter and return globals.
-/// Each is a mask of those words.
+/// What has been learnt of the files in an image.
 #[derive(Default)]
-pub(crate) struct Leftovers {
-    /// Read without having been set for the purpose.
-    read: Cell<u32>,
-    /// Left unset by some call through a variable.
-    unset: Cell<u32>,
-    /// The parameters of functions that such a call may reach.
-    reachable: Cell<u32>,
+pub(crate) struct Optimiser {
+    pub leftovers: Leftovers,
+    /// By the number of the progs.
+    surveys: Vec<Option<Rc<Survey>>>,
+    /// The room of the last body, as most are small and allocating it is dear.
+    buffers: [Vec<Instr>; 2],
 }
 
-impl Leftovers {
-    fn observable(&self) -> u32 {
-        self.read.get() | self.unset.get() & self.reachable.get()
+impl Optimiser {
+    /// Surveys the files that are new, and returns the globals that their pointers can reach. Those
+    /// must be made variables before anything is optimised.
+    #[must_use]
+    pub fn survey(&mut self, image: &Image) -> Vec<Range<u32>> {
+        let (old, mut addressed) = (std::mem::take(&mut self.surveys), Vec::new());
+        for progs in image.progs() {
+            let known = old.iter().flatten().find(|survey| Rc::ptr_eq(&survey.progs, &progs));
+            self.surveys.resize(progs.id.0.into(), None);
+            self.surveys.push(Some(known.cloned().unwrap_or_else(|| {
+                Rc::new(Survey::new(progs, &mut self.leftovers, &mut addressed))
+            })));
+        }
+        addressed
     }
-}
 
-impl Vm {
+    fn survey_of(&self, routine: &Routine) -> Option<&Survey> {
+        let survey = self.surveys.get(usize::from(routine.progs.id.0))?.as_deref();
+        survey.filter(|survey| Rc::ptr_eq(&survey.progs, &routine.progs))
+    }
+
     /// The optimised form of a function, unless it must run on the reference engine. With `from`,
     /// it is the rest of a call that the reference engine has brought to that statement.
-    pub(crate) fn optimise(
-        &self,
+    pub fn optimise(
+        &mut self,
+        image: &Image,
         routine: &Routine,
         from: Option<u32>,
         effort: Effort,
     ) -> Option<Body> {
-        for progs in self.linker.progs.borrow().iter().flatten() {
-            progs.survey.get_or_init(|| self.survey(progs));
-        }
-        let techniques = self.config.techniques;
-        let lower = || lower::lower(self, routine, from, effort);
+        let (techniques, buffers) = (image.config.techniques, std::mem::take(&mut self.buffers));
+        let lower = |body| lower::lower(self, image, routine, from, body);
+        let mut body = lower(Body::new(buffers, effort))?;
         // A function that assigns a function variable may have taken that for a constant first.
-        let holds = |body: &Body| body.assumptions.iter().all(|&address| self.may_assume(address));
-        let mut body = Some(lower()?).filter(holds).or_else(lower)?;
+        if body.assigned.iter().any(|address| body.assumptions.contains(address)) {
+            body =
+                lower(Body { assigned: body.assigned, ..Body::new(Default::default(), effort) })?;
+        }
         if techniques.contains(Techniques::PROPAGATION) {
-            propagate::run(self, &mut body);
+            propagate::run(image, &mut body);
         }
         if !Liveness::is_affordable(&body) {
             return None;
@@ -90,52 +107,13 @@ impl Vm {
         Some(body)
     }
 
-    /// Keeps the room of a finished body for the next, as most are small and allocating it is dear.
-    pub(crate) fn recycle(&self, mut buffers: [Vec<Instr>; 2]) {
+    /// Keeps the room of a finished body for the next.
+    pub fn recycle(&mut self, mut buffers: [Vec<Instr>; 2]) {
         const MAX_KEPT: usize = 1024;
         for buffer in &mut buffers {
             buffer.clear();
             buffer.shrink_to(MAX_KEPT);
         }
-        self.spare_instrs.set(buffers);
-    }
-
-    /// Finishes on the reference engine a function whose body became outdated during `call`.
-    /// `local` gives the value of each word that the call [keeps](CallSite::kept).
-    pub(crate) fn resume(
-        &self,
-        routine: &Routine,
-        call: &CallSite,
-        local: impl Fn(u32) -> u32,
-    ) -> Result<(), Fault> {
-        let first = routine.function().first_local;
-        let kept = call.kept_words().map(|word| (first + word, local(word)));
-        self.interpret_from(routine, call.site.statement + 1, kept)
-    }
-
-    /// Notes that QuakeC can now call `function` through a variable.
-    pub(crate) fn note_reachable(&self, function: Func) {
-        self.note_leftovers(0, 0, self.parameter_words(function));
-    }
-
-    /// Notes that calls meant for `old` now go to `new`, which may not take the same arguments.
-    pub(crate) fn note_replaced(&self, old: Func, new: Func) {
-        let (old, new) = (self.parameter_words(old), self.parameter_words(new));
-        self.note_leftovers(old ^ new, 0, old | new);
-    }
-
-    fn parameter_words(&self, function: Func) -> u32 {
-        self.parameters(function).map_or(0, |sizes| survey::parameter_mask(&sizes))
-    }
-
-    fn note_leftovers(&self, read: u32, unset: u32, reachable: u32) {
-        let all = &self.leftovers;
-        let before = all.observable();
-        all.read.update(|mask| mask | read);
-        all.unset.update(|mask| mask | unset);
-        all.reachable.update(|mask| mask | reachable);
-        if all.observable() != before {
-            self.discard_code();
-        }
+        self.buffers = buffers;
     }
 }

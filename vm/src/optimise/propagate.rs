@@ -7,7 +7,7 @@ use multiprogs_dat::{Op, PARAMETERS, RESERVED_GLOBALS, RETURN, Words};
 use smallvec::SmallVec;
 
 use super::{Body, Calc, FieldOf, Instr, Kind, Operand, Origin, Slot, Span};
-use crate::Vm;
+use crate::image::Image;
 use crate::memory::Access;
 
 /// Something that is true of a slot.
@@ -131,14 +131,14 @@ impl Facts {
     }
 }
 
-pub(super) fn run(vm: &Vm, body: &mut Body) {
+pub(super) fn run(image: &Image, body: &mut Body) {
     let loop_heads = body.loop_heads();
-    body.rewrite(|body, instrs| walk(vm, body, instrs, &loop_heads));
+    body.rewrite(|body, instrs| walk(image, body, instrs, &loop_heads));
 }
 
-fn walk(vm: &Vm, body: &mut Body, instrs: &[Instr], loop_heads: &[bool]) {
+fn walk(image: &Image, body: &mut Body, instrs: &[Instr], loop_heads: &[bool]) {
     let mut at_labels: Vec<Option<Box<Facts>>> = vec![None; body.labels as usize];
-    let mut pass = Propagation { vm, body, facts: Facts::default(), producer: None };
+    let mut pass = Propagation { image, body, facts: Facts::default(), producer: None };
     let mut is_reached = true;
     let jumps = LazyCell::new(|| {
         let mut jumps = vec![0; loop_heads.len()];
@@ -195,7 +195,7 @@ fn sealed_loop<'a>(rest: &'a [Instr], jumps: &[i32]) -> Option<&'a [Instr]> {
 }
 
 struct Propagation<'a> {
-    vm: &'a Vm,
+    image: &'a Image,
     body: &'a mut Body,
     facts: Facts,
     /// The last instruction that computed or loaded something, if only plain copies follow it.
@@ -258,7 +258,7 @@ impl Propagation<'_> {
         let (entity, Operand::Constant([offset, ..])) = (instr.args[0].slot()?, offset) else {
             return None;
         };
-        let is_allowed = self.vm.memory.entities.access.of(offset, width) >= access;
+        let is_allowed = self.image.memory.entities.access.of(offset, width) >= access;
         is_allowed.then(|| Operand::Field(self.facts.field(entity, offset, instr.origin)))
     }
 
@@ -269,7 +269,7 @@ impl Propagation<'_> {
             Fact::PointsTo(entity, offset) => Some((entity, offset)),
             _ => None,
         })?;
-        let is_plain = self.vm.memory.entities.access.of(offset, width) == Access::Plain;
+        let is_plain = self.image.memory.entities.access.of(offset, width) == Access::Plain;
         is_plain.then(|| Operand::Field(self.facts.field(entity, offset, instr.origin)))
     }
 

@@ -8,12 +8,13 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
+use multiprogs_dat::analysis::{Use, stem, union};
 use multiprogs_dat::{Body, Extents, Form, Function, Progs, Role, Statement, Type};
 use multiprogs_dat::{PARAMETERS, RESERVED_GLOBALS, RETURN, parameter};
 
+use super::Leftovers;
 use super::layout::Layout;
-use crate::link::{Use, stem, union};
-use crate::{Loaded, Vm};
+use crate::image::Loaded;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -31,7 +32,8 @@ bitflags::bitflags! {
     }
 }
 
-pub(crate) struct Survey {
+pub(super) struct Survey {
+    pub(super) progs: Rc<Loaded>,
     pub(super) classes: Vec<Class>,
     /// The statements of each function; none if control may leave one other than by returning.
     pub(super) extents: Vec<Range<u32>>,
@@ -90,14 +92,26 @@ pub(super) fn parameter_homes(function: &Function) -> impl Iterator<Item = (u32,
     })
 }
 
-impl Vm {
-    pub(super) fn survey(&self, progs: &Loaded) -> Survey {
+impl Survey {
+    /// Adds to `leftovers` what the file's code can see of those, and to `variables` the globals
+    /// that it can write without naming them.
+    pub(super) fn new(
+        progs: Rc<Loaded>,
+        leftovers: &mut Leftovers,
+        variables: &mut Vec<Range<u32>>,
+    ) -> Survey {
         let dat = &progs.dat;
         let extents = extents(dat).unwrap_or_default();
-        let mut surveyor = Surveyor::new(progs);
-        for word in addressed(progs, &extents).into_iter().flatten() {
+        let mut surveyor = Surveyor::new(&progs);
+        for word in addressed(&progs, &extents).into_iter().flatten() {
             surveyor.classes[word as usize] |= Class::ADDRESSED;
-            self.make_variable(progs.address(word)..progs.address(word) + 1);
+            match (variables.last_mut(), progs.address(word)) {
+                (Some(last), address) if last.end == address => last.end += 1,
+                (_, address) => variables.push(address..address + 1),
+            }
+        }
+        if progs.uses[0].contains(Use::WRITTEN) {
+            variables.push(0..1);
         }
         let code = || dat.functions.iter().zip(extents.iter().cloned()).filter(|f| !f.1.is_empty());
         code().for_each(|(function, extent)| surveyor.find_foreign_writes(function, extent));
@@ -105,15 +119,13 @@ impl Vm {
         surveyor.settle_copies();
         let lasting = |word: &u32| surveyor.classes[*word as usize].contains(Class::LASTING);
         let read = (RETURN..RESERVED_GLOBALS).filter(lasting).map(|word| 1 << word).sum();
-        let read = if extents.is_empty() { (1 << RESERVED_GLOBALS) - 2 } else { read };
-        self.note_leftovers(read, surveyor.unset, surveyor.reachable_parameters());
+        leftovers.read |= if extents.is_empty() { (1 << RESERVED_GLOBALS) - 2 } else { read };
+        leftovers.unset |= surveyor.unset;
+        leftovers.reachable |= surveyor.reachable_parameters();
 
         let Surveyor { classes, mut crossings, .. } = surveyor;
         crossings.sort_unstable();
-        if progs.uses[0].contains(Use::WRITTEN) {
-            self.make_variable(0..1);
-        }
-        Survey { classes, crossings, layouts: vec![OnceCell::new(); extents.len()], extents }
+        Survey { classes, crossings, layouts: vec![OnceCell::new(); extents.len()], extents, progs }
     }
 }
 

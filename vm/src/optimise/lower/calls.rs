@@ -3,10 +3,10 @@
 use multiprogs_dat::{Form, RESERVED_GLOBALS, RETURN, Role, parameter};
 
 use super::{Lowering, Scope};
-use crate::execute::{Direct, Routine};
-use crate::optimise::survey::parameter_mask;
+use crate::image::{Direct, Intrinsic, Routine};
+use crate::optimise::survey::{Survey, parameter_mask};
 use crate::optimise::{Calc, CallSite, Effort, Kind, Operand, Slot, Target};
-use crate::{Func, Intrinsic, Techniques};
+use crate::{Func, Techniques};
 
 /// How many inlined functions may lie inside one another.
 pub(crate) const MAX_INLINE_DEPTH: u32 = 4;
@@ -60,14 +60,14 @@ impl Lowering<'_> {
 
     fn bound(&self, function: Operand) -> Option<Direct> {
         let Operand::Constant([func, ..]) = function else { return None };
-        self.vm.direct(Func(func), self.progs)
+        self.image.direct(Func(func), self.progs)
     }
 
     fn inlinable(&self, intrinsic: Option<Intrinsic>, count: u8) -> Option<Intrinsic> {
         let has_argument = |intrinsic: &Intrinsic| count > 0 || *intrinsic == Intrinsic::Random;
         intrinsic
             .filter(has_argument)
-            .filter(|_| self.vm.config.techniques.contains(Techniques::INLINING))
+            .filter(|_| self.image.config.techniques.contains(Techniques::INLINING))
     }
 
     fn intrinsic(&mut self, intrinsic: Intrinsic) -> u32 {
@@ -92,7 +92,7 @@ impl Lowering<'_> {
         if scope.call.is_some() {
             return true;
         }
-        if !self.vm.config.techniques.contains(Techniques::INLINING)
+        if !self.image.config.techniques.contains(Techniques::INLINING)
             || self.body.instrs.len() >= FULL
         {
             return false;
@@ -104,25 +104,27 @@ impl Lowering<'_> {
         };
         let fits = self.fits(callee, &mut { limit }, 1).is_some();
         let is_near = |size| size <= INLINE_WHEN_HOT as usize && limit < INLINE_WHEN_HOT;
+        let size = |survey: &Survey| Some(survey.extents.get(callee.index as usize)?.len());
         self.body.would_inline_more |=
-            !fits && callee.extent().is_some_and(|extent| is_near(extent.len()));
+            !fits && self.optimiser.survey_of(callee).and_then(size).is_some_and(is_near);
         fits
     }
 
     /// Takes the size of a function and all that it calls from `room`, if that leaves no real call.
     fn fits(&self, routine: &Routine, room: &mut u32, depth: u32) -> Option<()> {
         let (progs, function) = (&routine.progs, routine.function());
-        let extent = routine.extent()?;
+        let survey = self.optimiser.survey_of(routine)?;
+        let extent = survey.extents.get(routine.index as usize)?;
         *room = room.checked_sub(extent.len() as u32).filter(|_| depth <= MAX_INLINE_DEPTH)?;
         for statement in &progs.dat.statements[extent.start as usize..extent.end as usize] {
             match statement.op.form() {
                 Form::Call { count, .. } => {
-                    let func = self.vm.memory.word(self.constant_address(
-                        progs,
+                    let func = self.image.memory.word(self.constant_address(
+                        survey,
                         statement.operands[0],
                         1,
                     )?);
-                    match self.vm.direct(Func(func), self.progs)? {
+                    match self.image.direct(Func(func), self.progs)? {
                         Direct::Code(callee) => self.fits(&callee, room, depth + 1)?,
                         Direct::Builtin(_, builtin) => {
                             self.inlinable(builtin.intrinsic, count)?;
@@ -131,7 +133,8 @@ impl Lowering<'_> {
                 }
                 // The host is told which addon stored in a watched field.
                 Form::StorePointer(..) | Form::StoreField(_) | Form::UpdatePointer { .. }
-                    if progs.id != self.progs && self.vm.memory.entities.access.is_watching() =>
+                    if progs.id != self.progs
+                        && self.image.memory.entities.access.is_watching() =>
                 {
                     return None;
                 }
@@ -139,12 +142,12 @@ impl Lowering<'_> {
                 _ => {}
             }
         }
-        (routine.layout()?.private.len() == function.locals().len()).then_some(())
+        (survey.layout(routine.index)?.private.len() == function.locals().len()).then_some(())
     }
 
     fn inline(&mut self, caller: &mut Scope, at: u32, routine: Routine) -> Option<u32> {
-        let layout = routine.layout()?;
-        let mut callee = self.scope(routine, layout, Some(self.origin));
+        let layout = self.optimiser.survey_of(&routine)?.layout(routine.index)?;
+        let mut callee = self.scope(routine, layout, Some(self.origin))?;
         // Repeating the use of the result at each return lets it merge with what is returned.
         let next = caller.statement(at + 1);
         let takes_result = matches!(next.op.form(), Form::Move(_) | Form::Branch(..))

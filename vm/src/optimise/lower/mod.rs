@@ -5,7 +5,6 @@ mod calls;
 mod operands;
 mod pointers;
 
-use std::ops::Range;
 use std::rc::Rc;
 
 use multiprogs_dat::{Cast, Form, Op, Operation, RETURN, Statement, Test, parameter};
@@ -14,38 +13,35 @@ pub(crate) use calls::MAX_INLINE_DEPTH;
 use operands::Temporary;
 
 use super::layout::Layout;
-use super::survey::{is_argument_copy, parameter_homes};
-use super::{Body, Calc, Effort, FieldOf, Instr, Kind, Label, Operand, Origin, Slot, bits};
-use crate::execute::Routine;
-use crate::link::StateSlots;
+use super::survey::{Survey, is_argument_copy, parameter_homes};
+use super::{Body, Calc, FieldOf, Instr, Kind, Label, Operand, Optimiser, Origin, Slot, bits};
+use crate::image::{Image, Intrinsic, Routine, StateSlots};
 use crate::memory::Access;
-use crate::{Intrinsic, ProgsId, Site, Value, Vm};
+use crate::{ProgsId, Site, Value};
 
 const RETURN_MASK: u32 = 0b111 << RETURN;
 
-pub(super) fn lower(vm: &Vm, routine: &Routine, from: Option<u32>, effort: Effort) -> Option<Body> {
-    let layout = routine.progs.survey.get()?.passing_layout(&routine.progs, routine.index)?;
-    let leftovers = vm.leftovers.observable();
-    let [instrs, spare] = vm.spare_instrs.take();
-    let body = Body {
-        instrs,
-        spare,
-        has_loops: true,
-        effort,
-        would_inline_more: false,
-        calls: Vec::new(),
-        kept: 0,
-        registers: Body::LOCALS,
-        labels: 0,
-        local_registers: layout.private.len() as u32,
-        locals_in_place: if layout.private.is_empty() { routine.local_addresses() } else { 0..0 },
-        is_local: Vec::new(),
-        returns: RETURN_MASK | leftovers,
-        origins: Vec::with_capacity(2 * layout.extent.len()),
-        assumptions: Vec::with_capacity(2 * layout.extent.len()),
-    };
-    let mut lowering = Lowering { vm, body, leftovers, progs: routine.progs.id, origin: Origin(0) };
-    let mut scope = lowering.scope(routine.clone(), layout, None);
+/// Fills an empty body.
+pub(super) fn lower(
+    optimiser: &Optimiser,
+    image: &Image,
+    routine: &Routine,
+    from: Option<u32>,
+    mut body: Body,
+) -> Option<Body> {
+    let layout = optimiser.survey_of(routine)?.passing_layout(routine.index)?;
+    let leftovers = optimiser.leftovers.observable();
+    body.has_loops = true;
+    body.local_registers = layout.private.len() as u32;
+    if layout.private.is_empty() {
+        body.locals_in_place = routine.local_addresses();
+    }
+    body.returns = RETURN_MASK | leftovers;
+    body.origins.reserve(2 * layout.extent.len());
+    body.assumptions.reserve(2 * layout.extent.len());
+    let progs = routine.progs.id;
+    let mut lowering = Lowering { optimiser, image, body, leftovers, progs, origin: Origin(0) };
+    let mut scope = lowering.scope(routine.clone(), layout, None)?;
     match from {
         Some(head) => lowering.join(&mut scope, head),
         None => lowering.enter(&mut scope)?,
@@ -59,27 +55,9 @@ pub(super) fn lower(vm: &Vm, routine: &Routine, from: Option<u32>, effort: Effor
     Some(body)
 }
 
-impl Routine {
-    fn layout(&self) -> Option<Rc<Layout>> {
-        self.progs.survey.get()?.layout(&self.progs, self.index)
-    }
-
-    fn extent(&self) -> Option<&Range<u32>> {
-        self.progs.survey.get()?.extents.get(self.index as usize)
-    }
-
-    /// Whether a single call of it may take long.
-    pub(crate) fn has_loop(&self) -> bool {
-        let first = self.function().first_statement as usize;
-        let statements = self.progs.dat.statements[first..].iter();
-        let mut own =
-            statements.take_while(|statement| statement.op != multiprogs_dat::Opcode::DONE);
-        own.any(|statement| statement.target(0).is_some_and(|distance| distance as i32 <= 0))
-    }
-}
-
 struct Lowering<'a> {
-    vm: &'a Vm,
+    optimiser: &'a Optimiser,
+    image: &'a Image,
     body: Body,
     /// The reserved registers in which someone may look for what an earlier call left.
     leftovers: u32,
@@ -89,7 +67,8 @@ struct Lowering<'a> {
 }
 
 /// A function being lowered: the body's own, or one that is inlined.
-struct Scope {
+struct Scope<'a> {
+    survey: &'a Survey,
     routine: Routine,
     layout: Rc<Layout>,
     first_local: Slot,
@@ -106,7 +85,7 @@ struct Scope {
 /// Emits what follows a return.
 type Exit<'a> = dyn FnMut(&mut Lowering) -> Option<()> + 'a;
 
-impl Scope {
+impl Scope<'_> {
     fn statement(&self, at: u32) -> Statement {
         self.routine.progs.dat.statements[at as usize]
     }
@@ -117,12 +96,18 @@ impl Scope {
     }
 }
 
-impl Lowering<'_> {
-    fn scope(&mut self, routine: Routine, layout: Rc<Layout>, call: Option<Origin>) -> Scope {
+impl<'a> Lowering<'a> {
+    fn scope(
+        &mut self,
+        routine: Routine,
+        layout: Rc<Layout>,
+        call: Option<Origin>,
+    ) -> Option<Scope<'a>> {
         let first_local = self.body.new_registers(layout.private.len() as u32);
         self.body.is_local.resize(first_local.index() as usize, false);
         self.body.is_local.resize(self.body.registers as usize, true);
-        Scope {
+        Some(Scope {
+            survey: self.optimiser.survey_of(&routine)?,
             first_local,
             first_temporary: self.body.new_registers(layout.temporaries.len() as u32),
             temporaries: vec![Temporary::default(); layout.temporaries.len()],
@@ -131,7 +116,7 @@ impl Lowering<'_> {
             routine,
             layout,
             call,
-        }
+        })
     }
 
     fn emit(&mut self, kind: Kind, to: Operand, args: &[Operand]) {
@@ -358,7 +343,7 @@ impl Lowering<'_> {
     }
 
     fn state(&mut self, scope: &mut Scope, frame: u32, think: u32) -> Option<()> {
-        let (slots, entities) = (&self.vm.linker.state, &self.vm.memory.entities);
+        let (slots, entities) = (&self.image.state, &self.image.memory.entities);
         let fields = [slots.frame, slots.think, slots.nextthink];
         fields.iter().all(|&field| entities.access.of(field, 1) == Access::Plain).then_some(())?;
         let entity = Slot::global(StateSlots::SELF);

@@ -3,9 +3,10 @@
 use multiprogs_dat::{RESERVED_GLOBALS, RETURN};
 
 use super::{Lowering, Scope};
-use crate::link::Use;
+use crate::Techniques;
+use crate::optimise::survey::Survey;
 use crate::optimise::{Kind, Operand, Slot};
-use crate::{Loaded, Techniques};
+use multiprogs_dat::analysis::Use;
 
 /// What the statements so far, in file order, have done with a temporary.
 #[derive(Clone, Copy, Default)]
@@ -19,7 +20,7 @@ pub(super) struct Temporary {
     is_parameter: bool,
 }
 
-impl Scope {
+impl Scope<'_> {
     fn temporary(&self, word: u32) -> Option<usize> {
         let temporaries = &self.layout.temporaries;
         let is_among = (*temporaries.first()?..=*temporaries.last()?).contains(&word);
@@ -65,11 +66,9 @@ impl Scope {
                 first_is_scalar && !later.is_unread && !later.is_parameter
             }
             None => {
-                let progs = &self.routine.progs;
                 let is_ours = self.routine.function().locals().contains(&word)
                     || self.layout.in_place.contains(&word);
-                !is_ours
-                    && progs.survey.get().is_some_and(|survey| survey.is_transient(progs, word))
+                !is_ours && self.survey.is_transient(word)
             }
         }
     }
@@ -80,25 +79,28 @@ impl Lowering<'_> {
     ///
     /// A function variable counts until a statement that writes it is translated, as the reference
     /// engine announces its writes. So a hook calls what it replaced as directly as anything else.
-    pub(super) fn constant_address(&self, progs: &Loaded, first: u32, width: u8) -> Option<u32> {
+    pub(super) fn constant_address(&self, survey: &Survey, first: u32, width: u8) -> Option<u32> {
+        let progs = &survey.progs;
         let uses = progs.uses.get(first as usize..first as usize + usize::from(width))?;
         let address = progs.address(first);
         let is_settled = || {
             width == 1
                 && progs.is_function_variable(first)
-                && progs.survey.get().is_some_and(|survey| !survey.is_transient(progs, first))
-                && self.vm.memory.word(address) != 0
+                && !survey.is_transient(first)
+                && !self.body.assigned.contains(&address)
+                && self.image.memory.word(address) != 0
         };
-        let is_constant = self.vm.config.techniques.contains(Techniques::CONSTANTS)
+        let is_constant = self.image.config.techniques.contains(Techniques::CONSTANTS)
             && (!uses.iter().any(|flags| flags.contains(Use::WRITTEN)) || is_settled())
-            && (address..address + u32::from(width)).all(|address| self.vm.may_assume(address));
+            && (address..address + u32::from(width))
+                .all(|address| self.image.memory.constancy.may_assume(address));
         is_constant.then_some(address)
     }
 
     fn constant(&mut self, scope: &Scope, first: u32, width: u8) -> Option<Operand> {
-        let address = self.constant_address(&scope.routine.progs, first, width)?;
+        let address = self.constant_address(scope.survey, first, width)?;
         self.body.assumptions.extend(address..address + u32::from(width));
-        Some(Operand::Constant(self.vm.memory.read(address, width.into())))
+        Some(Operand::Constant(self.image.memory.read(address, width.into())))
     }
 
     pub(super) fn source(&mut self, scope: &mut Scope, first: u32, width: u8) -> Option<Operand> {
@@ -144,7 +146,7 @@ impl Lowering<'_> {
         for word in
             (first..first + u32::from(width)).filter(|&word| progs.is_function_variable(word))
         {
-            self.vm.make_variable(progs.address(word)..progs.address(word) + 1);
+            self.body.assigned.push(progs.address(word));
         }
         scope.slot(first, width).map(Operand::Slot)
     }

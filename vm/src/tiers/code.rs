@@ -1,0 +1,73 @@
+//! One function's optimised code, with what it takes to leave that for the reference engine.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use super::Backend;
+use crate::execute::{Machine, Ran};
+use crate::image::{HookRole, Routine};
+use crate::optimise::{Body, CallSite, Origin};
+use crate::{Fault, Site};
+
+/// What every call needs comes first, so that it shares a cache line.
+#[repr(C)]
+pub(crate) struct Code<B: Backend> {
+    pub role: Cell<HookRole>,
+    pub parameters: u8,
+    pub is_invalid: Cell<bool>,
+    pub(super) would_inline_more: bool,
+    /// The addresses of its locals, if they stay in their globals. Every call must restore those.
+    pub locals_in_place: Range<u32>,
+    pub compiled: B::Compiled,
+    pub routine: Routine,
+    /// They keep alive the builtins that the code points to.
+    pub calls: Box<[CallSite]>,
+    origins: Box<[(Site, Option<Origin>)]>,
+    assumptions: Box<[u32]>,
+}
+
+impl<B: Backend> Code<B> {
+    pub(super) fn new(
+        machine: &Machine,
+        routine: &Routine,
+        body: Body,
+        compiled: B::Compiled,
+    ) -> Code<B> {
+        Code {
+            role: Cell::new(machine.hook_role(routine)),
+            parameters: routine.function().parameters().len() as u8,
+            is_invalid: Cell::new(false),
+            would_inline_more: body.would_inline_more,
+            locals_in_place: body.locals_in_place,
+            compiled,
+            routine: routine.clone(),
+            calls: body.calls.into(),
+            origins: body.origins.into(),
+            assumptions: body.assumptions.into(),
+        }
+    }
+
+    /// Whether it took the global at `address` for a constant.
+    pub(super) fn assumes(&self, address: u32) -> bool {
+        self.assumptions.contains(&address)
+    }
+
+    /// Gives a fault the stack of this code at `origin`, inlined functions included.
+    pub fn locate(&self, machine: &Machine, origin: Origin, fault: Fault) -> Fault {
+        let chain = std::iter::successors(Some(origin), |inner| self.origins[inner.0 as usize].1);
+        machine.locate(fault, chain.map(|origin| self.origins[origin.0 as usize].0))
+    }
+
+    /// Finishes on the reference engine a function that was invalidated during `call`.
+    /// `local` gives the value of each word that the call [keeps](CallSite::kept).
+    pub fn deoptimise(
+        &self,
+        machine: &Machine,
+        call: &CallSite,
+        local: impl Fn(u32) -> u32,
+    ) -> Ran {
+        let first = self.routine.function().first_local;
+        let kept = call.kept_words().map(|word| (first + word, local(word)));
+        machine.interpret_from(&self.routine, call.site.statement + 1, kept)
+    }
+}
