@@ -103,8 +103,16 @@ impl Game {
 
     /// Runs `ClientKill` for a player who is alive.
     pub fn client_kill(&self, client: Entity) -> Result<(), Fault> {
-        let is_alive = self.vm.load(client, self.fields.health) > 0.0;
-        self.enter_client(client, is_alive.then_some(self.entry_points.client_kill), None)
+        let (vm, fields) = (&self.vm, &self.fields);
+        let is_alive = || vm.load(client, fields.health) > 0.0;
+        let standing = || (vm.load(client, fields.origin), vm.load(client, fields.frags));
+        let before = standing();
+        self.enter_client(client, is_alive().then_some(self.entry_points.client_kill), None)?;
+        // A mod that refuses a suicide leaves the player as it was.
+        if is_alive() && standing() != before {
+            self.engine.respawned_by_suicide(self, client, before.0);
+        }
+        Ok(())
     }
 
     /// Runs `PlayerPreThink`, before a client moves.

@@ -18,5 +18,5 @@ mod server;
 pub use bounds::Bounds;
 pub use server::{
     Channel, Effect, EffectKind, Error, Event, Events, Figure, Happening, Library, MAX_CLIENTS,
-    Options, Player, Prepare, Server, Sight, StateHash,
+    Options, Party, Player, Prepare, Server, Sight, StateHash,
 };

@@ -139,7 +139,8 @@ fn quakec_can_keep_bots_of_its_own_in_unused_client_slots() {
     let scores: Vec<_> =
         game.server.players().into_iter().map(|it| (it.name, it.frags, it.deaths)).collect();
     assert_eq!(scores, [("Squatter".to_owned(), 3, 1)]);
-    assert!(game.happenings.contains(&Happening::Kill { killer: None, victim: "Squatter".into() }));
+    let is_its_death = |what: &Happening| matches!(what, Happening::Kill { killer: None, victim } if victim.name == "Squatter");
+    assert!(game.happenings.iter().any(is_its_death));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 use multiprogs_dat::Progs;
-use multiprogs_game::{Game, plain_text};
+use multiprogs_game::Game;
 use multiprogs_sim::files::open_progs;
 use multiprogs_sim::{Channel, Events, Happening, Server};
 
@@ -125,10 +125,9 @@ impl Program {
     }
 
     fn play(&self, args: &MatchArgs, watcher: &Rc<dyn Watcher>) -> Result<()> {
-        let (mut options, schedule) = args.set_up()?;
+        let (mut options, schedule) = args.set_up(self.events.clone())?;
         let told = watcher.clone();
         options.prepare = Some(Box::new(move |game| told.prepare(game)));
-        options.events = self.events.clone();
         schedule.play(&mut Server::start(options)?, |_| {
             self.pass_on(&**watcher);
             ensure!(!watcher.has_seen_enough(), "the match was broken off");
@@ -141,7 +140,7 @@ impl Program {
         for event in self.events.take() {
             match event.what {
                 Happening::Line(Channel::Console | Channel::Broadcast, line) => {
-                    watcher.show(Said::Text(&(plain_text(&line) + "\n")));
+                    watcher.show(Said::Text(&(self.events.text(&line) + "\n")));
                 }
                 Happening::Warning(text) => watcher.show(Said::Warning(&printable(&text))),
                 // A watcher ends a match by making its QuakeC fail.

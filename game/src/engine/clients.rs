@@ -21,6 +21,9 @@ pub trait ClientHost {
     /// full or cannot yet. The parm globals hold the bot's parms. The engine prepares the entity as
     /// it would a person's, but leaves `ClientConnect` and `PutClientInServer` to the game.
     fn add_bot(&self, game: &Game, name: &[u8]) -> Result<Option<u32>, Fault>;
+    /// Tells of a player whom `ClientKill` has sent straight back into the game, as id's does.
+    /// No field shows that death afterwards.
+    fn respawned_by_suicide(&self, _game: &Game, _client: Entity, _from: Vector) {}
     /// Throws a person or a bot out, calling [`Game::client_disconnect`] now or soon after.
     fn drop_client(&self, game: &Game, client: Entity) -> Result<(), Fault>;
 }

@@ -275,6 +275,10 @@ impl ClientHost for Level {
         Ok(index)
     }
 
+    fn respawned_by_suicide(&self, game: &Game, client: Entity, from: Vector) {
+        self.count_suicide(self.edict(game, client), from.into());
+    }
+
     fn drop_client(&self, game: &Game, client: Entity) -> Result<(), Fault> {
         self.dismiss(game, client)
     }

@@ -7,7 +7,8 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 use multiprogs_dat::{Said, shortened};
 
-use super::{Effect, Player};
+use super::alphabet::Alphabet;
+use super::{Effect, Party, Player};
 
 /// Text with no newline becomes a line of its own at this length.
 const MAX_LINE: usize = 64 << 10;
@@ -35,9 +36,9 @@ pub enum Happening {
     /// A player died.
     Kill {
         /// Who scored by it, unless it was the victim's own doing or the map's.
-        killer: Option<String>,
+        killer: Option<Party>,
         /// Who died.
-        victim: String,
+        victim: Party,
     },
     /// An entity made a sound.
     Sound {
@@ -76,6 +77,7 @@ pub struct Events(Rc<RefCell<Queue>>);
 
 #[derive(Default)]
 struct Queue {
+    alphabet: Alphabet,
     now: f64,
     waiting: Vec<Event>,
     waiting_bytes: usize,
@@ -106,6 +108,16 @@ impl Events {
     /// An event of the present moment.
     pub fn stamp(&self, what: Happening) -> Event {
         Event { time: self.0.borrow().now, what }
+    }
+
+    /// Notes something that the owner has typed, so that its letters come back as they were.
+    pub fn note_typed(&self, text: &str) {
+        self.0.borrow_mut().alphabet.learn(text);
+    }
+
+    /// Bytes from this match as text that is safe for a terminal.
+    pub fn text(&self, bytes: &[u8]) -> String {
+        self.0.borrow().alphabet.read(bytes)
     }
 
     pub(super) fn set_time(&self, now: f64) {

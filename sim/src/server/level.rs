@@ -87,7 +87,7 @@ impl Level {
         self.physics.run_entities(game, self.client_slots, |slot| self.run_client(slot))?;
         self.physics.publish_time(game);
         game.end_frame()?;
-        self.referee.borrow_mut().watch(self.edict(game, Entity::WORLD), &self.host.events);
+        self.count_deaths(game);
         self.physics.time.update(|time| time + step);
         Ok(())
     }

@@ -3,6 +3,7 @@
 //! Nothing here reads a clock or an unseeded random number, so the same [`Options`] always give
 //! the same match.
 
+mod alphabet;
 mod console;
 mod effects;
 mod engine;
@@ -18,7 +19,7 @@ mod table;
 use std::rc::Rc;
 
 use multiprogs_game::{Game, Settings};
-use multiprogs_vm::{Config, Entity, Fault};
+use multiprogs_vm::{Config, Fault};
 
 pub use effects::{Effect, EffectKind};
 pub use events::{Channel, Event, Events, Happening};
@@ -27,7 +28,7 @@ use host::{Carry, Host, MapChange, Seat};
 use level::Level;
 pub use library::Library;
 use library::LoadedMap;
-pub use players::Player;
+pub use players::{Party, Player};
 pub use scene::{Figure, Sight};
 
 use crate::bsp::Bsp;
@@ -165,6 +166,7 @@ impl Server {
     fn play_frame(&mut self) -> Result<(), Fault> {
         self.run_script()?;
         if self.has_quit {
+            self.level.count_deaths(&self.game);
             return Ok(());
         }
         if let Some(change) = self.host.next_map.take() {
@@ -219,7 +221,7 @@ impl Server {
 
     /// The scoreboard, best first.
     pub fn players(&self) -> Vec<Player> {
-        self.level.referee.borrow().players(self.level.edict(&self.game, Entity::WORLD))
+        self.level.players(&self.game)
     }
 
     /// A digest of every entity field and saved global, at each whole second so far and now.
@@ -236,6 +238,7 @@ impl Server {
 
     /// Ends the present map and starts another. Only a fault leads to one without addons.
     fn begin(&mut self, map: &LoadedMap, carry: Carry, with_addons: bool) -> Result<(), Fault> {
+        self.level.count_deaths(&self.game);
         self.host.events.finish_lines();
         self.host.events.push(Happening::MapEnded(self.players()));
         self.level.close(&self.game, carry)?;

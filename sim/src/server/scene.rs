@@ -20,10 +20,10 @@ pub struct Sight {
 }
 
 /// The kinds of thing that matter to the course of a match.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Figure {
-    /// A living player of this name.
-    Player(String),
+    /// A living player.
+    Player,
     /// A living monster.
     Monster,
     /// A missile.
@@ -47,9 +47,7 @@ fn sight(entity: Edict<'_>) -> Option<Sight> {
     let has_model = !entity.text(entity.game.fields.model).is_empty();
     let flies = [MoveType::Fly, MoveType::FlyMissile, MoveType::Bounce, MoveType::BounceMissile];
     let figure = match entity.solid() {
-        _ if players::is_playing(entity) => {
-            (entity.health() > 0.0).then(|| Figure::Player(players::name(entity)))?
-        }
+        _ if players::is_playing(entity) => (entity.health() > 0.0).then_some(Figure::Player)?,
         Solid::Not => return None,
         _ if !has_model => return None,
         Solid::Bsp => Figure::Brush(entity.physics.space.own_model_at(entity.modelindex())?),

@@ -3,8 +3,7 @@
 
 use std::io::{self, Write};
 
-use multiprogs_game::plain_text;
-use multiprogs_sim::{Channel, Effect, Event, Happening, Player, Server};
+use multiprogs_sim::{Channel, Effect, Event, Events, Happening, Player, Server};
 use serde_json::{Value, json};
 
 use super::Report;
@@ -13,12 +12,13 @@ const OPENING: &str = "{\"events\":[";
 
 pub struct Json<W> {
     out: W,
+    source: Events,
     is_open: bool,
 }
 
 impl<W: Write> Json<W> {
-    pub fn new(out: W) -> Self {
-        Self { out, is_open: false }
+    pub fn new(out: W, source: Events) -> Self {
+        Self { out, source, is_open: false }
     }
 }
 
@@ -30,7 +30,7 @@ impl<W: Write> Report for Json<W> {
     fn events(&mut self, events: &[Event]) -> io::Result<()> {
         for event in events {
             super::complain(&event.what)?;
-            let mut object = happening(&event.what);
+            let mut object = happening(&event.what, &self.source);
             object["time"] = milliseconds(event.time);
             let lead = if std::mem::replace(&mut self.is_open, true) { "," } else { OPENING };
             write!(self.out, "{lead}{object}")?;
@@ -64,26 +64,26 @@ impl<W: Write> Report for Json<W> {
     }
 }
 
-fn happening(what: &Happening) -> Value {
+fn happening(what: &Happening, source: &Events) -> Value {
     match what {
         Happening::MapStarted(name) => json!({"type": "map", "name": name}),
         Happening::MapEnded(scores) => json!({"type": "scores", "players": players(scores)}),
         Happening::Line(channel, text) => {
             let to =
-                |kind, client| json!({"type": kind, "client": client, "text": plain_text(text)});
+                |kind, client| json!({"type": kind, "client": client, "text": source.text(text)});
             match channel {
-                Channel::Console => json!({"type": "console", "text": plain_text(text)}),
-                Channel::Broadcast => json!({"type": "broadcast", "text": plain_text(text)}),
+                Channel::Console => json!({"type": "console", "text": source.text(text)}),
+                Channel::Broadcast => json!({"type": "broadcast", "text": source.text(text)}),
                 Channel::Client(slot) => to("print", slot),
                 Channel::Screen(slot) => to("centerprint", slot),
                 Channel::Command(slot) => to("command", slot),
             }
         }
         Happening::Kill { killer, victim } => {
-            json!({"type": "kill", "killer": killer, "victim": victim})
+            json!({"type": "kill", "killer": killer.as_ref().map(|it| &it.name), "victim": victim.name})
         }
         Happening::Sound { entity, sample } => {
-            json!({"type": "sound", "entity": entity, "sample": plain_text(sample)})
+            json!({"type": "sound", "entity": entity, "sample": source.text(sample)})
         }
         Happening::Effect(Effect { kind, at, to }) => {
             json!({"type": kind.name(), "at": at.to_array(), "to": to.map(|to| to.to_array())})
@@ -94,7 +94,11 @@ fn happening(what: &Happening) -> Value {
 }
 
 pub fn players(players: &[Player]) -> Value {
-    let object = |Player { slot, name, frags, deaths }: &Player| json!({"name": name, "frags": frags, "deaths": deaths, "slot": slot});
+    let object = |Player { slot, name, frags, deaths, team }: &Player| {
+        let mut object = json!({"name": name, "frags": frags, "deaths": deaths, "slot": slot});
+        team.as_ref().inspect(|team| object["team"] = json!(team));
+        object
+    };
     players.iter().map(object).collect()
 }
 

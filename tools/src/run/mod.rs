@@ -15,7 +15,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use multiprogs_game::Game;
 use multiprogs_sim::{Channel, Event, Events, Happening, Server};
 
-use replay::Recorder;
+pub use replay::Recorder;
 pub use setup::MatchArgs;
 
 /// A match that is over sooner than this shows no progress bar.
@@ -59,24 +59,25 @@ struct Audience {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let out = BufWriter::new(io::stdout().lock());
+    let events = Events::default();
     let mut audience = Audience {
         report: if args.json {
-            Box::new(json::Json::new(out))
+            Box::new(json::Json::new(out, events.clone()))
         } else {
-            Box::new(text::Text::new(out))
+            Box::new(text::Text::new(out, events.clone()))
         },
         verbose: args.verbose,
-        recorder: args.replay.as_deref().map(Recorder::new).transpose()?,
+        recorder: args.replay.map(|path| Recorder::new(&path, events.clone())).transpose()?,
         progress: ProgressBar::new(args.game.seconds as u64)
             .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} s, {eta} left")?),
-        events: Events::default(),
+        events,
         errors: Vec::new(),
     };
     let mut server = None;
     let outcome = audience.watch(&args.game, &mut server);
     audience.progress.finish_and_clear();
     audience.events.finish_lines();
-    audience.pass_on(None)?;
+    audience.pass_on(server.as_ref())?;
     match outcome {
         // Only the output fails in this way, and then there is nowhere to report to.
         Err(error) if error.is::<io::Error>() => return Err(error),
@@ -95,8 +96,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 impl Audience {
     /// The server is left in `slot`, for its scores count even if the mod faults.
     fn watch(&mut self, args: &MatchArgs, slot: &mut Option<Server>) -> Result<()> {
-        let (options, schedule) = args.set_up()?;
-        self.events = options.events.clone();
+        let (options, schedule) = args.set_up(self.events.clone())?;
         let server = slot.insert(Server::start(options)?);
         self.report.started(server)?;
         self.pass_on(Some(server))?;
@@ -112,6 +112,9 @@ impl Audience {
     }
 
     fn fail(&mut self, error: String) -> io::Result<()> {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note_error(&error);
+        }
         self.report.events(&[self.events.stamp(Happening::Error(error.clone()))])?;
         self.errors.push(error);
         Ok(())

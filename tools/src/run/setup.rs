@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use multiprogs_game::tokenize;
 use multiprogs_sim::files::{Base, GameFiles, ProgsFile, find_progs, open_progs};
-use multiprogs_sim::{MAX_CLIENTS, Options, arena};
+use multiprogs_sim::{Events, MAX_CLIENTS, Options, arena};
 
 use super::schedule::Schedule;
 use crate::files::{NamedFiles, find_file, open_mod};
@@ -74,7 +74,7 @@ impl MatchArgs {
     }
 
     /// Finds the files. Start a server with the options, and give it to [`Schedule::play`].
-    pub fn set_up(&self) -> Result<(Options, Schedule)> {
+    pub fn set_up(&self, events: Events) -> Result<(Options, Schedule)> {
         let main = self.find_mod()?;
         let bots = self.bots.or(main.is_none().then_some(DEFAULT_BOTS)).unwrap_or(0);
         let mut files = NamedFiles::in_game(main, self.game.as_deref().or(self.progs.as_deref()))?;
@@ -91,11 +91,16 @@ impl MatchArgs {
         }
         cvars.extend(self.set.iter().cloned());
 
+        let typed =
+            self.at.iter().map(|(_, line)| line).chain(self.set.iter().map(|(_, text)| text));
+        typed.for_each(|text| events.note_typed(text));
+
         let map = files.map(&self.map);
         let commands = self.at.iter().map(|(at, line)| Ok((*at, files.commands(line)?)));
         let commands = commands.collect::<Result<_>>()?;
         let NamedFiles { library, main, .. } = files;
-        let mut options = Options { library, main, addons, map, cvars, ..Options::default() };
+        let mut options =
+            Options { library, main, addons, map, cvars, events, ..Options::default() };
         self.vm.apply(&mut options.config);
         options.config.seed = self.seed;
         for (at, line) in self.at.iter().filter(|(at, _)| *at > self.seconds) {

@@ -2,19 +2,19 @@
 
 use std::io::{self, Write};
 
-use multiprogs_game::plain_text;
-use multiprogs_sim::{Channel, Event, Happening, Player, Server};
+use multiprogs_sim::{Channel, Event, Events, Happening, Player, Server};
 
 use super::Report;
 
 pub struct Text<W> {
     out: W,
+    source: Events,
     is_on_first_map: bool,
 }
 
 impl<W: Write> Text<W> {
-    pub fn new(out: W) -> Self {
-        Self { out, is_on_first_map: true }
+    pub fn new(out: W, source: Events) -> Self {
+        Self { out, source, is_on_first_map: true }
     }
 
     /// `obituaries` is set in a frame where someone died and the mod had something to say.
@@ -32,15 +32,17 @@ impl<W: Write> Text<W> {
                     Channel::Screen(slot) => format!("{time}  on the screen of {slot}: "),
                     Channel::Command(slot) => format!("{time}  command for {slot}: "),
                 };
-                writeln!(out, "{lead}{}", plain_text(text))
+                writeln!(out, "{lead}{}", self.source.text(text))
             }
             Happening::Kill { .. } if obituaries => Ok(()),
             Happening::Kill { killer: Some(killer), victim } => {
-                writeln!(out, "{time}  {killer} killed {victim}")
+                writeln!(out, "{time}  {} killed {}", killer.name, victim.name)
             }
-            Happening::Kill { killer: None, victim } => writeln!(out, "{time}  {victim} died"),
+            Happening::Kill { killer: None, victim } => {
+                writeln!(out, "{time}  {} died", victim.name)
+            }
             Happening::Sound { entity, sample } => {
-                writeln!(out, "{time}  sound from {entity}: {}", plain_text(sample))
+                writeln!(out, "{time}  sound from {entity}: {}", self.source.text(sample))
             }
             Happening::Effect(effect) => {
                 writeln!(out, "{time}  {} at {:.0}", effect.kind.name(), effect.at)
@@ -56,8 +58,9 @@ impl<W: Write> Text<W> {
         if !players.is_empty() {
             writeln!(self.out, "\n frags  deaths  player")?;
         }
-        for Player { name, frags, deaths, .. } in players {
-            writeln!(self.out, "{frags:6}  {deaths:6}  {name}")?;
+        for Player { name, frags, deaths, team, .. } in players {
+            let team = team.as_ref().map(|team| format!(" ({team})")).unwrap_or_default();
+            writeln!(self.out, "{frags:6}  {deaths:6}  {name}{team}")?;
         }
         Ok(())
     }

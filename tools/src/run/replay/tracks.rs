@@ -15,6 +15,7 @@ const LEAP: f32 = 200.0;
 type Point = (u64, Vec4);
 
 struct Track {
+    entity: u32,
     figure: Figure,
     points: Vec<Point>,
     /// The change in each millisecond as the last stretch began.
@@ -38,13 +39,13 @@ impl Tracks {
     pub fn sample(&mut self, time: u64, sights: Vec<Sight>) {
         let mut before = std::mem::take(&mut self.open);
         for Sight { entity, figure, origin, yaw } in sights {
-            let faces = matches!(figure, Figure::Player(_) | Figure::Monster);
+            let faces = matches!(figure, Figure::Player | Figure::Monster);
             let point = (time, origin.extend(if faces { yaw } else { 0.0 }));
             let mut track = match before.remove(&entity) {
-                Some(track) if track.continues_as(&figure, origin) => track,
+                Some(track) if track.continues_as(figure, origin) => track,
                 other => {
                     self.finished.extend(other);
-                    Track { figure, points: Vec::new(), course: None }
+                    Track { entity, figure, points: Vec::new(), course: None }
                 }
             };
             self.points += usize::from(track.extend(point));
@@ -59,9 +60,9 @@ impl Tracks {
 }
 
 impl Track {
-    fn continues_as(&self, figure: &Figure, origin: Vec3) -> bool {
+    fn continues_as(&self, figure: Figure, origin: Vec3) -> bool {
         let is_near = |(_, last): &Point| last.truncate().distance(origin) < LEAP;
-        self.figure == *figure && self.points.last().is_some_and(is_near)
+        self.figure == figure && self.points.last().is_some_and(is_near)
     }
 
     /// Moves the last point if the course has held, and otherwise adds one and says so.
@@ -79,13 +80,16 @@ impl Track {
 
     fn into_json(self) -> Value {
         let (kind, detail) = match self.figure {
-            Figure::Player(name) => ("player", json!(name)),
+            Figure::Player => ("player", json!(self.entity)),
             Figure::Brush(model) => ("brush", json!(model)),
             Figure::Monster => ("monster", Value::Null),
             Figure::Shot => ("shot", Value::Null),
             Figure::Item => ("item", Value::Null),
         };
-        let numbers = |&(time, at): &Point| [time as i64, at.x as i64, at.y as i64, at.w as i64];
+        let numbers = |&(time, at): &Point| {
+            let [x, y, z, yaw] = at.to_array().map(|number| number as i64);
+            (time, x, y, z, yaw)
+        };
         json!({"kind": kind, "detail": detail, "points": self.points.iter().map(numbers).collect::<Vec<_>>()})
     }
 }
@@ -95,10 +99,13 @@ fn a_track_keeps_its_corners_and_breaks_at_a_teleport() {
     let mut tracks = Tracks::default();
     let path = [[0, 0], [50, 0], [100, 0], [100, 50], [100, 100], [900, 900]];
     for (time, [x, y]) in (0..).step_by(10).zip(path) {
-        let origin = Vec3::new(x as f32, y as f32, 0.0);
+        let origin = Vec3::new(x as f32, y as f32, 7.0);
         tracks.sample(time, vec![Sight { entity: 1, figure: Figure::Shot, origin, yaw: 0.0 }]);
     }
     let tracks = tracks.into_json();
-    assert_eq!(tracks[0]["points"], json!([[0, 0, 0, 0], [20, 100, 0, 0], [40, 100, 100, 0]]));
-    assert_eq!(tracks[1]["points"], json!([[50, 900, 900, 0]]));
+    assert_eq!(
+        tracks[0]["points"],
+        json!([[0, 0, 0, 7, 0], [20, 100, 0, 7, 0], [40, 100, 100, 7, 0]])
+    );
+    assert_eq!(tracks[1]["points"], json!([[50, 900, 900, 7, 0]]));
 }
