@@ -64,6 +64,7 @@ impl Game {
         self.publish_bot_names();
         while let Some((bot, client)) = self.occupied_slots().find(|(_, client)| client.is_new) {
             self.seat(bot, Some(Client { is_new: false, ..client }));
+            self.restore_kept_fields(bot)?;
             let signs_of_life = [self.fields.health, self.fields.movetype];
             if signs_of_life.iter().all(|&field| self.vm.load(bot, field) == 0.0) {
                 self.keeping_self(|| {

@@ -129,10 +129,6 @@ impl Game {
             (b"impulse", [number, ..]) => {
                 vm.store(client, fields.impulse, f32::from(truncate(parse_float(number)) as u8));
             }
-            (b"+attack", _) => vm.store(client, fields.button0, 1.0),
-            (b"-attack", _) => vm.store(client, fields.button0, 0.0),
-            (b"+jump", _) => vm.store(client, fields.button2, 1.0),
-            (b"-jump", _) => vm.store(client, fields.button2, 0.0),
             (b"disconnect" | b"quit", _) => self.engine.drop_client(self, client)?,
             (b"cmd", _) => self.send_as(client, arguments(command))?,
             (b"color" | b"setinfo" | b"kill" | b"say" | b"say_team", _) => {
@@ -141,7 +137,11 @@ impl Game {
             (key, [value, ..]) if INFO_CVARS.iter().any(|cvar| cvar.as_bytes() == key) => {
                 self.change_own_info(client, key, value)?;
             }
-            _ => return Ok(consoles.with(client, |console| console.expand(&name))),
+            _ => {
+                return Ok(self.keyboards.press(client, &name)
+                    || consoles.with(client, |console| console.expand(&name))
+                    || self.turn_view(client, &name, rest));
+            }
         }
         Ok(true)
     }

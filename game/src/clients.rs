@@ -69,7 +69,9 @@ impl Game {
 
     /// Runs `SetChangeParms`, which fills [`Game::parms`] with what a client takes to the next map.
     pub fn set_change_parms(&self, client: Entity) -> Result<(), Fault> {
-        self.enter(self.entry_points.set_change_parms, client, ()).map(drop)
+        self.enter(self.entry_points.set_change_parms, client, ())?;
+        self.save_kept_fields(client);
+        Ok(())
     }
 
     /// Names a client and runs `ClientConnect`. The host has cleared its entity and set its parms.
@@ -82,6 +84,7 @@ impl Game {
         let name = self.vm.string(name)?;
         self.vm.store(client, self.fields.netname, name);
         self.seat(client, Some(Client { kind, name, owner: None, is_new: false }));
+        self.restore_kept_fields(client)?;
         let points = &self.entry_points;
         self.enter_client(client, Some(points.client_connect), Some(points.spectator_connect))
     }
@@ -98,6 +101,8 @@ impl Game {
         let result = self.keeping_self(|| self.enter_client(client, Some(player), Some(spectator)));
         self.seat(client, None);
         self.client_consoles.close(client);
+        self.keyboards.release_all(client);
+        self.forget_kept_fields(client);
         result
     }
 

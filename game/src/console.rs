@@ -24,6 +24,7 @@ impl Game {
             ["hooks", ..] => self.list_hooks(),
             ["edict", ref number @ ..] => self.edict_command(number.first().unwrap_or(&"")),
             ["profile", ref rest @ ..] => self.profile_command(rest),
+            ["place" | "field", ..] => self.entity_command(&tokenize(line))?,
             ["edicts", ..] => self.describe_entities(),
             ["edictcount", ..] => self.count_entities(),
             _ => {

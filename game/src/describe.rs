@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use multiprogs_dat::{Escaped, Quoted};
-use multiprogs_vm::{Entity, EntityRef, Field, FieldInfo, Type, Value, Variant, Vector};
+use multiprogs_vm::{Entity, EntityRef, FieldInfo, Type, Value, Variant, Vector};
 
 use crate::Game;
 
@@ -27,12 +27,7 @@ impl Game {
             return text + "FREE\n";
         }
         for field in fields.iter().filter(|field| !field.is_alias) {
-            let value = match field.ty {
-                Type::Vector => {
-                    Variant::new(self.vm.load::<Vector>(entity, Field::at(field.offset)))
-                }
-                _ => Variant::new(self.vm.load::<i32>(entity, Field::at(field.offset))),
-            };
+            let value = self.load_value(entity, field.ty, field.offset);
             if value != Variant::default() {
                 let name = Escaped(&field.name).to_string();
                 let _ = writeln!(text, "{name:<15} {}", self.describe_value(field.ty, value));

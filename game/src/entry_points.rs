@@ -75,7 +75,9 @@ impl Game {
         self.vm.end_frame();
         self.vm.set(self.globals.other, Entity::WORLD);
         self.enter(self.entry_points.start_frame, Entity::WORLD, ())?;
-        self.run_client_consoles()
+        self.run_client_consoles()?;
+        self.send_keys();
+        Ok(())
     }
 
     /// Runs `EndFrame`.

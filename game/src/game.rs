@@ -7,9 +7,11 @@ use multiprogs_dat::{Said, shortened};
 use multiprogs_vm::{Arguments, Config, Family, Fault, Func, NoticeKind, Variant, Vm};
 
 use crate::client_console::ClientConsoles;
+use crate::client_keys::Keyboards;
 use crate::clients::Client;
 use crate::entry_points::EntryPoints;
 use crate::files::OpenFiles;
+use crate::kept_fields::KeptFields;
 use crate::ownership::Ownership;
 use crate::precache::Precached;
 use crate::protocol::Streams;
@@ -56,6 +58,8 @@ pub struct Game {
     pub(crate) phase: Cell<Phase>,
     pub(crate) clients: Box<[Cell<Option<Client>>]>,
     pub(crate) client_consoles: ClientConsoles,
+    pub(crate) keyboards: Keyboards,
+    pub(crate) kept_fields: KeptFields,
     pub(crate) standing_addons: RefCell<Vec<String>>,
     pub(crate) precached: Precached,
     pub(crate) files: OpenFiles,
@@ -93,6 +97,8 @@ impl Game {
             phase: Cell::new(Phase::Init),
             clients: (0..settings.client_slots).map(|_| Cell::new(None)).collect(),
             client_consoles: ClientConsoles::default(),
+            keyboards: Keyboards::default(),
+            kept_fields: KeptFields::default(),
             standing_addons: RefCell::new(settings.addons.clone()),
             precached: Precached::default(),
             files: OpenFiles::default(),

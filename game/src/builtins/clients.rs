@@ -18,6 +18,7 @@ pub fn define(table: &Table) {
         game.spawn_client(name.0.as_deref().filter(|name| !name.is_empty()))
     });
     table.define(455, "clienttype", client_type);
+    table.define(0, "keepfield", Game::keep_field);
     table.define(0, "maxclients", |game: &Game| game.engine.max_clients() as f32);
 }
 

@@ -6,6 +6,7 @@ mod guards;
 mod hostile;
 mod misbehaving;
 mod netquake;
+mod players;
 mod quakeworld;
 mod reports;
 mod starting;
@@ -19,6 +20,7 @@ fn main() -> ExitCode {
         quakeworld::TESTS,
         netquake::TESTS,
         addons::TESTS,
+        players::TESTS,
         guards::TESTS,
         console::TESTS,
         hostile::TESTS,

@@ -1,7 +1,7 @@
 //! The console's commands. Those about addons and entities belong to the game.
 
 use bstr::ByteSlice;
-use multiprogs_game::{parse_float, plain_text, tokenize, without_bom};
+use multiprogs_game::{plain_text, tokenize, without_bom};
 use multiprogs_vm::{Entity, Fault};
 
 use super::host::{Carry, MapChange, Occupant};
@@ -129,29 +129,5 @@ impl Server {
             self.host.events.warn(format!("no client is called {}", plain_text(who)));
         }
         client.map_or(Ok(()), act)
-    }
-
-    /// Does what typing at a client's own console would.
-    fn act_as(&self, client: Entity, command: &[&[u8]]) -> Result<(), Fault> {
-        let (vm, fields) = (self.game.vm(), &self.game.fields);
-        match command {
-            [b"impulse", number] => vm.store(client, fields.impulse, parse_float(number)),
-            [b"+attack"] => vm.store(client, fields.button0, 1.0),
-            [b"-attack"] => vm.store(client, fields.button0, 0.0),
-            [b"say", words @ ..] => {
-                let text = words.join(&b' ');
-                if !self.game.client_say(client, &text, false)? {
-                    let name = vm.text(vm.load(client, fields.netname)).to_vec();
-                    self.echo(Channel::Broadcast, &[name, text].join(&b": "[..]));
-                }
-            }
-            _ => {
-                let line = command.join(&b' ');
-                if !self.game.client_command(client, &line)? {
-                    self.host.events.warn(format!("unknown client command: {}", plain_text(&line)));
-                }
-            }
-        }
-        Ok(())
     }
 }

@@ -212,7 +212,10 @@ impl ClientHost for Level {
                 events.print(Channel::Client(number(client)), text)
             }
             Message::Command { client, text } => {
-                events.print(Channel::Command(number(client)), text)
+                events.print(Channel::Command(number(client)), text);
+                if self.host.occupant(number(client)) == Some(Occupant::Person) {
+                    game.type_as(client, text).unwrap_or_else(|full| events.warn(full));
+                }
             }
             Message::CenterPrint { client, text } => {
                 events.push(Happening::Line(Channel::Screen(number(client)), text.to_vec()));

@@ -59,7 +59,7 @@ pub struct Seat {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Occupant {
-    /// Someone who joined from the console, and stands still.
+    /// Someone who joined from the console.
     Person,
     Bot,
 }

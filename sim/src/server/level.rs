@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use multiprogs_game::{BotCommand, ClientKind, Game, Map, MapFormat, Slots};
+use multiprogs_game::{ClientHost, ClientKind, Game, Map, MapFormat, Slots};
 use multiprogs_vm::{Entity, Family, Fault, Str};
 
 use super::effects::EffectReader;
@@ -94,11 +94,10 @@ impl Level {
 
     /// A slot with no client is left alone: bots that QuakeC moves by itself live in those.
     fn run_client(&self, client: Edict<'_>) -> Result<(), Fault> {
-        let command = match client.game.client_kind(client.id) {
-            None => return Ok(()),
-            Some(ClientKind::Bot) => client.game.bot_command(client.id),
-            Some(_) => BotCommand::default(),
-        };
+        if client.game.client_kind(client.id).is_none() {
+            return Ok(());
+        }
+        let command = client.game.bot_command(client.id);
         let mut legs = self.host.seat(client.index(), |seat| seat.legs).unwrap_or_default();
         client.begin_turn(&command)?;
         self.referee.borrow_mut().note_if_alive(client);
@@ -117,6 +116,9 @@ impl Level {
             None => game.set_new_parms()?,
         }
         self.host.seat(index, |seat| seat.parms = Some(game.parms()));
+        if let Some(colour) = seat.info.get(b"bottomcolor") {
+            self.set_info(game, client, b"bottomcolor", &colour);
+        }
         let name = seat.info.get(b"name").unwrap_or_default();
         game.client_connect(client, ClientKind::Player, &name)?;
         game.put_client_in_server(client)
@@ -155,7 +157,10 @@ impl Level {
             let old = self.host.seat(index, std::mem::take).unwrap_or_default();
             let parms = match carry {
                 _ if game.client_kind(client).is_none() => None,
-                Carry::Nothing => None,
+                Carry::Nothing => {
+                    game.forget_kept_fields(client);
+                    None
+                }
                 Carry::WhatTheyCameWith => old.parms,
                 Carry::WhatTheyHave => {
                     game.set_change_parms(client).map(|()| Some(game.parms()))?

@@ -14,6 +14,7 @@ mod level;
 mod library;
 mod players;
 mod scene;
+mod scripted;
 mod table;
 
 use std::rc::Rc;

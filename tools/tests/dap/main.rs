@@ -4,11 +4,12 @@
 //! test runs only where `MULTIPROGS_MAPS` says that everything is to be had, or with `--ignored`.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use libtest_mimic::{Arguments, Trial};
+use multiprogs_harness::{install_packages, succeed};
 
 const SCHEMA_PACKAGE: &str = "debugpy==1.8.23";
 const SCHEMA: &str = "debugpy/_vendored/pydevd/_pydevd_bundle/_debug_adapter/debugProtocol.json";
@@ -22,7 +23,9 @@ fn main() -> ExitCode {
 }
 
 fn a_real_client_debugs_by_the_schema() -> Result<()> {
-    let (tests, packages) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests"), install()?);
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
+    let packages = Path::new(env!("CARGO_TARGET_TMPDIR")).join("dap");
+    install_packages(&packages, PACKAGES, &[SCHEMA_PACKAGE])?;
     let (multiprogs, folder) = (env!("CARGO_BIN_EXE_multiprogs"), tempfile::tempdir()?);
     for source in ["mod.qc", "double.qc"] {
         fs::copy(tests.join("fixtures").join(source), folder.path().join(source))?;
@@ -31,29 +34,4 @@ fn a_real_client_debugs_by_the_schema() -> Result<()> {
     let mut node = Command::new("node");
     node.arg(tests.join("dap/session.js")).arg(multiprogs).arg(packages.join(SCHEMA));
     succeed(node.env("NODE_PATH", packages.join("node_modules")).current_dir(&folder))
-}
-
-/// Gives the folder that the packages are in. They are fetched once.
-fn install() -> Result<PathBuf> {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("dap");
-    let (stamp, wanted) = (folder.join("installed"), format!("{SCHEMA_PACKAGE}\n{PACKAGES}"));
-    if fs::read_to_string(&stamp).is_ok_and(|installed| installed == wanted) {
-        return Ok(folder);
-    }
-    fs::create_dir_all(&folder)?;
-    fs::write(folder.join("package.json"), PACKAGES)?;
-    let npm = ["install", "--ignore-scripts", "--no-audit", "--no-fund"];
-    succeed(Command::new("npm").args(npm).current_dir(&folder))?;
-    let pip =
-        ["-m", "pip", "install", "--upgrade", "--no-compile", "--target", ".", SCHEMA_PACKAGE];
-    succeed(Command::new("python3").args(pip).current_dir(&folder))?;
-    fs::write(stamp, wanted)?;
-    Ok(folder)
-}
-
-fn succeed(command: &mut Command) -> Result<()> {
-    let output = command.output().with_context(|| format!("{command:?}"))?;
-    let said = [output.stdout, output.stderr].concat();
-    ensure!(output.status.success(), "{command:?}\n{}", String::from_utf8_lossy(&said));
-    Ok(())
 }

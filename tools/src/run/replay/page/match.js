@@ -50,14 +50,15 @@ const storyUntil = (time) => countUntil(match.story, time, (entry) => entry.time
 const mapAt = (time) => match.maps[latest(match.rounds, time)[1]];
 const roundStart = (time) => latest(match.rounds, time)[0];
 
-/** The golden angle keeps any number of hues well apart. Only players get such strong colours. */
-const nthColour = (n) => `hsl(${(40 + n * 137.5) % 360} 90% ${[66, 78, 58][Math.floor(n / 8) % 3]}%)`;
+/** Only players get such strong colours. Past these, the golden angle spreads any number of hues. */
+const PALETTE = ["#ffb02e", "#4ff0f0", "#ff5ccd", "#7dee4a", "#7b8cff", "#ff5f52", "#f6f65a", "#f3f0ff", "#19c08a", "#c455ff", "#2fb4ff", "#ff9cc0"];
+const nthColour = (n) => PALETTE[n] ?? `hsl(${(n * 137.5) % 360} 90% ${n % 2 ? 78 : 58}%)`;
 
-const teamColours = new Map(Object.entries({ red: "#ff6b6b", blue: "#62a8ff", green: "#5fdc6a", yellow: "#ffe14d" }));
+const teamColours = new Map(Object.entries({ white: "#f3f0ff", red: "#ff6b6b", blue: "#62a8ff", green: "#5fdc6a", yellow: "#ffe14d" }));
 
 function teamColour(team) {
   const key = team.toLowerCase();
-  if (!teamColours.has(key)) teamColours.set(key, nthColour(teamColours.size + 6));
+  if (!teamColours.has(key)) teamColours.set(key, nthColour(teamColours.size + 4));
   return teamColours.get(key);
 }
 
