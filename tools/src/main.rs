@@ -20,6 +20,7 @@ mod install;
 mod listing;
 mod manual;
 mod mapless;
+mod merge;
 mod options;
 mod output;
 mod palette;
@@ -55,6 +56,7 @@ enum Command {
     Debug(debug::Args),
     Profile(profile::Args),
     Export(export::Args),
+    Merge(merge::Args),
     Install(install::Args),
     Man(manual::ManArgs),
     Completions(manual::CompletionsArgs),
@@ -75,6 +77,7 @@ impl Command {
             Command::Debug(args) => debug::run(args),
             Command::Profile(args) => profile::run(args),
             Command::Export(args) => export::run(args),
+            Command::Merge(args) => merge::run(args),
             Command::Install(args) => install::run(args),
             Command::Man(args) => manual::man(args, Cli::command()),
             Command::Completions(args) => manual::completions(args, Cli::command()),

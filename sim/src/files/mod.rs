@@ -6,6 +6,7 @@
 mod archive;
 mod folder;
 pub(crate) mod name;
+mod overlay;
 mod progs;
 
 use std::fmt::Display;
@@ -17,6 +18,7 @@ use archive::Archive;
 pub use folder::ending_in_name;
 use folder::{Folder, Links};
 use name::Name;
+pub use overlay::{archives_holding, open_progs_ignoring, pak};
 pub use progs::{ProgsFile, find_progs, open_progs};
 
 /// The most that one file may hold, after unpacking.

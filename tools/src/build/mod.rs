@@ -1,7 +1,7 @@
 //! `multiprogs build`: finds the project, compiles it, prints the diagnostics, writes the files.
 
 mod flags;
-mod output;
+pub mod output;
 mod watch;
 
 use std::io::{self, BufWriter, Write};

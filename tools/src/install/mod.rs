@@ -14,6 +14,7 @@ use multiprogs_sim::files::{Base, GameFiles, ending_in_name};
 
 use self::package::Item;
 use self::record::{Record, Standing};
+use crate::merge;
 use crate::output::write_whole;
 
 /// The library that mvdsv loads unless `sv_progsname` names another.
@@ -26,7 +27,7 @@ pub struct Args {
     #[arg(value_name = "GAMEDIR")]
     folder: PathBuf,
     /// An addon to install: a file, or one of ours such as bots.dat
-    #[arg(long = "addon", value_name = "FILE")]
+    #[arg(long = "addon", value_name = "FILE", num_args = 1..)]
     addons: Vec<PathBuf>,
     /// The built module [default: the one that came with this command]
     #[arg(long, value_name = "FILE")]
@@ -35,6 +36,13 @@ pub struct Args {
     /// or qwprogs]
     #[arg(long, value_parser = library_name)]
     name: Option<String>,
+    /// For a player: merges the addons into the mod's progs, for any engine, and installs no module
+    #[arg(long, conflicts_with_all = ["module", "name"])]
+    merge: bool,
+    /// With --merge: installs nothing unless this engine has all that the addons use
+    #[arg(long = "for", value_name = "ENGINE", requires = "merge", ignore_case = true)]
+    #[arg(value_parser = merge::engine_parser())]
+    engine: Option<&'static multiprogs_merge::Engine>,
     /// Removes what was installed
     #[arg(long, visible_alias = "uninstall", conflicts_with_all = ["addons", "module", "name"])]
     undo: bool,
@@ -49,7 +57,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     ensure!(args.folder.is_dir(), "{}: no such folder", args.folder.display());
     let record = Record::read(&args.folder)?;
     if args.undo {
-        undo(record)?
+        let was_merged = merge::install::undo(&args.folder)?;
+        ensure!(was_merged || !args.merge, "{}: nothing was merged here", args.folder.display());
+        if !was_merged || !(args.merge || record.names().is_empty()) {
+            undo(record)?
+        }
+    } else if args.merge {
+        ensure!(!args.addons.is_empty(), "name the addons to merge with --addon");
+        merge::install::install(&args.folder, &args.addons, args.engine)?
     } else {
         install(&args, record)?
     }

@@ -7,6 +7,7 @@ mod console;
 mod debug;
 mod header;
 mod inspect;
+mod merge;
 mod misbehaving;
 mod profile;
 mod sources;
