@@ -1,10 +1,11 @@
 //! How the compiler gets at source files. Nothing else in this crate touches the disk.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
+
+use multiprogs_dat::Listing;
 
 use crate::source::Sources;
 
@@ -43,8 +44,8 @@ fn without_dots(path: &Path) -> PathBuf {
 /// The file system. Most mods were written on Windows, so paths ignore letter case.
 #[derive(Debug, Default)]
 pub struct Disk {
-    /// For each folder that was searched, its entries by their lower-case names.
-    listings: Mutex<HashMap<PathBuf, HashMap<OsString, OsString>>>,
+    /// Each folder that was searched.
+    listings: Mutex<HashMap<PathBuf, Listing>>,
 }
 
 impl Disk {
@@ -61,17 +62,9 @@ impl Disk {
             return folder.join(name);
         }
         let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
-        let listing = listings.entry(folder.clone()).or_insert_with(|| list(&folder));
-        folder.join(listing.get(&name.to_ascii_lowercase()).map_or(name, OsString::as_os_str))
+        let listing = listings.entry(folder.clone()).or_insert_with(|| Listing::of(&folder));
+        folder.join(listing.spelling(name))
     }
-}
-
-fn list(folder: &Path) -> HashMap<OsString, OsString> {
-    let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
-    let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
-    // Of names that differ only in case, the same one must win on every machine.
-    names.sort();
-    names.into_iter().map(|name| (name.to_ascii_lowercase(), name)).collect()
 }
 
 impl Files for Disk {

@@ -1,7 +1,7 @@
 //! Addons during a match: loading, unloading and reloading them, and the list for the next map.
 
 use bstr::ByteSlice;
-use multiprogs_dat::Progs;
+use multiprogs_dat::{FileName, Progs};
 use multiprogs_vm::{Cause, Fault, NoticeKind, ProgsId};
 
 use crate::{Game, Report};
@@ -12,10 +12,6 @@ pub const ADDON_CVARS: usize = 16;
 /// The cvars that name addons, in loading order: `addon0` and so on.
 pub fn addon_cvars() -> impl Iterator<Item = String> {
     (0..ADDON_CVARS).map(|number| format!("addon{number}"))
-}
-
-fn same_name(a: &str, b: &str) -> bool {
-    a.eq_ignore_ascii_case(b)
 }
 
 /// What came of asking for an addon.
@@ -37,7 +33,7 @@ impl Game {
         };
         let mut names: Vec<String> = Vec::new();
         for name in self.standing_addons().into_iter().chain(addon_cvars().map(text)) {
-            if !name.is_empty() && !names.iter().any(|other| same_name(other, &name)) {
+            if !name.is_empty() && !names.iter().any(|other| FileName::same(other, &name)) {
                 names.push(name);
             }
         }
@@ -64,7 +60,7 @@ impl Game {
     /// Loads an addon, or reloads it if it is loaded, and lists it for the next map.
     pub(crate) fn load_addon(&self, name: &str) -> Result<Arrival, Fault> {
         let arrival = self.bring_in(name)?;
-        let is_listed = self.addon_list().iter().any(|other| same_name(other, name));
+        let is_listed = self.addon_list().iter().any(|other| FileName::same(other, name));
         if !is_listed && matches!(arrival, Arrival::Running | Arrival::Waiting(_)) {
             self.change_list(|list| list.push(name.to_owned()));
         }
@@ -110,9 +106,9 @@ impl Game {
 
     /// Unloads an addon and takes it off the list. It says whether it was loaded or listed.
     pub(crate) fn unload_addon(&self, name: &str) -> Result<bool, Fault> {
-        let was_listed = self.addon_list().iter().any(|other| same_name(other, name));
+        let was_listed = self.addon_list().iter().any(|other| FileName::same(other, name));
         if was_listed {
-            self.change_list(|list| list.retain(|other| !same_name(other, name)));
+            self.change_list(|list| list.retain(|other| !FileName::same(other, name)));
         }
         match self.vm.progs_named(name).filter(|progs| progs.id() != ProgsId::MAIN) {
             Some(progs) => self.send_away(name, progs.id()).map(|()| true),

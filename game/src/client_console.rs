@@ -9,13 +9,11 @@ use multiprogs_dat::truncate;
 use multiprogs_vm::{Entity, Family, Fault};
 
 use crate::clients::{arguments, unquoted};
-use crate::{Game, Message, Overflow, Script, parse_float, tokenize};
+use crate::{Game, Message, Script, ScriptError, parse_float, tokenize};
 
 /// Team Fortress, which has the most, defines about a hundred.
 const MAX_ALIASES: usize = 1024;
 const MAX_ALIAS_BYTES: usize = 1024;
-/// More commands than this with no `wait` between them are taken for a loop.
-const MAX_COMMANDS_A_FRAME: usize = 2000;
 const LAST_COLOR: i32 = 13;
 const PRINT_CHAT: i32 = 3;
 
@@ -35,26 +33,12 @@ const INFO_CVARS: [&str; 10] = [
 
 #[derive(Default)]
 struct Console {
-    /// What has been typed and not yet begun. Its last line may be unfinished.
-    typed: Script,
-    /// The rest of the line in hand, with its aliases expanded.
-    running: Script,
-    aliases: BTreeMap<Vec<u8>, Vec<u8>>,
     /// A `wait` holds until the client has moved, so that the mod sees each impulse.
-    is_waiting: bool,
+    script: Script,
+    aliases: BTreeMap<Vec<u8>, Vec<u8>>,
 }
 
 impl Console {
-    fn next_command(&mut self) -> Option<Vec<u8>> {
-        if self.is_waiting {
-            return None;
-        }
-        if self.running.is_empty() {
-            self.running = self.typed.next_line()?;
-        }
-        self.running.next_command()
-    }
-
     fn define(&mut self, name: &[u8], body: Vec<u8>) {
         let name = name.to_ascii_lowercase();
         let has_room = self.aliases.len() < MAX_ALIASES || self.aliases.contains_key(&name);
@@ -65,7 +49,7 @@ impl Console {
 
     /// Puts an alias's commands next in line, and says whether there is such an alias.
     fn expand(&mut self, name: &[u8]) -> bool {
-        self.aliases.get(name).is_some_and(|body| self.running.insert(body).is_ok())
+        self.aliases.get(name).is_some_and(|body| self.script.expand(body, ()).is_ok())
     }
 }
 
@@ -80,7 +64,7 @@ impl ClientConsoles {
 
     pub fn end_wait(&self, client: Entity) {
         if let Some(console) = self.0.borrow_mut().get_mut(&client) {
-            console.is_waiting = false;
+            console.script.next_frame();
         }
     }
 
@@ -91,8 +75,8 @@ impl ClientConsoles {
 
 impl Game {
     /// Adds text to a client's console. Each finished line runs after the next `StartFrame`.
-    pub fn type_as(&self, client: Entity, text: &[u8]) -> Result<(), Overflow> {
-        self.client_consoles.with(client, |console| console.typed.append(text))
+    pub fn type_as(&self, client: Entity, text: &[u8]) -> Result<(), ScriptError> {
+        self.client_consoles.with(client, |console| console.script.append(text))
     }
 
     pub(crate) fn run_client_consoles(&self) -> Result<(), Fault> {
@@ -100,16 +84,9 @@ impl Game {
     }
 
     fn run_console_of(&self, client: Entity) -> Result<(), Fault> {
-        let consoles = &self.client_consoles;
-        for _ in 0..MAX_COMMANDS_A_FRAME {
-            let command = consoles.0.borrow_mut().get_mut(&client).and_then(Console::next_command);
-            let Some(command) = command else { return Ok(()) };
-            // Like a client, it passes over what it does not know, such as `bf` and `bind`.
-            self.run_as(client, &command)?;
-        }
-        // What was typed is only put off, but an alias that calls itself would never end.
-        consoles.with(client, |console| console.running.clear());
-        Ok(())
+        let next = || self.client_consoles.0.borrow_mut().get_mut(&client)?.script.next_command();
+        // Like a client, it passes over what it does not know, such as `bf` and `bind`.
+        std::iter::from_fn(next).try_for_each(|command| self.run_as(client, &command).map(drop))
     }
 
     /// Carries out one command of a client's console, and says whether a client knows it.
@@ -125,7 +102,7 @@ impl Game {
             (b"unalias", [alias]) => {
                 consoles.with(client, |it| it.aliases.remove(&alias.to_ascii_lowercase()));
             }
-            (b"wait", _) => consoles.with(client, |console| console.is_waiting = true),
+            (b"wait", _) => consoles.with(client, |console| console.script.wait()),
             (b"impulse", [number, ..]) => {
                 vm.store(client, fields.impulse, f32::from(truncate(parse_float(number)) as u8));
             }

@@ -1,5 +1,6 @@
 //! A table of cvars, for an engine that has none of its own.
 
+use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 
 use hashbrown::HashMap;
@@ -15,7 +16,8 @@ const OVERHEAD: usize = 64;
 #[error("a cvar was not set, as all together may hold at most {} MiB", CAPACITY >> 20)]
 pub struct CvarsFull;
 
-/// Named settings. Each keeps its text and, since mods ask for it so often, its number.
+/// Named settings, in any letter case as on mvdsv.
+/// Each keeps its text and, since mods ask for it so often, its number.
 #[derive(Debug, Default)]
 pub struct Cvars {
     all: RefCell<HashMap<Vec<u8>, Cvar>>,
@@ -31,22 +33,22 @@ struct Cvar {
 impl Cvars {
     /// A cvar's number; 0 if there is none.
     pub fn value(&self, name: &[u8]) -> f32 {
-        self.all.borrow().get(name).map_or(0.0, |cvar| cvar.value)
+        self.all.borrow().get(&*key(name)).map_or(0.0, |cvar| cvar.value)
     }
 
     /// A cvar's text, if there is one.
     pub fn text(&self, name: &[u8]) -> Option<Vec<u8>> {
-        self.all.borrow().get(name).map(|cvar| cvar.text.clone())
+        self.all.borrow().get(&*key(name)).map(|cvar| cvar.text.clone())
     }
 
     /// Creates a cvar unless it exists, and says whether it did.
     pub fn register(&self, name: &[u8], text: &[u8]) -> bool {
-        !self.all.borrow().contains_key(name) && self.set(name, text).is_ok()
+        !self.all.borrow().contains_key(&*key(name)) && self.set(name, text).is_ok()
     }
 
     /// Sets a cvar, creating it if need be.
     pub fn set(&self, name: &[u8], text: &[u8]) -> Result<(), CvarsFull> {
-        let mut all = self.all.borrow_mut();
+        let (mut all, name) = (self.all.borrow_mut(), &*key(name));
         let size = |text: &[u8]| OVERHEAD + name.len() + text.len();
         let bytes = self.bytes.get() - all.get(name).map_or(0, |old| size(&old.text)) + size(text);
         if bytes > CAPACITY {
@@ -55,5 +57,14 @@ impl Cvars {
         self.bytes.set(bytes);
         all.entry_ref(name).insert(Cvar { text: text.to_vec(), value: parse_float(text) });
         Ok(())
+    }
+}
+
+#[inline]
+fn key(name: &[u8]) -> Cow<'_, [u8]> {
+    if name.iter().any(u8::is_ascii_uppercase) {
+        name.to_ascii_lowercase().into()
+    } else {
+        name.into()
     }
 }

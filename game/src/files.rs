@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 
 use bstr::ByteSlice;
+use multiprogs_dat::FileName;
 use multiprogs_vm::{Fault, ProgsId};
 
 use crate::{Game, WriteMode, without_bom};
@@ -13,13 +14,9 @@ const MAX_OPEN: usize = 256;
 /// A file that is open for reading is held in memory.
 const MAX_HELD_BYTES: usize = 256 << 20;
 
-/// A name with forward slashes, unless it could lead outside the game folder on some system.
-pub fn inside_game(name: &[u8]) -> Option<Vec<u8>> {
-    let name = name.replace("\\", "/");
-    let escapes = name.starts_with(b"/")
-        || name.iter().any(|&c| c == b':' || c < b' ')
-        || name.split_str("/").any(|part| part == b"..");
-    (!escapes && !name.is_empty()).then_some(name)
+/// Whether a file lies where QuakeC writes.
+pub fn is_quakecs(name: &FileName) -> bool {
+    FileName::key(name).starts_with(WRITABLE)
 }
 
 enum Stream {
@@ -79,14 +76,14 @@ impl Game {
             self.warn(format_args!("cannot open {:?}: {why}", name.as_bstr()));
             None
         };
-        let Some(inside) = inside_game(name) else {
-            return refuse(&"the name leads outside the game folder");
+        let Some(inside) = FileName::new(name) else {
+            return refuse(&FileName::OUTSIDE);
         };
         let handle = self.files.0.borrow().iter().take_while(|file| file.is_some()).count();
         if handle == MAX_OPEN {
             return refuse(&format_args!("{MAX_OPEN} files are open"));
         }
-        let stream = match self.open_stream(&inside, mode) {
+        let stream = match self.open_stream(inside.as_ref(), mode) {
             Ok(stream) => stream?,
             Err(error) => return refuse(&error),
         };
@@ -127,12 +124,4 @@ impl Game {
         let failed = |error| Fault::host(format!("cannot write {}: {error}", name.as_bstr()));
         self.engine.write_file(name, text, WriteMode::Append).map_err(failed)
     }
-}
-
-#[test]
-fn no_name_leads_outside() {
-    for name in ["", "/etc/x", "\\x", "../x", "a/../../x", "a\\..\\x", "c:x", "a\nb", ".."] {
-        assert_eq!(inside_game(name.as_bytes()), None, "{name:?}");
-    }
-    assert_eq!(inside_game(b"maps\\a..b.way").unwrap(), b"maps/a..b.way");
 }

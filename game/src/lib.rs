@@ -17,6 +17,7 @@ mod clients;
 mod console;
 mod cvars;
 mod describe;
+mod disk;
 mod engine;
 mod entities;
 mod entity_commands;
@@ -25,13 +26,13 @@ mod entry_points;
 mod files;
 mod game;
 mod kept_fields;
+mod main_progs;
 mod map;
 mod ownership;
 mod precache;
 mod profile;
 pub mod protocol;
 mod restart;
-mod script;
 mod shares;
 mod slots;
 mod system;
@@ -42,17 +43,22 @@ pub use angles::{angle_mod, angle_vectors};
 pub use bots::BotCommand;
 pub use builtins::define_plain_builtins;
 pub use clients::ClientKind;
+pub use console::{
+    ALLOW_CVAR, Author, Command, Console, ConsoleServer, MAX_LINE, Permissions, Rules, Script,
+    ScriptError, command_line, is_listed,
+};
 pub use cvars::{Cvars, CvarsFull};
+pub use disk::{Staged, write_to_disk};
 pub use engine::{
     Asset, ClientHost, ConsoleHost, Datum, Destination, Engine, FileHost, Message, Report, Sweep,
     Trace, WorldHost, WriteMode,
 };
 pub use entity_text::{EntityTextError, MapEntity, entities_from_tokens, parse_entities};
-pub use files::inside_game;
+pub use files::is_quakecs;
 pub use game::{Game, Settings};
+pub use main_progs::{MOD_NAMES, NativeMod};
 pub use map::{Map, MapFormat};
 pub use profile::{Cost, OpcodeCount, Profile, Profiler};
-pub use script::{Overflow, Script};
 pub use slots::Slots;
 pub use system::{Fields, Globals};
 pub use text::{parse_float, plain_text, tokenize, without_bom};

@@ -12,4 +12,3 @@ mod exports;
 mod ioq3;
 mod mvdsv;
 mod panics;
-mod permissions;

@@ -48,6 +48,22 @@ fn progs_is_a_file_a_folder_or_an_archive() {
 }
 
 #[test]
+fn a_folders_mod_is_the_one_that_mvdsv_takes() {
+    let root = tree(&[
+        ("qw/qwprogs.dat", b"qw"),
+        ("both/progs.dat", b"netquake"),
+        ("both/qwprogs.dat", b"quakeworld"),
+        ("ours/qwprogs.so", b"vmMain multiprogs_allow"),
+        ("ktx/qwprogs.so", b"vmMain"),
+    ]);
+    assert_eq!(["both", "ours"].map(|it| progs_text(&root.path().join(it))), ["quakeworld", "qw"]);
+    for path in ["ktx", "ktx/qwprogs.so"] {
+        let message = open_progs(&root.path().join(path)).unwrap_err().to_string();
+        assert!(message.contains("qwprogs.so: the mod is native code"), "{message}");
+    }
+}
+
+#[test]
 fn no_name_leads_outside() {
     let root = tree(&[("secret", b"secret"), ("mod/pak0.pak", &pak(&[("../up", "up")]))]);
     let files = GameFiles::open(&root.path().join("mod"), Base::Id1).unwrap();

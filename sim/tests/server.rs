@@ -110,6 +110,22 @@ fn a_script_feeds_cvars_a_frame_at_a_time() {
 }
 
 #[test]
+fn quakec_has_the_console_that_it_has_on_mvdsv() {
+    let source = r#"void worldspawn() {
+            cvar_set("sv_progsname", "other");
+            localcmd("echo > a; echo > b\ntoggle skill\nfloodprot 4 1 10\njoin Ann\n");
+        }"#;
+    let mut game = Match::start(mod_of(Family::QuakeWorld, source), arena::bsp(), &[]);
+    game.play(0.1);
+    game.server.command(b"set sv_progsname mine; echo > $SKILL $sv_progsname");
+    game.play(0.1);
+    assert_eq!(game.marked(), ["a", "0 mine"]);
+    let refusal =
+        "warning: QuakeC may not set sv_progsname unless the cvar multiprogs_allow lists it";
+    assert_eq!(complaints(&game), [refusal, "warning: unknown command: join Ann"]);
+}
+
+#[test]
 fn an_alias_that_calls_itself_is_stopped() {
     let mut game = in_arena("");
     game.server.command(b"alias a \"a; a\"; a");

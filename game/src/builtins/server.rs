@@ -59,7 +59,7 @@ fn cvar(game: &Game, name: Text) -> f32 {
 fn change_level(game: &Game, map: Text) -> Result<(), Fault> {
     // An engine puts the name into a console command.
     let is_plain = |byte: &u8| byte.is_ascii_graphic() && !b";\"$".contains(byte);
-    if !map.iter().all(is_plain) || crate::inside_game(&map).is_none() {
+    if !map.iter().all(is_plain) || multiprogs_dat::FileName::new(&*map).is_none() {
         return Err(Fault::host(format!("changelevel: {:?} is no map name", map.as_bstr())));
     }
     if !game.builtins.is_changing_level.replace(true) {

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::inside_game;
+use multiprogs_dat::FileName;
 
 /// The part of an [`Engine`](crate::Engine) that reads and writes files.
 pub trait FileHost {
@@ -10,10 +10,11 @@ pub trait FileHost {
     fn read_file(&self, name: &[u8]) -> io::Result<Option<Vec<u8>>>;
     /// A progs or its line numbers. The name alone is unchecked, and QuakeC may have chosen it.
     fn read_progs(&self, name: &str) -> io::Result<Option<Vec<u8>>> {
-        let outside = || io::Error::other("the name leads outside the game folder");
-        self.read_file(&inside_game(name.as_bytes()).ok_or_else(outside)?)
+        let name = FileName::new(name).ok_or_else(|| io::Error::other(FileName::OUTSIDE))?;
+        self.read_file(name.as_ref())
     }
     /// Writes to a file in the game folder, creating it and its folders if need be.
+    /// A write that fails must change nothing: see [`write_to_disk`](crate::write_to_disk).
     fn write_file(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()>;
 }
 

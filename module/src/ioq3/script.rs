@@ -40,7 +40,8 @@ impl Script {
     /// Loads the progs that the entry point names and its addons, and asks for the handler.
     pub fn start(traps: Traps, seed: u32) -> Result<Script, Fault> {
         let entry = EntryPoint::find(traps)?;
-        let config = cvars::config(&|name| traps.setting(name), seed)?;
+        let warn = |warning| traps.print(format!("multiprogs: {warning}\n").as_bytes());
+        let config = cvars::config(&|name| traps.setting(name), &warn, seed);
         let vm = Vm::new(config, traps, &entry.file).map_err(|fault| entry.explain(&fault))?;
         let relay = Rc::new(Relay {
             server: Server::new(traps),

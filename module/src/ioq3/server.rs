@@ -10,11 +10,10 @@ use std::io;
 
 use bstr::ByteSlice;
 use multiprogs_dat::MAX_FILE_SIZE;
-use multiprogs_game::{Script, tokenize};
+use multiprogs_game::{ALLOW_CVAR, Permissions, Rules, Script, command_line, is_listed, tokenize};
 use multiprogs_vm::{Loader, Text};
 
 use super::traps::{Bytes, File, MAX_CLIENTS, Queue, Traps};
-use crate::permissions::{ALLOW, MAX_COMMANDS, Permissions, Rules, command_line, is_listed};
 
 /// Half of the engine's memory for small strings.
 const CVAR_BYTES: usize = 256 << 10;
@@ -77,10 +76,12 @@ pub struct Server {
 
 impl Server {
     pub fn new(traps: Traps) -> Server {
+        let permissions = Permissions::new(&RULES);
+        permissions.allow(traps.setting(ALLOW_CVAR).as_bytes());
         Server {
             traps,
             client_slots: traps.cvar_integer(c"sv_maxclients").min(MAX_CLIENTS as i32),
-            permissions: Permissions::new(&RULES, traps.setting(ALLOW).as_bytes()),
+            permissions,
             cvars: Allowance::new(CVAR_BYTES),
             configstrings: Allowance::new(CONFIGSTRING_BYTES),
             files: RefCell::default(),
@@ -123,16 +124,13 @@ impl Server {
     /// script can put anything into a cvar.
     pub fn vetted(&self, text: &[u8]) -> Result<CString, String> {
         let (mut script, mut lines) = (Script::default(), Vec::new());
-        script.insert(text).map_err(|overflow| overflow.to_string())?;
-        for _ in 0..MAX_COMMANDS {
-            let Some(command) = script.next_command() else {
-                return Ok(CString::new(lines).unwrap_or_default());
-            };
+        script.insert(text, ()).map_err(|overflow| overflow.to_string())?;
+        while let Some(command) = script.next_command() {
             let words = tokenize(&command);
             let Some((&name, arguments)) = words.split_first() else { continue };
             match (&name.to_ascii_lowercase()[..], arguments) {
                 (b"vstr", [cvar]) => {
-                    script.insert(&self.text_of(cvar)).map_err(|overflow| overflow.to_string())?;
+                    script.expand(&self.text_of(cvar), ()).map_err(|error| error.to_string())?;
                     continue;
                 }
                 (b"set" | b"seta" | b"sets", [cvar, value @ ..]) if !value.is_empty() => {
@@ -148,7 +146,8 @@ impl Server {
             }
             lines.extend(command_line(&words)?);
         }
-        Err(format!("there are more than {MAX_COMMANDS} commands, or a vstr calls itself"))
+        let too_many = || "there are too many commands for one frame".to_owned();
+        script.is_empty().then(|| CString::new(lines).unwrap_or_default()).ok_or_else(too_many)
     }
 
     fn text_of(&self, cvar: &[u8]) -> Bytes {

@@ -9,8 +9,7 @@ use hashbrown::HashMap;
 use multiprogs_game::{Asset, MapFormat};
 use multiprogs_vm::Fault;
 
-use super::files;
-use super::traps::{Traps, c_string};
+use super::traps::{Access, File, Traps, c_string};
 
 /// The engine finds the end of a list by its first empty place, so one is left.
 const MAX_MODELS: u32 = 511;
@@ -37,7 +36,7 @@ impl Assets {
     /// Notes the models that the engine has precached for the map in `file`.
     pub fn add_map(&self, traps: &Traps, file: &[u8]) -> Result<MapFormat, Fault> {
         let wanted = MODEL_TABLE_SIZE_AT + 4;
-        let header = files::open(traps, file).map(|map| map.read(wanted));
+        let header = File::open(traps, file, Access::Read).map(|map| map.read(wanted));
         let header = header.filter(|header| header.len() == wanted);
         let header =
             header.ok_or_else(|| Fault::host(format!("cannot read {}", file.as_bstr())))?;

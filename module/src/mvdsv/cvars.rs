@@ -8,11 +8,10 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
-use multiprogs_game::parse_float;
+use multiprogs_game::{command_line, parse_float};
 
 use super::broadcast::Broadcast;
 use super::traps::Traps;
-use crate::permissions::command_line;
 
 /// Bounds what a progs can make the engine keep in one map.
 const MAX_CREATED: usize = 4096;
@@ -32,10 +31,8 @@ const MAX_SERVER_INFO: usize = 63;
 const SERVER_INFO: &str = "deathmatch fraglimit hostname maxclients maxfps maxspectators \
     pm_airstep pm_bunnyspeedcap pm_ktjump pm_pground pm_rampjump pm_slidefix serverdemo \
     sv_antilag sv_antilag_no_pred sv_antilag_projectiles sv_bigcoords teamplay timelimit watervis";
-
-pub fn is_server_info(name: &[u8]) -> bool {
-    SERVER_INFO.split(' ').any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
-}
+/// Those that came after version 0.35.
+const NEWER_SERVER_INFO: &str = "city coords countrycode hostport sv_safestrafe";
 
 struct Waiting {
     value: Vec<u8>,
@@ -50,6 +47,7 @@ struct Reading {
 
 #[derive(Default)]
 pub struct Cvars {
+    has_newer_server_info: bool,
     /// The cvars that wait for the engine, by lower-case name.
     waiting: RefCell<BTreeMap<Vec<u8>, Waiting>>,
     /// Every monster asks for the same few, and a trap costs several times as much as this.
@@ -60,6 +58,16 @@ pub struct Cvars {
 }
 
 impl Cvars {
+    pub fn new(traps: &Traps) -> Cvars {
+        let has_newer_server_info = !traps.info(0, b"*version").starts_with(b"MVDSV 0.");
+        Cvars { has_newer_server_info, ..Cvars::default() }
+    }
+
+    pub fn is_server_info(&self, name: &[u8]) -> bool {
+        let is_in = |list: &str| list.split(' ').any(|it| name.eq_ignore_ascii_case(it.as_bytes()));
+        is_in(SERVER_INFO) || self.has_newer_server_info && is_in(NEWER_SERVER_INFO)
+    }
+
     #[inline]
     pub fn value(&self, traps: &Traps, name: &[u8]) -> f32 {
         let (mut readings, era) = (self.readings.borrow_mut(), traps.cvar_era());
@@ -86,7 +94,7 @@ impl Cvars {
         let text = traps.cvar_string(name);
         match self.waiting.borrow().get(&name.to_ascii_lowercase()) {
             // The owner may have created it meanwhile.
-            Some(waiting) if text.is_empty() || is_server_info(name) => waiting.value.clone(),
+            Some(waiting) if text.is_empty() || self.is_server_info(name) => waiting.value.clone(),
             _ => text,
         }
     }
@@ -94,12 +102,12 @@ impl Cvars {
     pub fn set(&self, traps: &Traps, broadcast: &Broadcast, name: &[u8], value: &[u8]) {
         traps.cvars_may_change();
         let (key, value) = (name.to_ascii_lowercase(), &value[..value.len().min(MAX_VALUE)]);
-        if is_server_info(name) {
+        if self.is_server_info(name) {
             let value = value[..value.len().min(MAX_SERVER_INFO)].to_vec();
             self.waiting.borrow_mut().insert(key, Waiting { value, is_requested: false });
             self.waiting
                 .borrow_mut()
-                .retain(|name, waiting| !announce(traps, broadcast, name, waiting));
+                .retain(|name, waiting| !self.announce(traps, broadcast, name, waiting));
             return;
         }
         traps.set_cvar(name, value);
@@ -120,7 +128,7 @@ impl Cvars {
             && (1..=MAX_NAME).contains(&name.len())
             && self.created.get() < MAX_CREATED
             && !waiting.contains_key(&key)
-            && !exists(traps, name);
+            && !self.exists(traps, name);
         if is_new {
             traps.cvars_may_change();
             let value = value[..value.len().min(MAX_VALUE)].to_vec();
@@ -132,7 +140,7 @@ impl Cvars {
     }
 
     pub fn has(&self, traps: &Traps, name: &[u8]) -> bool {
-        self.waiting.borrow().contains_key(&name.to_ascii_lowercase()) || exists(traps, name)
+        self.waiting.borrow().contains_key(&name.to_ascii_lowercase()) || self.exists(traps, name)
     }
 
     /// From now on new cvars go to the console with their values, so that the next map has them.
@@ -145,7 +153,7 @@ impl Cvars {
 
     fn send_if_hurried(&self, traps: &Traps, name: &[u8], waiting: &mut Waiting) {
         if self.is_hurried.get()
-            && !is_server_info(name)
+            && !self.is_server_info(name)
             && let Ok(line) = command_line(&[b"set", name, &waiting.value])
         {
             traps.local_command(&line);
@@ -159,46 +167,52 @@ impl Cvars {
         traps.cvars_may_change();
         self.is_hurried.set(false);
         self.waiting.borrow_mut().retain(|name, waiting| {
-            !announce(traps, broadcast, name, waiting) && !create(traps, name, waiting)
+            !self.announce(traps, broadcast, name, waiting) && !self.create(traps, name, waiting)
         });
     }
-}
 
-/// Sets a cvar of the server's info if there is room to tell the clients, and says whether it did.
-fn announce(traps: &Traps, broadcast: &Broadcast, name: &[u8], waiting: &Waiting) -> bool {
-    let is_due = is_server_info(name)
-        && (traps.cvar_string(name) == waiting.value
-            || broadcast.reserve(ANNOUNCEMENT + name.len() + waiting.value.len()));
-    if is_due {
-        traps.set_cvar(name, &waiting.value);
+    /// Sets a cvar of the server's info if there is room to tell the clients, and says whether it did.
+    fn announce(
+        &self,
+        traps: &Traps,
+        broadcast: &Broadcast,
+        name: &[u8],
+        waiting: &Waiting,
+    ) -> bool {
+        let is_due = self.is_server_info(name)
+            && (traps.cvar_string(name) == waiting.value
+                || broadcast.reserve(ANNOUNCEMENT + name.len() + waiting.value.len()));
+        if is_due {
+            traps.set_cvar(name, &waiting.value);
+        }
+        is_due
     }
-    is_due
-}
 
-/// Takes the next step towards a new cvar, and says whether that was the last.
-fn create(traps: &Traps, name: &[u8], waiting: &mut Waiting) -> bool {
-    if is_server_info(name) {
-        return false;
+    /// Takes the next step towards a new cvar, and says whether that was the last.
+    fn create(&self, traps: &Traps, name: &[u8], waiting: &mut Waiting) -> bool {
+        if self.is_server_info(name) {
+            return false;
+        }
+        let exists = self.exists(traps, name);
+        if exists && traps.cvar_string(name).is_empty() {
+            traps.set_cvar(name, &waiting.value);
+        } else if !exists && !std::mem::replace(&mut waiting.is_requested, true) {
+            traps.local_command(&[b"\nset ", name, b" \"\"\n"].concat());
+        }
+        exists
     }
-    let exists = exists(traps, name);
-    if exists && traps.cvar_string(name).is_empty() {
-        traps.set_cvar(name, &waiting.value);
-    } else if !exists && !std::mem::replace(&mut waiting.is_requested, true) {
-        traps.local_command(&[b"\nset ", name, b" \"\"\n"].concat());
-    }
-    exists
-}
 
-/// An empty cvar and a missing one differ only in whether they take a value.
-fn exists(traps: &Traps, name: &[u8]) -> bool {
-    let has_text = || !traps.cvar_string(name).is_empty();
-    if has_text() || is_server_info(name) {
-        return true;
+    /// An empty cvar and a missing one differ only in whether they take a value.
+    fn exists(&self, traps: &Traps, name: &[u8]) -> bool {
+        let has_text = || !traps.cvar_string(name).is_empty();
+        if has_text() || self.is_server_info(name) {
+            return true;
+        }
+        traps.set_cvar(name, b"0");
+        let took_it = has_text();
+        if took_it {
+            traps.set_cvar(name, b"");
+        }
+        took_it
     }
-    traps.set_cvar(name, b"0");
-    let took_it = has_text();
-    if took_it {
-        traps.set_cvar(name, b"");
-    }
-    took_it
 }

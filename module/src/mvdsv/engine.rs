@@ -4,6 +4,7 @@ use std::io;
 use std::ptr;
 use std::time::SystemTime;
 
+use multiprogs_dat::FileName;
 use multiprogs_game::{
     Asset, ClientHost, ConsoleHost, Engine, FileHost, Game, Message, Report, Sweep, Trace,
     WorldHost, WriteMode,
@@ -11,8 +12,8 @@ use multiprogs_game::{
 use multiprogs_vm::{Entity, Fault, Vector};
 
 use super::checks::Link;
+use super::netquake;
 use super::server::{CLIENT_SLOTS, Server, index, is_called_by_addon};
-use super::{files, netquake};
 
 /// What the engine does for a module as it does for its own interpreter.
 const EXTENSIONS: &[&str] = &[
@@ -37,8 +38,8 @@ impl Engine for Server {
     }
 
     fn change_level(&self, map: &[u8]) {
-        self.traps.change_level(map);
-        self.cvars.hurry(&self.traps);
+        // The trap would look for the map at once, before a `gamedir` that is still queued.
+        self.queue_commands(&[b"\nmap ", map, b"\n"].concat());
     }
 
     fn set_paused(&self, paused: bool) {
@@ -70,12 +71,12 @@ impl ConsoleHost for Server {
 
     fn cvar(&self, name: &[u8]) -> f32 {
         let is_ignored = self.netquake.get().is_some_and(|netquake| netquake.ignores_cvar(name));
-        let is_shown = !is_ignored && self.permissions.may_read(name);
+        let is_shown = !is_ignored && self.permissions().may_read(name);
         if is_shown { self.cvars.value(&self.traps, name) } else { 0.0 }
     }
 
     fn cvar_string(&self, name: &[u8]) -> Vec<u8> {
-        if self.permissions.may_read(name) {
+        if self.permissions().may_read(name) {
             self.cvars.text(&self.traps, name)
         } else {
             Vec::new()
@@ -83,14 +84,11 @@ impl ConsoleHost for Server {
     }
 
     fn set_cvar(&self, name: &[u8], value: &[u8]) {
-        match self.permissions.check_setting(name) {
-            Ok(()) => self.cvars.set(&self.traps, &self.broadcast, name, value),
-            Err(reason) => self.refuse(reason),
-        }
+        self.local_commands.console.set_cvar(self, name, value);
     }
 
     fn register_cvar(&self, name: &[u8], value: &[u8]) -> bool {
-        self.permissions.check_setting(name).is_ok()
+        self.permissions().check_setting(name).is_ok()
             && self.cvars.register(&self.traps, name, value)
     }
 
@@ -101,12 +99,13 @@ impl ConsoleHost for Server {
 
 impl FileHost for Server {
     fn read_file(&self, name: &[u8]) -> io::Result<Option<Vec<u8>>> {
-        self.permissions.check_file(name).map_err(io::Error::other)?;
-        files::read(&self.traps, name)
+        self.permissions().check_file(name).map_err(io::Error::other)?;
+        FileName::new(name).map_or(Ok(None), |name| self.files.read(&self.traps, &name))
     }
 
     fn write_file(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {
-        files::write(&self.traps, name, bytes, mode)
+        let name = FileName::new(name).ok_or_else(|| io::Error::other(FileName::OUTSIDE))?;
+        self.files.write(&self.traps, &name, bytes, mode)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, OnceCell};
 
-use multiprogs_game::Game;
+use multiprogs_game::{ALLOW_CVAR, Game, Permissions};
 use multiprogs_vm::{Entity, Fault, ProgsId};
 
 use super::assets::Assets;
@@ -11,12 +11,12 @@ use super::checks::{Checks, Link};
 use super::clients::Clients;
 use super::console::Console;
 use super::cvars::Cvars;
-use super::local_commands::{LocalCommands, RULES};
+use super::files::Files;
+use super::local_commands::LocalCommands;
 use super::memory::EngineWords;
 use super::messages::Outbox;
 use super::netquake::NetQuake;
 use super::traps::Traps;
-use crate::permissions::{ALLOW, Permissions};
 
 /// The entities after the world that the engine keeps for clients, whatever `maxclients` is.
 pub const CLIENT_SLOTS: u32 = 32;
@@ -30,7 +30,7 @@ pub struct Server {
     pub traps: Traps,
     pub console: Console,
     pub cvars: Cvars,
-    pub permissions: Permissions,
+    pub files: Files,
     pub local_commands: LocalCommands,
     pub assets: Assets,
     pub checks: Checks,
@@ -53,11 +53,13 @@ pub struct Server {
 
 impl Server {
     pub fn new(traps: Traps) -> Server {
+        let local_commands = LocalCommands::default();
+        local_commands.console.permissions.allow(&traps.cvar_string(ALLOW_CVAR.as_bytes()));
         Server {
             console: Console::default(),
-            cvars: Cvars::default(),
-            permissions: Permissions::new(&RULES, &traps.cvar_string(ALLOW.as_bytes())),
-            local_commands: LocalCommands::default(),
+            cvars: Cvars::new(&traps),
+            files: Files::default(),
+            local_commands,
             assets: Assets::default(),
             checks: Checks::default(),
             clients: Clients::default(),
@@ -71,6 +73,11 @@ impl Server {
             failed_spawns: Cell::new(0),
             traps,
         }
+    }
+
+    #[inline]
+    pub fn permissions(&self) -> &Permissions {
+        &self.local_commands.console.permissions
     }
 
     #[inline]
@@ -101,7 +108,7 @@ impl Server {
         self.console.say_once(&self.traps, Some(game.vm()), format!("warning: {warning}"));
     }
 
-    /// Tells the owner why something that QuakeC asked of the console was not done.
+    /// Tells the owner why a setting, or something that QuakeC asked of the console, was not used.
     #[cold]
     pub fn refuse(&self, reason: impl std::fmt::Display) {
         self.console.say_once(&self.traps, None, format!("warning: {reason}"));

@@ -12,6 +12,7 @@ use multiprogs_vm::{Entity, Family, Fault};
 use super::checks::watch_fields;
 use super::command::{Command, Request};
 use super::console::Audience;
+use super::local_commands::CALLBACK;
 use super::memory::{Description, EngineWords, Physics};
 use super::netquake::NetQuake;
 use super::server::Server;
@@ -44,13 +45,12 @@ impl Session {
     pub fn start(traps: Traps, seed: u32, is_retry: bool) -> Result<Option<Session>, Fault> {
         // It says that string fields are offsets of slots, and the engine has just cleared it.
         traps.set_cvar(b"sv_pr2references", b"1");
-        let settings = settings::read(&traps, seed)?;
         let server = Rc::new(Server::new(traps));
         // So that a change to the addon list reaches a map that starts in the same frame.
         for cvar in addon_cvars() {
             server.register_cvar(cvar.as_bytes(), b"");
         }
-        let game = Game::load(server.clone(), &settings)?;
+        let game = settings::load_game(&server, seed)?;
         let words = EngineWords::new(game.vm())?;
         server.words.get_or_init(|| words);
         let mut physics = Physics { maxspeed: game.fields.maxspeed, gravity: game.fields.gravity };
@@ -68,7 +68,6 @@ impl Session {
             game.recover(fault)?;
             return Ok(None);
         }
-        server.run_local_commands();
         Ok(Some(Session {
             description: Description::new(game.vm(), physics),
             has_map: Cell::new(false),
@@ -91,6 +90,7 @@ impl Session {
 
     pub fn end(&self) {
         self.server.cvars.catch_up(&self.server.traps, &self.server.broadcast);
+        self.server.flush_local_commands(self.game.family());
         self.server.console.flush(&self.server.traps);
     }
 
@@ -161,7 +161,6 @@ impl Session {
             server.check_everything(game);
         }
         server.finish_messages(game);
-        server.run_local_commands();
         server.nested_fault.take().map_or(Ok(is_handled.into()), Err)
     }
 
@@ -260,8 +259,7 @@ impl Session {
             server.cvars.catch_up(&server.traps, &server.broadcast);
             server.send_user_info(&self.game);
         }
-        server.local_commands.next_frame();
-        server.run_local_commands();
+        server.resume_local_commands();
     }
 
     #[inline(never)]
@@ -283,7 +281,9 @@ impl Session {
         vm.store(Entity::WORLD, game.fields.targetname, vm.string(info(b"servername"))?);
         let (name, model) = (info(b"mapname"), info(b"modelname"));
         let format = server.assets.add_map(&server.traps, &model)?;
-        game.begin_map(&Map { name: &name, model: &model, format })
+        game.begin_map(&Map { name: &name, model: &model, format })?;
+        server.console.say(&server.traps, &settings::start_line(game));
+        Ok(())
     }
 
     #[inline(never)]
@@ -299,7 +299,11 @@ impl Session {
     #[inline(never)]
     fn console_command(&self) -> Result<(), Fault> {
         let server = &*self.server;
-        match self.game.console(&server.traps.arguments())? {
+        let line = server.traps.arguments();
+        if line == CALLBACK {
+            return server.run_local_command(&self.game);
+        }
+        match self.game.console(&line)? {
             Some(answer) => server.print(&answer),
             None => server.console.say(&server.traps, USAGE),
         }

@@ -47,7 +47,6 @@ enum Trap {
     PointContents = 27,
     MakeStatic = 30,
     SetSpawnParms = 31,
-    ChangeLevel = 32,
     LogFrag = 33,
     InfoKey = 34,
     Multicast = 35,
@@ -58,7 +57,6 @@ enum Trap {
     OpenFile = 59,
     CloseFile = 60,
     ReadFile = 61,
-    WriteFile = 62,
     CvarString = 67,
     TerminalPrint = 75,
     AddBot = 78,
@@ -88,7 +86,6 @@ pub enum Buffer {
 #[derive(Clone, Copy)]
 pub enum Access {
     Read = 0,
-    Replace = 2,
     Append = 4,
 }
 
@@ -116,7 +113,6 @@ arguments! {
     f32 => |number| number.to_bits();
     &Text => |text| text.0.as_ptr();
     &CString => |text| text.as_ptr();
-    &[u8] => |bytes| bytes.as_ptr();
     &mut [u8] => |bytes| bytes.as_mut_ptr();
     &mut i32 => |number| std::ptr::from_mut(number);
 }
@@ -227,11 +223,6 @@ impl Traps {
     /// The current command after its first word.
     pub fn arguments(&self) -> Vec<u8> {
         reply(|reply| trap!(self, Arguments, reply, REPLY_SIZE)).1
-    }
-
-    /// The name goes into a console command.
-    pub fn change_level(&self, map: &[u8]) {
-        trap!(self, ChangeLevel, &text(map), &text(b""));
     }
 
     pub fn set_paused(&self, paused: bool) {
@@ -463,11 +454,6 @@ impl<'a> File<'a> {
         let read = trap!(self.traps, ReadFile, &mut bytes[..], wanted, self.handle) as i32;
         bytes.truncate(read.max(0) as usize);
         bytes
-    }
-
-    /// Returns whether all of `bytes` were written.
-    pub fn write(&self, bytes: &[u8]) -> bool {
-        trap!(self.traps, WriteFile, bytes, bytes.len(), self.handle) as i32 == bytes.len() as i32
     }
 }
 

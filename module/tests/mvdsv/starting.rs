@@ -11,6 +11,8 @@ pub const TESTS: &[Test] = tests![
     the_main_progs_is_chosen_as_mvdsv_does_or_by_cvar,
     a_game_folders_own_progs_beats_the_one_in_qw,
     what_cannot_start_is_named,
+    each_map_says_what_runs,
+    no_setting_ends_a_running_server,
     a_fault_in_the_mod_ends_the_server_with_its_stack,
     quitting_is_clean,
     a_module_without_the_jit_says_how_to_get_it_and_serves,
@@ -38,6 +40,7 @@ fn a_game_folders_own_progs_beats_the_one_in_qw() -> Result<()> {
     folder.add("../classic/PROGS.DAT", bundled("progs.dat")?)?;
     assert_has!(main_progs(&folder, "gamedir classic")?, "0 progs.dat");
     // This changes only what clients are told.
+    assert_has!(main_progs(&folder, "gamedir classic\nsv_gamedir qw")?, "0 progs.dat");
     folder.add("../classic/qwprogs.so", std::fs::read(folder.path("qwprogs.so"))?)?;
     assert_has!(main_progs(&folder, "gamedir classic\nsv_gamedir qw")?, "0 progs.dat");
     Ok(())
@@ -62,10 +65,44 @@ fn what_cannot_start_is_named() -> Result<()> {
     folder.add("qwprogs.dat", &bundled("qwprogs.dat")?[..1000])?;
     assert_has!(last_words(&folder, "")?, "error: qwprogs.dat: ");
     assert_has!(last_words(&folder, "set multiprogs_main gone.dat")?, "error: gone.dat: ");
-    assert_has!(
-        last_words(&folder, "set multiprogs_budget lots")?,
-        "multiprogs_budget is \"lots\""
-    );
+    // mvdsv would have run this folder's own mod, had it not found the module in `qw`.
+    folder.add("../ktx/qwprogs.qvm", "compiled from C")?;
+    assert_has!(last_words(&folder, "gamedir ktx")?, "qwprogs.qvm: the mod is native code");
+    Ok(())
+}
+
+fn each_map_says_what_runs() -> Result<()> {
+    let folder = deathmatch(QuakeWorld)?;
+    let server = folder.serve(Runner::Module, "room", "set addon0 ./BOTS.dat")?;
+    assert_has!(server.rcon("mod addon unload bots")?, "unloaded");
+    server.change_map("other")?;
+    let start = format!("multiprogs {} runs qwprogs.dat", env!("CARGO_PKG_VERSION"));
+    assert_has!(server.log()?, format!("{start}, ./BOTS.dat\n"));
+    assert_has!(server.log()?, format!("{start}\n"));
+    Ok(())
+}
+
+fn no_setting_ends_a_running_server() -> Result<()> {
+    let folder = deathmatch(QuakeWorld)?;
+    let numbers = "set multiprogs_budget 1e9\nset multiprogs_headroom 512.0";
+    let server = folder.serve(Runner::Module, "room", numbers)?;
+    assert_quiet(&server)?;
+    for (cvar, value, warning) in [
+        ("engine", "quick", "multiprogs_engine is \"quick\", not one of"),
+        ("budget", "0", "multiprogs_budget is \"0\", not a whole number"),
+        ("budget", "lots", "multiprogs_budget is \"lots\""),
+        ("globals", "10", "multiprogs_globals is \"10\""),
+        ("headroom", "1e9", "multiprogs_headroom is \"1e9\""),
+        ("main", "gone.dat", "warning: gone.dat: "),
+    ] {
+        server.console(&format!("set multiprogs_{cvar} {value}"))?;
+        server.change_map("other")?;
+        assert_has!(server.log()?, warning);
+    }
+    server.console("set multiprogs_globals 268435456\nset multiprogs_headroom 8192")?;
+    server.console("set multiprogs_main qwprogs.dat\nset multiprogs_budget 1e6")?;
+    server.change_map("room")?;
+    assert_has!(server.rcon("mod addon list")?, "0 qwprogs.dat");
     Ok(())
 }
 

@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use byteorder::{LE, ReadBytesExt};
 use hashbrown::HashMap;
+use multiprogs_dat::FileName;
 use zip::ZipArchive;
 
-use super::{FileError, GameFile, Name};
+use super::{FileError, GameFile};
 
 const PAK_HEADER_SIZE: u64 = 12;
 const PAK_ENTRY_SIZE: u64 = 64;
@@ -20,8 +21,8 @@ const MAX_PAK_ENTRIES: u64 = 1 << 20;
 
 pub(super) struct Archive {
     path: PathBuf,
-    /// Entry numbers, by [`Name::key`].
-    index: HashMap<String, usize>,
+    /// Entry numbers, by [`FileName::key`].
+    index: HashMap<Vec<u8>, usize>,
     contents: Contents,
 }
 
@@ -42,17 +43,18 @@ impl Archive {
         let (names, contents) = opened.map_err(|cause| FileError::new(path.display(), cause))?;
         // Backwards, so that of two entries with one name the first wins, as in Quake.
         let numbered = names.into_iter().enumerate().rev();
-        let index = numbered.filter_map(|(number, name)| Some((name?.key(), number))).collect();
+        let index =
+            numbered.filter_map(|(number, name)| Some((FileName::key(name?), number))).collect();
         Ok(Self { path: path.to_owned(), index, contents })
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.index.keys().cloned().collect()
+        self.index.keys().map(|key| key.to_str_lossy().into_owned()).collect()
     }
 
-    pub fn read(&self, name: &Name) -> Option<Result<GameFile, FileError>> {
-        let (key, &number) = self.index.get_key_value(&name.key())?;
-        Some(self.read_entry(number, format!("{}/{key}", self.path.display())))
+    pub fn read(&self, name: &FileName) -> Option<Result<GameFile, FileError>> {
+        let (key, &number) = self.index.get_key_value(&FileName::key(name))?;
+        Some(self.read_entry(number, format!("{}/{}", self.path.display(), key.as_bstr())))
     }
 
     fn read_entry(&self, number: usize, origin: String) -> Result<GameFile, FileError> {
@@ -74,12 +76,12 @@ impl Archive {
 }
 
 /// The name of each entry, unless it is one that would lead outside, and the means to read them.
-type Directory = (Vec<Option<Name>>, Contents);
+type Directory = (Vec<Option<FileName>>, Contents);
 
 fn open_zip(file: File) -> io::Result<Directory> {
     let zip = ZipArchive::new(BufReader::new(file))
         .map_err(|cause| io::Error::other(format!("not a usable pk3: {cause}")))?;
-    let names = zip.file_names().map(|name| Name::new(name.ok()?.as_bytes())).collect();
+    let names = zip.file_names().map(|name| FileName::new(name.ok()?.as_bytes())).collect();
     Ok((names, Contents::Zip(RefCell::new(zip))))
 }
 
@@ -104,7 +106,7 @@ fn open_pak(file: File) -> io::Result<Directory> {
         reader.read_exact(&mut padded)?;
         let name = &padded[..padded.find_byte(0).unwrap_or(PAK_NAME_SIZE)];
         spans.push(read_span(&mut reader, file_size, name.escape_ascii())?);
-        names.push(Name::new(name));
+        names.push(FileName::new(name));
     }
     Ok((names, Contents::Pak { file, spans }))
 }

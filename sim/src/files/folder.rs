@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Archive, Base, FileError, Name};
+use multiprogs_dat::FileName;
+
+use super::{Archive, Base, FileError};
 
 /// What to do with a symbolic link that leaves the folder.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,23 +57,16 @@ impl Folder {
         Ok(paths)
     }
 
-    pub fn file(&self, name: &Name, links: Links) -> Option<PathBuf> {
-        let path = name.parts().try_fold(self.path.clone(), |path, part| child(&path, part))?;
+    pub fn file(&self, name: &FileName, links: Links) -> Option<PathBuf> {
+        let path = name.path_in(&self.path);
         (path.is_file() && (links == Links::Follow || self.contains(&path))).then_some(path)
     }
 
-    /// Makes the folders that lead to `name`, and returns its path.
-    pub fn prepare(&self, name: &Name) -> Option<PathBuf> {
-        let mut path = self.path.clone();
-        for part in name.parts() {
-            fs::create_dir_all(&path).ok()?;
-            path = match child(&path, part) {
-                Some(existing) if self.contains(&existing) => existing,
-                Some(_) => return None,
-                None => path.join(part),
-            };
-        }
-        Some(path)
+    /// The path of `name`, unless a symbolic link would take a write outside.
+    pub fn path_for_writing(&self, name: &FileName) -> Option<PathBuf> {
+        let path = name.path_in(&self.path);
+        let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok())?;
+        self.contains(existing).then_some(path)
     }
 
     /// What the subfolder holds, as lower-case names that start with it.
@@ -88,12 +83,7 @@ impl Folder {
 
 /// The entry of `folder` with this name, exactly if possible and otherwise in any letter case.
 pub(super) fn child(folder: &Path, name: &str) -> Option<PathBuf> {
-    let exact = folder.join(name);
-    if exact.symlink_metadata().is_ok() {
-        return Some(exact);
-    }
-    let entries = fs::read_dir(folder).ok()?.flatten();
-    entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(name)).map(|e| e.path()).min()
+    Some(FileName::new(name)?.path_in(folder)).filter(|path| path.exists())
 }
 
 /// A folder's absolute path, ending in the name that an engine would know it by. Only an ending

@@ -1,11 +1,10 @@
 //! Game folders: which file a name means, among loose files, paks and pk3s.
 //!
-//! Names come from untrusted progs and archives, so every one passes through [`Name`], which
-//! cannot point upwards or at a root.
+//! Names come from untrusted progs and archives, so every one passes through [`FileName`],
+//! which cannot point upwards or at a root.
 
 mod archive;
 mod folder;
-pub(crate) mod name;
 mod overlay;
 mod progs;
 
@@ -17,7 +16,7 @@ use std::path::{Path, PathBuf};
 use archive::Archive;
 pub use folder::ending_in_name;
 use folder::{Folder, Links};
-use name::Name;
+use multiprogs_dat::FileName;
 pub use overlay::{archives_holding, open_progs_ignoring, pak};
 pub use progs::{ProgsFile, find_progs, open_progs};
 
@@ -135,7 +134,7 @@ impl GameFiles {
     }
 
     fn find(&self, name: &[u8], links: Links) -> Result<Option<GameFile>, FileError> {
-        let Some(name) = Name::new(name) else { return Ok(None) };
+        let Some(name) = FileName::new(name) else { return Ok(None) };
         let found = self.sources.iter().find_map(|source| match source {
             Source::Folder(folder) => folder.file(&name, links).map(|path| GameFile::read(&path)),
             Source::Archive(archive) => archive.read(&name),
@@ -143,9 +142,16 @@ impl GameFiles {
         found.transpose()
     }
 
-    /// Where to write `name`, with its folders made. `None` if that is outside the mod's folder.
+    /// Reads a loose file by its name from the folder that holds the mod's own.
+    pub fn read_above(&self, name: &FileName) -> Result<Option<GameFile>, FileError> {
+        let above = self.home.as_ref().map(|home| Folder::open(&home.path().join("..")));
+        let path = above.transpose()?.and_then(|above| above.file(name, Links::Confine));
+        path.map(|path| GameFile::read(&path)).transpose()
+    }
+
+    /// Where to write `name`. `None` if that is outside the mod's folder.
     pub fn path_for_writing(&self, name: &[u8]) -> Option<PathBuf> {
-        self.home.as_ref()?.prepare(&Name::new(name)?)
+        self.home.as_ref()?.path_for_writing(&FileName::new(name)?)
     }
 
     /// The names of the maps, without folder or extension, in order.

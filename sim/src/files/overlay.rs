@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Archive, Base, FileError, Folder, GameFiles, Name, ProgsFile, Source};
+use multiprogs_dat::FileName;
+
+use super::{Archive, Base, FileError, Folder, GameFiles, ProgsFile, Source};
 
 fn holds(archive: &Archive, name: &str) -> bool {
-    Name::new(name.as_bytes()).is_some_and(|name| archive.read(&name).is_some())
+    FileName::new(name).is_some_and(|name| archive.read(&name).is_some())
 }
 
 /// The archives in a game folder that hold a file of this name, each overriding those before it.

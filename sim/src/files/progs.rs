@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use multiprogs_game::{MOD_NAMES, NativeMod};
+
 use super::{Archive, Base, FileError, Folder, GameFile, GameFiles, Source, folder, parent_of};
 
 /// A progs as read from disk, not yet parsed.
@@ -29,6 +31,7 @@ pub fn find_progs(path: &Path) -> Result<Option<ProgsFile>, FileError> {
         let sources = vec![Source::Archive(Archive::open(path)?)];
         GameFiles { sources, home: None }.main_progs()
     } else {
+        NativeMod::check_file(path)?;
         loose(path).map(Some)
     }
 }
@@ -38,7 +41,10 @@ fn in_folder(path: &Path) -> Result<Option<ProgsFile>, FileError> {
     let mut own = GameFiles::default();
     own.mount(&Folder::open(path)?)?;
     match own.main_progs()? {
-        None => GameFiles::open(path, Base::Id1)?.main_progs(),
+        None => {
+            NativeMod::check_folder(path)?;
+            GameFiles::open(path, Base::Id1)?.main_progs()
+        }
         found => Ok(found),
     }
 }
@@ -62,8 +68,14 @@ impl GameFiles {
         Ok(Some(ProgsFile { name: name.to_owned(), file, lines }))
     }
 
-    /// The game's `progs.dat`, or failing that its `qwprogs.dat`.
+    /// The game's `qwprogs.dat` or, failing that, its `progs.dat`, as on mvdsv.
     pub fn main_progs(&self) -> Result<Option<ProgsFile>, FileError> {
-        self.progs("progs.dat")?.map_or_else(|| self.progs("qwprogs.dat"), |found| Ok(Some(found)))
+        MOD_NAMES.iter().find_map(|name| self.progs(name).transpose()).transpose()
+    }
+}
+
+impl From<NativeMod> for FileError {
+    fn from(native: NativeMod) -> Self {
+        FileError::new(native.path.display(), &native)
     }
 }

@@ -1,51 +1,70 @@
-//! The console's commands. Those about addons and entities belong to the game.
+//! The commands that the game's [`Console`](multiprogs_game::Console) leaves to a server.
+
+use std::io;
 
 use bstr::ByteSlice;
-use multiprogs_game::{plain_text, tokenize, without_bom};
+use multiprogs_dat::FileName;
+use multiprogs_game::{Author, Command, ConsoleServer, plain_text};
 use multiprogs_vm::{Entity, Fault};
 
-use super::host::{Carry, MapChange, Occupant};
+use super::host::{Carry, Host, MapChange, Occupant};
 use super::{Channel, Happening, Server};
 
-/// More commands than this with no `wait` between them are taken for a loop.
-const MAX_COMMANDS_A_FRAME: usize = 100_000;
+impl ConsoleServer for Host {
+    fn cvar_text(&self, name: &[u8]) -> Option<Vec<u8>> {
+        self.cvars.text(name)
+    }
+
+    fn store_cvar(&self, name: &[u8], value: &[u8]) {
+        self.set_cvar(name, value);
+    }
+
+    fn read_script(&self, name: &FileName) -> io::Result<Option<Vec<u8>>> {
+        self.library.read(name.as_ref())
+    }
+
+    fn read_script_above(&self, name: &FileName) -> io::Result<Option<Vec<u8>>> {
+        self.library.read_above(name)
+    }
+
+    fn answer(&self, line: &str) {
+        self.events.push(Happening::Line(Channel::Console, line.into()));
+    }
+
+    fn complain(&self, reason: &str) {
+        self.events.warn(reason);
+    }
+}
 
 impl Server {
-    /// Runs the waiting commands, up to a `wait` or a change of map.
+    /// Runs the waiting commands, up to a `wait` or the owner's change of map.
     pub(super) fn run_script(&mut self) -> Result<(), Fault> {
-        for _ in 0..MAX_COMMANDS_A_FRAME {
-            let Some(line) = self.host.script.borrow_mut().next_command() else { return Ok(()) };
-            if line.trim_ascii().eq_ignore_ascii_case(b"wait") {
-                return Ok(());
-            }
-            self.execute(&line)?;
-            if self.has_quit || self.host.next_map.borrow().is_some() {
-                return Ok(());
+        if !self.host.console.next_frame() {
+            return Ok(());
+        }
+        while let Some(command) = self.host.console.next_command(&*self.host, self.game.family()) {
+            self.execute(&command)?;
+            // As on mvdsv, all that QuakeC has typed runs before the map changes.
+            let is_leaving =
+                command.author == Author::Owner && self.host.next_map.borrow().is_some();
+            if self.has_quit || is_leaving {
+                break;
             }
         }
-        self.host.script.borrow_mut().clear();
-        self.host.events.warn("the console's commands never end; an alias or exec calls itself");
         Ok(())
     }
 
-    fn execute(&mut self, line: &[u8]) -> Result<(), Fault> {
-        let words = tokenize(line);
-        let Some((name, arguments)) = words.split_first() else { return Ok(()) };
-        let (name, host) = (name.to_ascii_lowercase(), &self.host);
-        let alias = host.aliases.borrow().get(&name);
+    fn execute(&mut self, command: &Command) -> Result<(), Fault> {
+        let (Command { line, name, .. }, host) = (command, &self.host);
+        let arguments = &command.arguments()[..];
         self.level.physics.publish_time(&self.game);
         match (name.as_slice(), arguments) {
+            // mvdsv has no such command, so QuakeC must not come to count on ours.
+            _ if !command.is_permitted && command.author != Author::Owner => self.ask_game(line)?,
             (b"echo", _) => self.echo(Channel::Console, &arguments.join(&b' ')),
             (b"say", _) => self.echo(Channel::Broadcast, &arguments.join(&b' ')),
-            (b"exec", [file]) => self.exec(file),
-            (b"alias", [alias, body @ ..]) => {
-                host.note(
-                    &mut host.aliases.borrow_mut(),
-                    &alias.to_ascii_lowercase(),
-                    &body.join(&b' '),
-                );
-            }
-            (b"set" | b"seta", [cvar, value, ..]) => host.set_cvar(cvar, value),
+            (b"sv_gamedir", [folder]) => host.set_cvar(b"*gamedir", folder),
+            (b"gamedir", [_]) => host.events.warn("gamedir: the built-in server has one folder"),
             (b"localinfo" | b"serverinfo", [key, value]) => {
                 host.note(&mut host.server_info.borrow_mut(), key, value);
             }
@@ -62,30 +81,15 @@ impl Server {
             (b"mod", _) => {
                 self.ask_game(line.trim_ascii_start().get(name.len()..).unwrap_or(b""))?
             }
-            _ => match (alias, host.cvars.text(words[0]), arguments) {
-                (Some(body), ..) => self.command(&body),
-                (_, Some(_), [value, ..]) => host.set_cvar(words[0], value),
-                (_, Some(value), []) => {
-                    self.echo(Channel::Console, &[words[0], &value].join(&b' '))
-                }
-                _ => self.ask_game(line)?,
-            },
+            // The rest of mvdsv's are about demos, bans and the like, which do not exist here.
+            _ if command.is_permitted && command.author != Author::Owner => {}
+            _ => self.ask_game(line)?,
         }
         Ok(())
     }
 
     fn echo(&self, channel: Channel, text: &[u8]) {
         self.host.events.push(Happening::Line(channel, text.to_vec()));
-    }
-
-    fn exec(&self, name: &[u8]) {
-        match self.host.library.read(name) {
-            Ok(Some(text)) => self.command(without_bom(&text)),
-            Ok(None) => {
-                self.host.events.warn(format!("exec: the game has no {}", plain_text(name)))
-            }
-            Err(error) => self.host.events.push(Happening::Error(error.to_string())),
-        }
     }
 
     fn ask_for_map(&self, name: &[u8], carry: Carry) {

@@ -73,23 +73,24 @@ impl ConsoleHost for Level {
     }
 
     fn cvar(&self, name: &[u8]) -> f32 {
-        self.host.cvars.value(name)
+        if self.host.console.permissions.may_read(name) { self.host.cvars.value(name) } else { 0.0 }
     }
 
     fn cvar_string(&self, name: &[u8]) -> Vec<u8> {
-        self.host.cvars.text(name).unwrap_or_default()
+        self.host.public_cvar(name).unwrap_or_default()
     }
 
     fn set_cvar(&self, name: &[u8], value: &[u8]) {
-        self.host.set_cvar(name, value);
+        self.host.console.set_cvar(&*self.host, name, value);
     }
 
     fn register_cvar(&self, name: &[u8], value: &[u8]) -> bool {
-        self.host.cvars.register(name, value)
+        self.host.console.permissions.check_setting(name).is_ok()
+            && self.host.cvars.register(name, value)
     }
 
     fn local_command(&self, text: &[u8]) {
-        if let Err(overflow) = self.host.script.borrow_mut().append(text) {
+        if let Err(overflow) = self.host.console.append(text) {
             self.host.events.warn(overflow);
         }
     }
@@ -97,6 +98,7 @@ impl ConsoleHost for Level {
 
 impl FileHost for Level {
     fn read_file(&self, name: &[u8]) -> io::Result<Option<Vec<u8>>> {
+        self.host.console.permissions.check_file(name).map_err(io::Error::other)?;
         self.host.library.read(name)
     }
 
@@ -245,7 +247,7 @@ impl ClientHost for Level {
         let value = match (self.edict(game, entity).index(), key) {
             (0, b"map" | b"mapname") => Some(self.map.name.clone().into_bytes()),
             // On a real server, the cvars that mods ask for are part of its info.
-            (0, _) => self.host.server_info.borrow().get(key).or(self.host.cvars.text(key)),
+            (0, _) => self.host.server_info.borrow().get(key).or(self.host.public_cvar(key)),
             (index, _) => self.host.seat(index, |seat| seat.info.get(key)).flatten(),
         };
         value.unwrap_or_default()

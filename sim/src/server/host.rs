@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use multiprogs_dat::Family;
-use multiprogs_game::{Cvars, Script, addon_cvars};
+use multiprogs_game::{ALLOW_CVAR, Console, Cvars, addon_cvars};
 
 use super::table::Table;
 use super::{Events, Library, MAX_CLIENTS};
@@ -36,10 +36,8 @@ pub struct Host {
     pub library: Library,
     pub events: Events,
     pub cvars: Cvars,
-    pub script: RefCell<Script>,
+    pub console: Console,
     pub server_info: RefCell<Table>,
-    /// What each alias stands for, by its name in lower case.
-    pub aliases: RefCell<Table>,
     /// By entity number; the first is unused.
     pub seats: RefCell<Vec<Seat>>,
     pub next_map: RefCell<Option<MapChange>>,
@@ -123,6 +121,14 @@ impl Host {
     /// Sets a cvar, or warns that there is no room.
     pub fn set_cvar(&self, name: &[u8], value: &[u8]) {
         self.cvars.set(name, value).unwrap_or_else(|full| self.events.warn(full));
+        if name.eq_ignore_ascii_case(ALLOW_CVAR.as_bytes()) {
+            self.console.permissions.allow(value);
+        }
+    }
+
+    /// A cvar's text, unless there is none or it is kept from QuakeC.
+    pub fn public_cvar(&self, name: &[u8]) -> Option<Vec<u8>> {
+        self.cvars.text(name).filter(|_| self.console.permissions.may_read(name))
     }
 
     /// Sets a key, or warns that there is no room.

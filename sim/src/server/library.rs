@@ -1,16 +1,15 @@
 //! Where a match finds its progs and maps: what the user named, the game, then what is built in.
 
-use std::fs::OpenOptions;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use multiprogs_game::{MapEntity, WriteMode, parse_entities};
+use multiprogs_dat::FileName;
+use multiprogs_game::{MapEntity, WriteMode, parse_entities, write_to_disk};
 
 use crate::arena;
 use crate::bsp::Bsp;
-use crate::files::name::Name;
 use crate::files::{FileError, GameFile, GameFiles, ending_in_name};
 
 /// How many of the game's maps the message for a missing one lists.
@@ -93,14 +92,16 @@ impl Library {
         contents(self.game.read(name))
     }
 
+    /// Reads a file for `exec ../NAME`.
+    pub(super) fn read_above(&self, name: &FileName) -> io::Result<Option<Vec<u8>>> {
+        contents(self.game.read_above(name))
+    }
+
     /// Writes a file inside the mod's own folder.
     pub fn write(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {
         let path = self.game.path_for_writing(name);
         let path = path.ok_or_else(|| io::Error::other("no game folder can hold it"))?;
-        let append = mode == WriteMode::Append;
-        let mut options = OpenOptions::new();
-        options.write(true).create(true).append(append).truncate(!append);
-        options.open(path)?.write_all(bytes)
+        write_to_disk(&path, bytes, mode)
     }
 
     /// The name of the mod's own folder, without the folders that it lies in.
@@ -129,8 +130,9 @@ impl Library {
     }
 
     fn beside_first_map(&self, name: &str) -> Option<PathBuf> {
-        let path = self.first_map.as_ref()?.with_file_name(format!("{name}.bsp"));
-        (!name.contains(['/', '\\', ':']) && path.is_file()).then_some(path)
+        let path =
+            FileName::new(format!("{name}.bsp"))?.path_in(self.first_map.as_ref()?.parent()?);
+        path.is_file().then_some(path)
     }
 
     fn missing_map(&self, path: &str) -> FileError {
@@ -149,7 +151,7 @@ impl Library {
 
 /// The same for all spellings of a name.
 fn key(name: &[u8]) -> String {
-    Name::new(name).map_or_else(|| name.to_str_lossy().into_owned(), |name| name.key())
+    FileName::key(name).to_str_lossy().into_owned()
 }
 
 fn contents(found: Result<Option<GameFile>, FileError>) -> io::Result<Option<Vec<u8>>> {

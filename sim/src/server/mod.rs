@@ -19,7 +19,7 @@ mod table;
 
 use std::rc::Rc;
 
-use multiprogs_game::{Game, Settings};
+use multiprogs_game::{Author, Game, Settings};
 use multiprogs_vm::{Config, Fault};
 
 pub use effects::{Effect, EffectKind};
@@ -190,7 +190,7 @@ impl Server {
 
     /// Types at the console. The text runs at the next frame, before any that is still waiting.
     pub fn command(&self, text: &[u8]) {
-        if let Err(overflow) = self.host.script.borrow_mut().insert(text) {
+        if let Err(overflow) = self.host.console.insert(text, Author::Owner) {
             self.host.events.warn(overflow);
         }
     }

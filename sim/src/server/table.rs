@@ -6,7 +6,7 @@ const CAPACITY: usize = 1 << 20;
 
 /// The table would outgrow its capacity.
 #[derive(Debug, thiserror::Error)]
-#[error("aliases, server info and a client's info may each hold at most {} MiB", CAPACITY >> 20)]
+#[error("server info and a client's info may each hold at most {} MiB", CAPACITY >> 20)]
 pub struct Full;
 
 #[derive(Clone, Default)]

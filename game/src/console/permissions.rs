@@ -3,14 +3,16 @@
 //! A console can delete files and run programs, so QuakeC never types at it. Its commands are split
 //! here, judged, and written out again in a form that the engine can read in only one way.
 
+use std::cell::RefCell;
+
 use bstr::ByteSlice;
-use multiprogs_game::plain_text;
+use multiprogs_dat::FileName;
+
+use crate::{is_quakecs, plain_text};
 
 /// The cvar in which the owner lists further commands, cvars and files.
-pub const ALLOW: &str = "multiprogs_allow";
-/// More commands than this at one go are taken for a loop.
-pub const MAX_COMMANDS: usize = 10_000;
-/// ioquake3 would take what follows 1,023 bytes for a new command.
+pub const ALLOW_CVAR: &str = "multiprogs_allow";
+/// The longest command. ioquake3 would take what follows 1,023 bytes for a new one.
 pub const MAX_LINE: usize = 1000;
 
 /// One engine's names. A `*` at the end of one stands for anything.
@@ -23,9 +25,10 @@ pub struct Rules {
     pub secrets: &'static [&'static str],
 }
 
+/// One engine's [`Rules`], with the exceptions that its owner makes.
 pub struct Permissions {
     rules: &'static Rules,
-    allowed: Vec<u8>,
+    allowed: RefCell<Vec<u8>>,
 }
 
 /// Whether a list has a name, in any letter case.
@@ -40,35 +43,41 @@ pub fn is_listed(list: &[&str], name: &[u8]) -> bool {
 }
 
 impl Permissions {
-    /// `allowed` is the value of [`ALLOW`].
-    pub fn new(rules: &'static Rules, allowed: &[u8]) -> Permissions {
-        Permissions { rules, allowed: allowed.to_vec() }
+    /// The rules with no exceptions.
+    pub fn new(rules: &'static Rules) -> Permissions {
+        Permissions { rules, allowed: RefCell::default() }
     }
 
+    /// Takes the exceptions from the value of [`ALLOW_CVAR`].
+    pub fn allow(&self, names: &[u8]) {
+        self.allowed.replace(names.to_vec());
+    }
+
+    /// Refuses a command that the rules do not list. Like the other checks, it gives the reason.
     pub fn check_command(&self, name: &[u8]) -> Result<(), String> {
         self.check(!is_listed(self.rules.commands, name), "give the command", name)
     }
 
+    /// Refuses to let QuakeC set one of the owner's cvars.
     pub fn check_setting(&self, cvar: &[u8]) -> Result<(), String> {
         let lists = [&["multiprogs_*"], self.rules.owners_cvars, self.rules.secrets];
         self.check(lists.iter().any(|list| is_listed(list, cvar)), "set", cvar)
     }
 
+    /// Whether QuakeC may see a cvar's value.
     #[inline]
     pub fn may_read(&self, cvar: &[u8]) -> bool {
         !is_listed(self.rules.secrets, cvar) || self.is_allowed(cvar)
     }
 
-    /// Configurations and logs hold passwords. An engine cuts a long name short, so the ending
-    /// alone tells nothing.
+    /// Refuses to let QuakeC read what holds passwords: configurations, logs and mvdsv's accounts.
+    /// An engine cuts a long name short, so the ending alone tells nothing.
     pub fn check_file(&self, name: &[u8]) -> Result<(), String> {
-        let lower = name.to_ascii_lowercase();
-        let is_own = lower.starts_with(b"data/") && !lower.contains_str("..");
-        self.check(
-            !is_own && [".cfg", ".log"].iter().any(|it| lower.contains_str(it)),
-            "read",
-            name,
-        )
+        let key = FileName::key(name);
+        let is_secret = key.starts_with(b"accounts") && !key.contains(&b'.')
+            || [".cfg", ".log"].iter().any(|ending| key.contains_str(ending));
+        let is_own = FileName::new(name).is_some_and(|name| is_quakecs(&name));
+        self.check(is_secret && !is_own, "read", name)
     }
 
     fn check(&self, is_owners: bool, action: &str, name: &[u8]) -> Result<(), String> {
@@ -76,11 +85,15 @@ impl Permissions {
             return Ok(());
         }
         let name = plain_text(&name[..name.len().min(MAX_LINE)]);
-        Err(format!("QuakeC may not {action} {name} unless the cvar {ALLOW} lists it"))
+        Err(format!("QuakeC may not {action} {name} unless the cvar {ALLOW_CVAR} lists it"))
     }
 
-    fn is_allowed(&self, name: &[u8]) -> bool {
-        self.allowed.split_str(" ").any(|it| !it.is_empty() && it.eq_ignore_ascii_case(name))
+    /// Whether the owner has listed a name.
+    pub fn is_allowed(&self, name: &[u8]) -> bool {
+        self.allowed
+            .borrow()
+            .split_str(" ")
+            .any(|it| !it.is_empty() && it.eq_ignore_ascii_case(name))
     }
 }
 

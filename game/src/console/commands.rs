@@ -1,6 +1,7 @@
 //! The console commands, and the words in which they answer.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use bstr::ByteSlice;
 use multiprogs_vm::{Entity, Fault, Func, Hook, ProgsId};
@@ -126,5 +127,5 @@ impl Game {
 
 /// People leave the extension out.
 fn file_name(name: &str) -> String {
-    if name.contains('.') { name.to_owned() } else { format!("{name}.dat") }
+    if Path::new(name).extension().is_some() { name.to_owned() } else { format!("{name}.dat") }
 }
