@@ -25,6 +25,8 @@ pub struct Library {
     named: Vec<(String, Named)>,
     first_map: Option<PathBuf>,
     built_in: Option<BuiltIn>,
+    /// Where QuakeC writes, if not to the game.
+    scratch: Option<GameFiles>,
 }
 
 enum Named {
@@ -70,6 +72,11 @@ impl Library {
         self.built_in = Some(built_in);
     }
 
+    /// Leaves the game as it is: QuakeC writes to this folder instead, and reads there first.
+    pub fn divert_writes(&mut self, scratch: GameFiles) {
+        self.scratch = Some(scratch);
+    }
+
     /// Reads a progs or a map.
     pub fn load(&self, name: &[u8]) -> Result<Option<GameFile>, FileError> {
         let text = key(name);
@@ -89,7 +96,8 @@ impl Library {
 
     /// Reads a file for QuakeC, which gets only those of the game folder.
     pub fn read(&self, name: &[u8]) -> io::Result<Option<Vec<u8>>> {
-        contents(self.game.read(name))
+        let mut places = self.scratch.iter().chain([&self.game]);
+        contents(places.find_map(|files| files.read(name).transpose()).transpose())
     }
 
     /// Reads a file for `exec ../NAME`.
@@ -99,7 +107,7 @@ impl Library {
 
     /// Writes a file inside the mod's own folder.
     pub fn write(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {
-        let path = self.game.path_for_writing(name);
+        let path = self.scratch.as_ref().unwrap_or(&self.game).path_for_writing(name);
         let path = path.ok_or_else(|| io::Error::other("no game folder can hold it"))?;
         write_to_disk(&path, bytes, mode)
     }

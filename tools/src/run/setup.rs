@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use multiprogs_dat::Family;
 use multiprogs_game::tokenize;
 use multiprogs_sim::files::{Base, GameFiles, ProgsFile, find_progs, open_progs};
 use multiprogs_sim::{Events, MAX_CLIENTS, Options, arena};
@@ -21,6 +22,9 @@ const DEFAULT_SECONDS: f64 = 60.0;
 pub struct MatchArgs {
     /// The mod: a progs file, a game folder, a pak or a pk3 [default: our deathmatch mod]
     pub progs: Option<PathBuf>,
+    /// Which build of our own mod to play, whatever the game folder has
+    #[arg(skip)]
+    pub ours: Option<Family>,
     /// The game folder [default: the one that PROGS is in]
     #[arg(long, value_name = "DIR")]
     pub game: Option<PathBuf>,
@@ -75,14 +79,30 @@ impl MatchArgs {
 
     /// Finds the files. Start a server with the options, and give it to [`Schedule::play`].
     pub fn set_up(&self, events: Events) -> Result<(Options, Schedule)> {
+        let (times, lines): (Vec<_>, Vec<_>) =
+            self.at.iter().map(|(at, line)| (*at, &line[..])).unzip();
+        let (options, commands) = self.prepare(events, &lines)?;
+        for (at, line) in self.at.iter().filter(|(at, _)| *at > self.seconds) {
+            options.events.warn(format!("the match ends before `{line}` is due, at {at} seconds"));
+        }
+        Ok((options, Schedule::new(self.seconds, times.into_iter().zip(commands).collect())))
+    }
+
+    /// Finds the files for a match in which these lines will be typed. It gives the lines back
+    /// with the names that the match knows those files by.
+    pub fn prepare(&self, events: Events, lines: &[&str]) -> Result<(Options, Vec<String>)> {
         let main = self.find_mod()?;
         let bots = self.bots.or(main.is_none().then_some(DEFAULT_BOTS)).unwrap_or(0);
         let mut files = NamedFiles::in_game(main, self.game.as_deref().or(self.progs.as_deref()))?;
+        if let Some(family) = self.ours {
+            let name = if family == Family::QuakeWorld { "qwprogs.dat" } else { "progs.dat" };
+            files.main = files.insist_on_ours(name);
+        }
 
         let mut addons =
             self.addon.iter().map(|path| files.addon(path)).collect::<Result<Vec<_>>>()?;
         let mut cvars = Vec::new();
-        let come_later = self.at.iter().any(|(_, line)| line.contains("bots "));
+        let come_later = lines.iter().any(|line| line.contains("bots "));
         if bots > 0 || self.bots.is_some() && come_later {
             if !addons.iter().any(|name| name == BOTS_ADDON) {
                 addons.push(files.insist_on_ours(BOTS_ADDON));
@@ -91,22 +111,17 @@ impl MatchArgs {
         }
         cvars.extend(self.set.iter().cloned());
 
-        let typed =
-            self.at.iter().map(|(_, line)| line).chain(self.set.iter().map(|(_, text)| text));
+        let typed = lines.iter().copied().chain(self.set.iter().map(|(_, text)| &text[..]));
         typed.for_each(|text| events.note_typed(text));
 
         let map = files.map(&self.map);
-        let commands = self.at.iter().map(|(at, line)| Ok((*at, files.commands(line)?)));
-        let commands = commands.collect::<Result<_>>()?;
+        let commands = lines.iter().map(|line| files.commands(line)).collect::<Result<_>>()?;
         let NamedFiles { library, main, .. } = files;
         let mut options =
             Options { library, main, addons, map, cvars, events, ..Options::default() };
         self.vm.apply(&mut options.config);
         options.config.seed = self.seed;
-        for (at, line) in self.at.iter().filter(|(at, _)| *at > self.seconds) {
-            options.events.warn(format!("the match ends before `{line}` is due, at {at} seconds"));
-        }
-        Ok((options, Schedule::new(self.seconds, commands)))
+        Ok((options, commands))
     }
 
     /// The mod, unless that is to be ours.
@@ -147,11 +162,11 @@ impl NamedFiles {
         let mut in_quotes = false;
         let commands = line.split(|mark| {
             in_quotes ^= mark == '"';
-            mark == ';' && !in_quotes
+            mark == '\n' || mark == ';' && !in_quotes
         });
         let rename =
             |command| self.with_file_named(command).unwrap_or_else(|| Ok(command.to_owned()));
-        Ok(commands.map(rename).collect::<Result<Vec<_>>>()?.join(";"))
+        Ok(commands.map(rename).collect::<Result<Vec<_>>>()?.join("\n"))
     }
 
     fn with_file_named(&mut self, command: &str) -> Option<Result<String>> {

@@ -1,23 +1,24 @@
-//! One test case: what its file says, how it is played, and how its output is judged.
+//! A case that runs with no map, and is judged by the lines that it prints.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 use multiprogs_compiler::{Disk, compile};
 use multiprogs_dat::Escaped;
-use multiprogs_game::{Game, MapEntity, Report, Settings, without_bom};
+use multiprogs_game::{Game, MapEntity, Report, Settings};
 use multiprogs_sim::Library;
 use multiprogs_sim::files::{Base, GameFiles};
 use multiprogs_vm::{Config, Entity, Fault, SpawnOrder};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::{KeyValue, read_text};
 use crate::headless::{Headless, Output};
 
 const FRAME_TIME: f64 = 0.1;
@@ -26,8 +27,6 @@ const FRAME_TIME: f64 = 0.1;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Case {
-    #[serde(skip)]
-    folder: PathBuf,
     /// These two are for whoever reads the file.
     #[serde(default, rename = "description")]
     _description: IgnoredAny,
@@ -50,22 +49,6 @@ pub struct Case {
     dat_only: bool,
 }
 
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "the value of an entity's key is a string or a number")]
-enum KeyValue {
-    Text(String),
-    Number(f64),
-}
-
-impl KeyValue {
-    fn text(&self) -> String {
-        match self {
-            KeyValue::Text(text) => text.clone(),
-            KeyValue::Number(number) => number.to_string(),
-        }
-    }
-}
-
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Order {
@@ -75,21 +58,15 @@ enum Order {
 }
 
 impl Case {
-    pub fn read(path: &Path) -> Result<Case> {
-        let case = toml::from_str(&read_text(path)?.to_str_lossy());
-        let case = case.with_context(|| path.display().to_string())?;
-        Ok(Case { folder: path.parent().unwrap_or(path).to_owned(), ..case })
-    }
-
     /// Plays the case. The error says how it failed.
-    pub fn check(&self, config: &Config, rebuild: bool) -> Result<()> {
-        let expected = read_text(&Disk::default().locate(&self.folder.join("expected.txt")))?;
-        let mut library = Library::new(GameFiles::open(&self.folder, Base::Id1)?);
+    pub fn check(&self, folder: &Path, config: &Config, rebuild: bool) -> Result<()> {
+        let expected = read_text(&Disk::default().locate(&folder.join("expected.txt")))?;
+        let mut library = Library::new(GameFiles::open(folder, Base::Id1)?);
         if rebuild && !self.dat_only {
-            self.rebuild(&mut library)?;
+            self.rebuild(folder, &mut library)?;
         }
         let printed = Rc::<RefCell<Vec<u8>>>::default();
-        let (sink, folder) = (printed.clone(), self.folder.clone());
+        let (sink, folder) = (printed.clone(), folder.to_owned());
         let engine = Headless::new(library, move |output| match output {
             Output::Text(text) => sink.borrow_mut().extend(text),
             // A case may list an addon that is absent on purpose, so it goes on without it.
@@ -120,9 +97,9 @@ impl Case {
     }
 
     /// Compiles each source into memory, where it hides the file that came with the case.
-    fn rebuild(&self, library: &mut Library) -> Result<()> {
+    fn rebuild(&self, folder: &Path, library: &mut Library) -> Result<()> {
         let mut unused_flags = self.fteqcc_flags.clone();
-        for entry in fs::read_dir(&self.folder)? {
+        for entry in fs::read_dir(folder)? {
             let source = entry?.path();
             if !source.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("qc")) {
                 continue;
@@ -176,11 +153,6 @@ fn play_frame(game: &Game, time: f64) -> Result<(), Fault> {
             return game.end_frame();
         }
     }
-}
-
-fn read_text(path: &Path) -> Result<Vec<u8>> {
-    let text = fs::read(path).with_context(|| path.display().to_string())?;
-    Ok(without_bom(&text).to_vec())
 }
 
 fn first_difference<'a>(
