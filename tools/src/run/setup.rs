@@ -115,7 +115,7 @@ impl MatchArgs {
         typed.for_each(|text| events.note_typed(text));
 
         let map = files.map(&self.map);
-        let commands = lines.iter().map(|line| files.commands(line)).collect::<Result<_>>()?;
+        let commands = lines.iter().map(|text| files.script(text)).collect::<Result<_>>()?;
         let NamedFiles { library, main, .. } = files;
         let mut options =
             Options { library, main, addons, map, cvars, events, ..Options::default() };
@@ -158,15 +158,19 @@ impl NamedFiles {
     }
 
     /// At the console too, the user may name an addon or a map by its path.
+    fn script(&mut self, text: &str) -> Result<String> {
+        Ok(text.lines().map(|line| self.commands(line)).collect::<Result<Vec<_>>>()?.join("\n"))
+    }
+
     fn commands(&mut self, line: &str) -> Result<String> {
         let mut in_quotes = false;
         let commands = line.split(|mark| {
             in_quotes ^= mark == '"';
-            mark == '\n' || mark == ';' && !in_quotes
+            mark == ';' && !in_quotes
         });
         let rename =
             |command| self.with_file_named(command).unwrap_or_else(|| Ok(command.to_owned()));
-        Ok(commands.map(rename).collect::<Result<Vec<_>>>()?.join("\n"))
+        Ok(commands.map(rename).collect::<Result<Vec<_>>>()?.join(";"))
     }
 
     fn with_file_named(&mut self, command: &str) -> Option<Result<String>> {

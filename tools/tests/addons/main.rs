@@ -9,6 +9,7 @@ mod header;
 mod inspect;
 mod merge;
 mod misbehaving;
+mod played;
 mod profile;
 mod sources;
 mod suites;

@@ -13,6 +13,9 @@ fn the_tutorial_works_as_written() {
             assert!(body.lines().count() < 10, "{file} is too long for a tutorial");
             folder.write(file, body);
         }
+        if let Some(file) = kind.strip_prefix("toml ") {
+            folder.write(file, body);
+        }
         for step in body.split("$ multiprogs ").skip(1) {
             let (command, shown) = step.split_once('\n').unwrap();
             let printed = folder.run(command).ok();
