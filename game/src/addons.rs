@@ -123,7 +123,7 @@ impl Game {
 
     /// Closes the files of an addon that has stopped, makes its bots leave and removes its entities.
     pub(crate) fn clear_up_after(&self, addon: ProgsId) -> Result<(), Fault> {
-        self.files.close_those_of(addon);
+        self.close_files_of(addon);
         let outcome = self.drop_bots_of(addon);
         self.remove_entities_of(addon);
         outcome

@@ -1,7 +1,8 @@
-//! A table of cvars, for an engine that has none of its own.
+//! A table of cvars, for an engine that has none of its own, and the rule for our numeric ones.
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
+use std::ops::RangeInclusive;
 
 use hashbrown::HashMap;
 
@@ -15,6 +16,28 @@ const OVERHEAD: usize = 64;
 #[derive(Debug, thiserror::Error)]
 #[error("a cvar was not set, as all together may hold at most {} MiB", CAPACITY >> 20)]
 pub struct CvarsFull;
+
+/// The number in one of our cvars, however it is written. If it is empty, that is the default.
+/// So it is if it cannot be used, and then `warn` is told.
+pub fn whole_number(
+    cvar: &str,
+    text: &str,
+    range: RangeInclusive<u64>,
+    default: u64,
+    warn: &dyn Fn(String),
+) -> u64 {
+    let is_whole = |number: &f64| *number >= 0.0 && number.fract() == 0.0;
+    let number = text.trim().parse().ok().filter(is_whole).map(|number| number as u64);
+    number.filter(|number| range.contains(number)).unwrap_or_else(|| {
+        if !text.trim().is_empty() {
+            let end =
+                if *range.end() == u64::MAX { "up".into() } else { format!("to {}", range.end()) };
+            let expected = format!("a whole number from {} {end}", range.start());
+            warn(format!("the cvar {cvar} is {text:?}, not {expected}; using {default}"));
+        }
+        default
+    })
+}
 
 /// Named settings, in any letter case as on mvdsv.
 /// Each keeps its text and, since mods ask for it so often, its number.

@@ -149,6 +149,9 @@ impl Game {
     /// Passes on the result of running QuakeC, once its loose ends are tied.
     #[inline]
     pub(crate) fn settled<T>(&self, result: Result<T, Fault>) -> Result<T, Fault> {
+        if result.is_err() && self.vm.sites().next().is_none() {
+            self.files.abandon(None);
+        }
         if self.is_unsettled.get() || self.vm.has_notices() || !self.streams.are_finished() {
             let settled = self.settle();
             return result.and_then(|value| settled.map(|()| value));
@@ -178,6 +181,9 @@ impl Game {
             });
         }
         for notice in notices {
+            if let NoticeKind::SwitchedOff(addon, _) = notice.kind {
+                self.files.abandon(Some(addon));
+            }
             // One that failed in the `shutdown` of a reload is running again by now.
             if let NoticeKind::SwitchedOff(addon, _) = notice.kind
                 && self.vm.loaded(addon).is_none_or(|progs| progs.is_switched_off())

@@ -18,6 +18,7 @@ mod console;
 mod cvars;
 mod describe;
 mod disk;
+mod disk_share;
 mod engine;
 mod entities;
 mod entity_commands;
@@ -47,7 +48,7 @@ pub use console::{
     ALLOW_CVAR, Author, Command, Console, ConsoleServer, MAX_LINE, Permissions, Rules, Script,
     ScriptError, command_line, is_listed,
 };
-pub use cvars::{Cvars, CvarsFull};
+pub use cvars::{Cvars, CvarsFull, whole_number};
 pub use disk::{Staged, write_to_disk};
 pub use engine::{
     Asset, ClientHost, ConsoleHost, Datum, Destination, Engine, FileHost, Message, Report, Sweep,

@@ -17,6 +17,7 @@ impl Game {
     /// Takes a fault that has ended this game. `Ok` tells the host to load the same map again and
     /// to [start without addons](Game::start_without_addons); the console has been told why.
     pub fn recover(&self, fault: Fault) -> Result<(), Fault> {
+        self.files.abandon(None);
         let names: Vec<_> = self.vm.progs()[1..].iter().map(|it| it.name().to_owned()).collect();
         if names.is_empty() || self.is_without_addons.get() {
             return Err(fault);

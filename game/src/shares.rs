@@ -5,7 +5,7 @@
 use bstr::ByteSlice;
 use multiprogs_vm::{Fault, ProgsId};
 
-use crate::{Engine, Game, Report};
+use crate::{Engine, Game, Report, whole_number};
 
 /// One limit, and the cvar that sets it.
 #[derive(Clone, Copy)]
@@ -17,6 +17,9 @@ pub(crate) struct Share {
 pub(crate) struct Shares {
     /// The entities that an addon may hold at one time.
     pub entities: Share,
+    /// The MiB that it may add to its files in an hour. A frag log of 32 players who each kill
+    /// once a second needs about half of the default.
+    pub disk: Share,
 }
 
 impl Shares {
@@ -24,18 +27,11 @@ impl Shares {
     pub fn read(engine: &dyn Engine) -> Shares {
         let share = |cvar: &'static str, default: u64| {
             let text = engine.cvar_string(cvar.as_bytes());
-            let amount = match text.trim_ascii() {
-                [] => default,
-                text => text.to_str_lossy().parse().unwrap_or_else(|_| {
-                    let text = text.as_bstr();
-                    let complaint = format!("the cvar {cvar} is {text:?}, not a whole number");
-                    engine.report(&Report::Warning(format!("{complaint}; using {default}")));
-                    default
-                }),
-            };
+            let warn = |warning| engine.report(&Report::Warning(warning));
+            let amount = whole_number(cvar, &text.to_str_lossy(), 0..=u64::MAX, default, &warn);
             Share { cvar, amount }
         };
-        Shares { entities: share("multiprogs_entities", 8192) }
+        Shares { entities: share("multiprogs_entities", 8192), disk: share("multiprogs_disk", 32) }
     }
 }
 

@@ -32,7 +32,7 @@ pub fn define(table: &Table) {
 
 fn define_files(table: &Table, first: u32, [open, close, read, write]: [&'static str; 4]) {
     table.define(first, open, open_file);
-    table.define(first + 1, close, |game: &Game, file: Int| game.files.close(file.index()));
+    table.define(first + 1, close, |game: &Game, file: Int| game.close_file(file.index()));
     table.define(first + 2, read, |game: &Game, file: Int| {
         game.files.read_line(file.index()).map_or(Ok(Str::NULL), |line| game.vm.string(line))
     });
@@ -41,14 +41,14 @@ fn define_files(table: &Table, first: u32, [open, close, read, write]: [&'static
     });
 }
 
-fn open_file(game: &Game, name: Text, Int(mode): Int) -> f32 {
+fn open_file(game: &Game, name: Text, Int(mode): Int) -> Result<f32, Fault> {
     let mode = match mode {
         0 => None,
         1 => Some(WriteMode::Append),
         2 => Some(WriteMode::Replace),
-        _ => return -1.0,
+        _ => return Ok(-1.0),
     };
-    game.open_file(&name, mode).map_or(-1.0, |handle| handle as f32)
+    Ok(game.open_file(&name, mode)?.map_or(-1.0, |handle| handle as f32))
 }
 
 fn cvar(game: &Game, name: Text) -> f32 {

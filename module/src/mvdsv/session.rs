@@ -89,6 +89,7 @@ impl Session {
     }
 
     pub fn end(&self) {
+        self.game.close_files();
         self.server.cvars.catch_up(&self.server.traps, &self.server.broadcast);
         self.server.flush_local_commands(self.game.family());
         self.server.console.flush(&self.server.traps);

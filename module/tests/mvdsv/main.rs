@@ -2,6 +2,7 @@
 
 mod addons;
 mod console;
+mod files;
 mod guards;
 mod hostile;
 mod misbehaving;
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
         netquake::TESTS,
         addons::TESTS,
         players::TESTS,
+        files::TESTS,
         guards::TESTS,
         console::TESTS,
         hostile::TESTS,

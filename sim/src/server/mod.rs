@@ -243,6 +243,7 @@ impl Server {
         self.host.events.finish_lines();
         self.host.events.push(Happening::MapEnded(self.players()));
         self.level.close(&self.game, carry)?;
+        self.game.close_files();
         self.first_flags = match carry {
             Carry::Nothing => 0.0,
             Carry::WhatTheyCameWith => self.first_flags,

@@ -34,6 +34,7 @@ impl Schedule {
             server.frame()?;
             after_frame(server)?;
         }
+        server.game().close_files();
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ mod call;
 mod check;
 mod console;
 mod debug;
+mod files;
 mod header;
 mod inspect;
 mod merge;
