@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use multiprogs_progs::{HEADERS, PROGS};
 
 use crate::output::write_whole;
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         );
     }
     for (path, contents) in &files {
-        write_whole(path, contents).with_context(|| format!("cannot write {}", path.display()))?;
+        write_whole(path, contents)?;
     }
     writeln!(io::stdout(), "wrote {} files to {}", files.len(), args.folder.display())?;
     Ok(ExitCode::SUCCESS)

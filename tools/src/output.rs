@@ -1,45 +1,58 @@
-//! Writes files so that no reader ever sees half of one.
+//! Writes what a command makes: never over another kind of file, and never by halves.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, Read, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 
-use anyhow::{Context, ensure};
-use multiprogs_game::without_bom;
-use tempfile::NamedTempFile;
+use anyhow::{Context, Result, ensure};
+use bstr::ByteSlice;
+use multiprogs_game::{WriteMode, write_to_disk};
 
-/// Replaces a file in one step. A device such as /dev/null is written to instead.
-pub fn write_whole(path: &Path, contents: &[u8]) -> io::Result<()> {
-    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-        return fs::write(path, contents);
-    }
-    let (file, path) = stage(path, contents)?;
-    Ok(file.persist(path).map(drop)?)
+/// How much of a file's start tells its kind.
+const HEAD_SIZE: u64 = 2048;
+
+/// A kind of file that a command makes.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    /// Compiled QuakeC, from any compiler.
+    Progs,
+    /// The `.lno` beside it.
+    Lines,
+    /// Text that we wrote, which has these words near its start.
+    Marked(&'static str),
 }
 
-/// Refuses a path at which there is a file of another kind than those that begin with `start`.
-pub fn check_replaceable(path: &Path, start: &str) -> anyhow::Result<()> {
-    let mut found = Vec::new();
-    if path.is_file() {
-        let file = File::open(path).with_context(|| path.display().to_string())?;
-        file.take(("\u{feff}".len() + start.len()) as u64).read_to_end(&mut found)?;
+impl Kind {
+    /// Refuses a path at which there is a file of another kind. Call this before long work.
+    pub fn check(self, path: &Path) -> Result<()> {
+        let mut head = Vec::new();
+        if path.is_file() {
+            let read = File::open(path).and_then(|it| it.take(HEAD_SIZE).read_to_end(&mut head));
+            read.with_context(|| format!("cannot read {}", path.display()))?;
+        }
+        let is_this_kind = match self {
+            // It starts with its version.
+            Kind::Progs => matches!(head[..], [6 | 7, 0, 0, 0, ..]),
+            Kind::Lines => head.starts_with(b"LNOF"),
+            Kind::Marked(mark) => head.contains_str(mark),
+        };
+        ensure!(
+            head.is_empty() || is_this_kind,
+            "{} is another kind of file; remove it first if it is to be replaced",
+            path.display()
+        );
+        Ok(())
     }
-    ensure!(
-        found.is_empty() || without_bom(&found).starts_with(start.as_bytes()),
-        "{} is another kind of file; remove it first if it is to be replaced",
-        path.display()
-    );
-    Ok(())
+
+    /// Writes a file of this kind.
+    pub fn write(self, path: &Path, contents: &[u8]) -> Result<()> {
+        self.check(path)?;
+        write_whole(path, contents)
+    }
 }
 
-/// Writes a temporary file beside the one that it will replace, following symbolic links.
-pub fn stage(path: &Path, contents: &[u8]) -> io::Result<(NamedTempFile, PathBuf)> {
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    let mut file =
-        tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-    file.write_all(contents)?;
-    Ok((file, path))
+/// Replaces a file in one step, whatever it is. The caller must have seen that it may.
+pub fn write_whole(path: &Path, contents: &[u8]) -> Result<()> {
+    write_to_disk(path, contents, WriteMode::Replace)
+        .with_context(|| format!("cannot write {}", path.display()))
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
+use multiprogs_game::Staged;
 use tempfile::TempDir;
 
 struct Base(TempDir);
@@ -33,10 +34,16 @@ impl Base {
         names.join(" ".as_ref()).into_string().unwrap()
     }
 
+    fn run(&self, options: &str) -> Result<String, String> {
+        self.command(
+            &["install", "my game"].into_iter().chain(options.split(' ')).collect::<Vec<_>>(),
+        )
+    }
+
     /// What the command printed, or else its error.
-    fn run(&self, arguments: &str) -> Result<String, String> {
+    fn command(&self, arguments: &[&str]) -> Result<String, String> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_multiprogs"));
-        command.current_dir(&self.0).args(["install", "my game"]).args(arguments.split(' '));
+        command.current_dir(&self.0).args(arguments);
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
@@ -117,4 +124,92 @@ fn the_start_line_stays_the_same_through_upgrades() {
     assert!(base.files().contains("log.dat log.lno maps mp.so"));
     assert!(!base.run("--undo").unwrap().contains("kept"));
     assert_eq!(base.files(), "bots.dat maps progs.dat");
+}
+
+/// The start line after the game folder's name.
+fn settings(base: &Base, more: &str) -> String {
+    let printed = base.run(&format!("--module module.so{more}")).unwrap();
+    printed.split_once(" -progtype 1").unwrap().1.trim().to_owned()
+}
+
+#[test]
+fn the_start_line_overrides_the_configs_only_where_it_must() {
+    let base = Base::new();
+    fs::rename(base.path("my game/progs.dat"), base.path("my game/qwprogs.dat")).unwrap();
+    base.write("shared.cfg", b"sv_progtype 1\r\nset addon0 mine.dat\r\nset bots 2\r\n");
+    base.write("my game/Maps.cfg", b"map dm1");
+    base.write("my game/server.cfg", b"exec ../shared.cfg\nexec maps.cfg\nsv_progtype 0 // .dat\n");
+    assert_eq!(settings(&base, " --addon bots"), "+set sv_progtype 1 +set addon1 bots.dat");
+    base.write("my game/server.cfg", b"set addon5 Bots.dat\nmap absent\nexec server.cfg\n");
+    assert_eq!(settings(&base, ""), "+set bots 4 +map dm1");
+}
+
+#[test]
+fn the_module_takes_the_name_that_the_configs_load() {
+    let base = Base::new();
+    base.write("my game/server.cfg", b"sv_progsname ktpro");
+    fs::rename(base.path("my game/progs.dat"), base.path("my game/ktpro.dat")).unwrap();
+    assert_eq!(settings(&base, ""), "+map dm1");
+    assert!(base.files().contains("ktpro.so"));
+    let renamed = "+set sv_progsname mp +set multiprogs_main ktpro.dat +map dm1";
+    assert_eq!(settings(&base, " --name mp"), renamed);
+}
+
+#[test]
+fn a_module_in_qw_stays_out_of_the_other_folders_servers() {
+    let base = Base::new();
+    fs::create_dir(base.path("qw")).unwrap();
+    base.write("my game/server.cfg", b"sv_progtype 1");
+    let printed = base.command(&["install", "qw", "--module", "module.so"]).unwrap();
+    assert!(printed.contains("+set sv_progsname multiprogs"), "{printed}");
+    assert!(!base.path("qw/qwprogs.so").exists());
+}
+
+#[test]
+fn a_native_mod_is_refused_by_every_command() {
+    let base = Base::new();
+    fs::rename(base.path("my game"), base.path("qw")).unwrap();
+    fs::create_dir(base.path("ktx")).unwrap();
+    base.write("ktx/qwprogs.so", b"\x7fELF vmMain of KTX");
+    for command in [
+        "install ktx --module module.so",
+        "install ktx --module module.so --name multiprogs",
+        "check ktx --addon bots.dat",
+        "run ktx",
+        "run --game ktx",
+    ] {
+        let error = base.command(&command.split(' ').collect::<Vec<_>>()).unwrap_err();
+        assert!(error.contains("qwprogs.so: the mod is native code"), "{command}: {error}");
+    }
+}
+
+#[test]
+fn undo_removes_what_a_killed_install_left() {
+    let base = Base::new();
+    base.run("--module module.so").unwrap();
+    std::mem::forget(Staged::new(&base.path("my game/qwprogs.so"), b"half a module").unwrap());
+    base.run("--undo").unwrap();
+    assert_eq!(base.files(), "maps progs.dat");
+}
+
+#[test]
+fn no_command_writes_over_another_kind_of_file() {
+    let base = Base::new();
+    base.write("a.qc", b"void init() {}");
+    for (command, file, contents) in [
+        ("build a.qc -o server.cfg", "server.cfg", "rcon_password x"),
+        ("build a.qc", "a.lno", "notes"),
+        ("run --seconds 0 --replay index.html", "index.html", "<!doctype html><title>Clan</title>"),
+        ("header qwprogs.dat -o defs.qh", "defs.qh", "// mine"),
+        ("bench --svg logo.svg", "logo.svg", "<svg></svg>"),
+    ] {
+        base.write("qwprogs.dat", multiprogs_progs::find("qwprogs.dat").unwrap().dat);
+        base.write(file, contents.as_bytes());
+        let error = base.command(&command.split(' ').collect::<Vec<_>>()).unwrap_err();
+        assert!(error.contains(&format!("{file} is another kind of file")), "{error}");
+        assert_eq!(fs::read_to_string(base.path(file)).unwrap(), contents);
+    }
+    for _ in 0..2 {
+        base.command(&["run", "--seconds", "0", "--replay", "match.html"]).unwrap();
+    }
 }

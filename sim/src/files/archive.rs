@@ -48,6 +48,10 @@ impl Archive {
         Ok(Self { path: path.to_owned(), index, contents })
     }
 
+    pub fn is_pk3(&self) -> bool {
+        matches!(self.contents, Contents::Zip(_))
+    }
+
     pub fn names(&self) -> Vec<String> {
         self.index.keys().map(|key| key.to_str_lossy().into_owned()).collect()
     }

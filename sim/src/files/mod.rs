@@ -156,7 +156,17 @@ impl GameFiles {
 
     /// The names of the maps, without folder or extension, in order.
     pub fn maps(&self) -> Vec<String> {
-        let names = self.sources.iter().flat_map(|source| match source {
+        Self::maps_in(self.sources.iter())
+    }
+
+    /// Those of them that mvdsv can find, as it reads no pk3.
+    pub fn maps_outside_pk3s(&self) -> Vec<String> {
+        let is_pk3 = |source: &&Source| matches!(source, Source::Archive(it) if it.is_pk3());
+        Self::maps_in(self.sources.iter().filter(|source| !is_pk3(source)))
+    }
+
+    fn maps_in<'a>(sources: impl Iterator<Item = &'a Source>) -> Vec<String> {
+        let names = sources.flat_map(|source| match source {
             Source::Folder(folder) => folder.names_in("maps"),
             Source::Archive(archive) => archive.names(),
         });

@@ -18,10 +18,12 @@ use multiprogs_sim::StateHash;
 use multiprogs_vm::{Config, Fault, Observer, Site, Vm};
 
 use crate::headless::Output;
-use crate::output::{check_replaceable, write_whole};
+use crate::output::Kind;
 use report::Report;
 use strategy::Strategy;
 use workload::Workload;
+
+const CHART: Kind = Kind::Marked(">Speed over the reference engine");
 
 /// Times programs on each dispatch strategy, and checks that their results agree.
 ///
@@ -52,7 +54,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    args.svg.iter().try_for_each(|path| check_replaceable(path, "<svg"))?;
+    args.svg.iter().try_for_each(|path| CHART.check(path))?;
     let (workloads, strategies) = (Workload::chosen(&args), Strategy::all());
     let progress = ProgressBar::new(workloads.len() as u64);
     let mut report = Report::new(&strategies);
@@ -69,8 +71,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         false => report.write_table(&mut out)?,
     }
     if let Some(path) = &args.svg {
-        write_whole(path, chart::draw(&report).as_bytes())
-            .with_context(|| path.display().to_string())?;
+        CHART.write(path, chart::draw(&report).as_bytes())?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use multiprogs_compiler::Disk;
 use multiprogs_dat::Progs;
+use multiprogs_game::Staged;
 
-use crate::output::stage;
+use crate::output::Kind;
 
 /// What the source asks for, in the folder as the disk spells it; or else the project's own name.
 pub fn default_path(project: &Path, requested: Option<&Path>, disk: &Disk) -> PathBuf {
@@ -35,15 +36,12 @@ pub fn write(progs: &Progs, path: &Path, sources: &[PathBuf]) -> Result<()> {
         "{} is the name for the line numbers; end the output in .dat",
         path.display()
     );
-    let staged = [
-        stage(&lines_path, &progs.lines_to_bytes()).with_context(context)?,
-        stage(path, &dat).with_context(context)?,
-    ];
-    for (file, path) in staged {
-        file.persist(&path)
-            .map_err(|failure| failure.error)
-            .with_context(|| format!("cannot write {}", path.display()))?;
-    }
+    Kind::Progs.check(path)?;
+    Kind::Lines.check(&lines_path)?;
+    let lines = Staged::new(&lines_path, &progs.lines_to_bytes()).with_context(context)?;
+    let progs = Staged::new(path, &dat).with_context(context)?;
+    lines.commit().with_context(|| format!("cannot write {}", lines_path.display()))?;
+    progs.commit().with_context(context)?;
     Ok(())
 }
 

@@ -7,13 +7,13 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use multiprogs_compiler::compile_text;
 use multiprogs_dat::{Escaped, Family, Progs};
 use multiprogs_sim::files::open_progs;
 
 use self::declarations::{Declaration, Kind, declarations};
-use crate::output::{check_replaceable, write_whole};
+use crate::output::Kind as FileKind;
 
 const BANNER: &str = "// What an addon can use of";
 const INCLUDE: &str = "#include \"multiprogs.qh\"";
@@ -45,10 +45,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut text = Vec::new();
     Header::new(&progs)?.write(&mut text, &file.name)?;
     match args.output {
-        Some(path) => {
-            check_replaceable(&path, BANNER)?;
-            write_whole(&path, &text).with_context(|| path.display().to_string())?
-        }
+        Some(path) => FileKind::Marked(BANNER).write(&path, &text)?,
         None => io::stdout().write_all(&text)?,
     }
     Ok(ExitCode::SUCCESS)

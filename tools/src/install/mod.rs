@@ -1,7 +1,9 @@
 //! `multiprogs install`: puts the module and addons into an mvdsv game folder, and takes them out.
 
+mod configs;
 mod package;
 mod record;
+mod start;
 
 use std::fs;
 use std::io::{self, Write};
@@ -9,16 +11,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
-use multiprogs_game::{ADDON_CVARS, addon_cvars};
-use multiprogs_sim::files::{Base, GameFiles, ending_in_name};
+use multiprogs_game::Staged;
 
 use self::package::Item;
 use self::record::{Record, Standing};
+use self::start::Site;
 use crate::merge;
 use crate::output::write_whole;
-
-/// The library that mvdsv loads unless `sv_progsname` names another.
-const USUAL_NAME: &str = "qwprogs";
 
 /// Puts the module and addons into an mvdsv game folder, and prints the line that starts the server
 #[derive(clap::Args)]
@@ -33,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     module: Option<PathBuf>,
     /// Installs the module as NAME.so, to leave another qwprogs.so in place [default: as last time,
-    /// or qwprogs]
+    /// or what the folder's configs load]
     #[arg(long, value_parser = library_name)]
     name: Option<String>,
     /// For a player: merges the addons into the mod's progs, for any engine, and installs no module
@@ -56,6 +55,7 @@ fn library_name(name: &str) -> Result<String, &'static str> {
 pub fn run(args: Args) -> Result<ExitCode> {
     ensure!(args.folder.is_dir(), "{}: no such folder", args.folder.display());
     let record = Record::read(&args.folder)?;
+    remove_leftovers(&args.folder)?;
     if args.undo {
         let was_merged = merge::install::undo(&args.folder)?;
         ensure!(was_merged || !args.merge, "{}: nothing was merged here", args.folder.display());
@@ -71,13 +71,34 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// Removes the half-written files of an `install` that was killed.
+fn remove_leftovers(folder: &Path) -> Result<()> {
+    let entries =
+        fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
+    let mut leftovers = entries.flatten().filter(|entry| Staged::is_temporary(&entry.file_name()));
+    leftovers.try_for_each(|entry| remove(&entry.path()))
+}
+
+fn remove(path: &Path) -> Result<()> {
+    fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))
+}
+
 /// Checks everything before it writes anything.
 fn install(args: &Args, mut record: Record) -> Result<()> {
-    let name = args.name.clone().or_else(|| record.module()).unwrap_or(USUAL_NAME.to_owned());
+    let site = Site::survey(&args.folder)?;
+    if record.standing(&site.library()) != Standing::Ours {
+        site.check_mod()?;
+    }
+    let name = args.name.clone().or_else(|| record.module()).unwrap_or_else(|| site.module_name());
     let mut items = vec![package::module(args.module.as_deref(), &name)?];
     let mut addons = record.addons();
     for path in &args.addons {
         let (addon, lines) = package::addon(path, &args.folder)?;
+        ensure!(
+            !site.is_mod_name(&addon.name, &name),
+            "{}: mvdsv would take an addon of this name for the mod",
+            path.display()
+        );
         if let Some(other) = items.iter().find(|other| other.name == addon.name) {
             ensure!(other.bytes == addon.bytes, "two addons would both be {}", addon.name);
             continue;
@@ -87,8 +108,7 @@ fn install(args: &Args, mut record: Record) -> Result<()> {
         }
         items.extend([addon].into_iter().chain(lines));
     }
-    ensure!(addons.len() <= ADDON_CVARS, "a server starts with at most {ADDON_CVARS} addons");
-    let start = start_line(&args.folder, &name, &addons)?;
+    let start = site.start_line(&name, &addons)?;
     let changes = changes(&record, &items)?;
 
     // The record comes first, so that whatever follows can be undone.
@@ -97,10 +117,10 @@ fn install(args: &Args, mut record: Record) -> Result<()> {
     let mut out = io::stdout().lock();
     for item in changes {
         let path = record.path(&item.name);
-        write_whole(&path, &item.bytes)
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        write_whole(&path, &item.bytes)?;
         writeln!(out, "installed {}", path.display())?;
     }
+    site.note().map_or(Ok(()), |note| writeln!(out, "{note}"))?;
     Ok(writeln!(out, "Start the server with:\n{start}")?)
 }
 
@@ -136,43 +156,11 @@ fn undo(record: Record) -> Result<()> {
             Standing::Foreign if record.is_borrowed(&name) => {}
             Standing::Foreign => report += &format!("kept {}, which has changed\n", path.display()),
             Standing::Ours => {
-                fs::remove_file(&path)
-                    .with_context(|| format!("cannot remove {}", path.display()))?;
+                remove(&path)?;
                 report += &format!("removed {}\n", path.display());
             }
         }
     }
     record.remove()?;
     Ok(io::stdout().write_all(report.as_bytes())?)
-}
-
-fn start_line(folder: &Path, module: &str, addons: &[String]) -> Result<String> {
-    let folder = ending_in_name(folder)?;
-    let game = folder.file_name().context("a game folder cannot be the root")?.to_string_lossy();
-    let base = folder.parent().unwrap_or(Path::new("/")).to_string_lossy();
-    let mut line = format!("mvdsv -basedir {} -game {} -progtype 1", quoted(&base), quoted(&game));
-    if module != USUAL_NAME {
-        line += &format!(" +set sv_progsname {module}");
-    }
-    // Like mvdsv's search, except that it leaves out `qw`, whose mod would hide a NetQuake one.
-    let files = GameFiles::open(&folder, Base::Id1)?;
-    if files.load(b"qwprogs.dat")?.is_none() && files.load(b"progs.dat")?.is_some() {
-        line += " +set multiprogs_main progs.dat";
-    }
-    for (cvar, name) in addon_cvars().zip(addons) {
-        line += &format!(" +set {cvar} {name}");
-    }
-    if addons.iter().any(|name| name == "bots.dat") {
-        line += " +set bots 4";
-    }
-    let maps = GameFiles::open(&folder, Base::Qw)?.maps();
-    let mut usable = maps.iter().filter(|map| package::plain_name(map) == **map);
-    let map = usable.clone().find(|map| map.contains("dm")).or_else(|| usable.next());
-    Ok(format!("{line} +map {}", map.map_or("start", String::as_str)))
-}
-
-/// A word for the shell.
-fn quoted(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

@@ -13,8 +13,6 @@ use crate::files::find_file;
 const MODULE: &str = "libmultiprogs_module.so";
 /// Where the module may be, from the command's own folder.
 const MODULE_FOLDERS: [&str; 4] = ["", "../lib/multiprogs", "../lib", "/usr/lib/multiprogs"];
-/// The names under which mvdsv looks for a mod.
-const MOD_NAMES: [&str; 3] = ["progs.dat", "qwprogs.dat", "spprogs.dat"];
 
 /// A file as it will be in the game folder.
 pub struct Item {
@@ -64,8 +62,6 @@ pub fn addon(path: &Path, folder: &Path) -> Result<(Item, Option<Item>)> {
     Progs::read(&path.to_string_lossy(), &bytes)?;
     let stem = plain_name(&path.file_stem().unwrap_or_default().to_string_lossy()).to_lowercase();
     let name = format!("{stem}.dat");
-    let is_mod = MOD_NAMES.contains(&name.as_str());
-    ensure!(!is_mod, "{}: mvdsv would take an addon of this name for the mod", path.display());
     Ok((Item { name, bytes }, lines.map(|bytes| Item { name: format!("{stem}.lno"), bytes })))
 }
 

@@ -104,13 +104,10 @@ impl Record {
         }
         let text: String =
             self.lines.iter().map(|(sum, name)| format!("{sum:016x} {name}\n")).collect();
-        let path = self.path(FILE);
-        write_whole(&path, text.as_bytes())
-            .with_context(|| format!("cannot write {}", path.display()))
+        write_whole(&self.path(FILE), text.as_bytes())
     }
 
     pub fn remove(self) -> Result<()> {
-        let path = self.path(FILE);
-        fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))
+        super::remove(&self.path(FILE))
     }
 }

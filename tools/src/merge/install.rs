@@ -62,7 +62,7 @@ pub fn install(folder: &Path, addons: &[PathBuf], engine: Option<&Engine>) -> Re
         "{} is not ours, so nothing was installed; move it away",
         path.display()
     );
-    write_whole(&path, &bytes).with_context(|| format!("cannot write {}", path.display()))?;
+    write_whole(&path, &bytes)?;
     remove(folder, ours.into_iter().filter(|old| *old != path).collect())?;
 
     let mut out = io::stdout().lock();
@@ -91,7 +91,7 @@ fn remove(folder: &Path, ours: Vec<PathBuf>) -> Result<()> {
     for path in ours.iter().rev() {
         let context = || format!("cannot remove {}", path.display());
         if numbered_paks(folder).iter().rev().skip(1).any(|pak| pak == path) {
-            write_whole(path, &pak(&[(MARKER, b"")])).with_context(context)?;
+            write_whole(path, &pak(&[(MARKER, b"")]))?;
             report += &format!("emptied {}, whose number later paks need\n", path.display());
         } else {
             fs::remove_file(path).with_context(context)?;

@@ -11,13 +11,16 @@ mod tracks;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use multiprogs_sim::bsp::Bsp;
 use multiprogs_sim::{Effect, Event, Events, Happening, Player, Server};
 use serde_json::{Value, json};
 
+use crate::output::Kind;
 use story::Story;
 use tracks::Tracks;
+
+const PAGE: Kind = Kind::Marked("<title>multiprogs replay");
 
 /// The milliseconds between two looks at the match.
 const SAMPLE_INTERVAL: u64 = 50;
@@ -59,7 +62,7 @@ impl Recorder {
     pub fn new(path: &Path, source: Events) -> Result<Self> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         ensure!(folder.is_none_or(Path::is_dir), "{}: no such folder", path.display());
-        crate::output::check_replaceable(path, "<!doctype html>")?;
+        PAGE.check(path)?;
         Ok(Self {
             path: path.to_owned(),
             maps: Vec::new(),
@@ -143,8 +146,7 @@ impl Recorder {
             script = SCRIPT.join("\n"),
             data = data.to_string().replace('<', "\\u003c"),
         );
-        crate::output::write_whole(&self.path, page.as_bytes())
-            .context(self.path.display().to_string())
+        PAGE.write(&self.path, page.as_bytes())
     }
 
     fn is_full(&self) -> bool {
