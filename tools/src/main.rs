@@ -18,6 +18,7 @@ mod headless;
 mod inspect;
 mod install;
 mod listing;
+mod lsp;
 mod manual;
 mod mapless;
 mod merge;
@@ -55,6 +56,7 @@ enum Command {
     Dis(dis::Args),
     Debug(debug::Args),
     Profile(profile::Args),
+    Lsp(lsp::Args),
     Export(export::Args),
     Merge(merge::Args),
     Install(install::Args),
@@ -76,6 +78,7 @@ impl Command {
             Command::Dis(args) => dis::run(args),
             Command::Debug(args) => debug::run(args),
             Command::Profile(args) => profile::run(args),
+            Command::Lsp(args) => lsp::run(args),
             Command::Export(args) => export::run(args),
             Command::Merge(args) => merge::run(args),
             Command::Install(args) => install::run(args),

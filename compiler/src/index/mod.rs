@@ -103,7 +103,7 @@ pub struct Definition {
     pub is_local: bool,
     /// The file that defines it, or else first declares it, as a place in [`Index::files`].
     pub file: usize,
-    /// Its name in that file.
+    /// Its name in that file. It is empty for a macro that the compiler or a flag defines.
     pub range: Range<usize>,
 }
 

@@ -9,7 +9,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use self::survey::{Findings, Survey};
+use self::survey::Findings;
+pub use self::survey::Survey;
 use crate::options::VmOptions;
 
 /// Says what addons would do to a mod, without playing a map.
