@@ -67,7 +67,7 @@ enum {
     MP_SET_MAX_ENTITIES,   /* the number of entity slots */
     MP_SET_STRING_BYTES    /* the room for built strings */
 };
-/* A library built without the cargo feature `jit` takes the last as fast, with a notice. */
+/* The last is the default. Where native code cannot run, it is the same as fast. */
 enum { MP_ENGINE_REFERENCE, MP_ENGINE_FAST, MP_ENGINE_JIT };
 
 typedef struct mp_setting {
@@ -183,7 +183,7 @@ typedef struct mp_api {
     /* An entity is its slot times this many bytes. It is 0 until init_entities. */
     uint32_t (*entity_size)(mp_vm *vm);
     /* Forbids or allows QuakeC to assign the world's fields. It is allowed at first.
-       A change makes the jit engine start afresh, so make it once a map. */
+       A change discards all optimised code, so make it once a map. */
     void (*protect_world)(mp_vm *vm, bool protect);
 
     /* Strings */

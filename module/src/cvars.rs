@@ -16,8 +16,7 @@ pub fn config(text: &dyn Fn(&str) -> String, warn: &dyn Fn(String), seed: u32) -
     let defaults = Config::default();
     let number = |name, range, default| whole_number(name, &text(name), range, default, warn);
     let words = |name, range, default: u32| number(name, range, default.into()) as u32;
-    // A build without the jit engine says so when the machine starts, and goes on without it.
-    let mut engines = EngineKind::ALL.iter().copied().chain([EngineKind::Jit]);
+    let mut engines = EngineKind::ALL.iter().copied();
     let wanted = text("multiprogs_engine");
     let engine = engines.find(|engine| format!("{engine:?}").eq_ignore_ascii_case(&wanted));
     if engine.is_none() && !wanted.is_empty() {

@@ -38,20 +38,28 @@ impl Mapless {
 
     /// Starts the progs and its addons, and calls the functions. The first fault ends it.
     pub fn run(&self, functions: &[String]) -> Result<()> {
-        let (game, vm) = (&*self.game, self.game.vm());
+        self.start()?;
+        functions.iter().try_for_each(|name| self.call(name))
+    }
+
+    pub fn start(&self) -> Result<()> {
+        let game = &*self.game;
         Headless::start(game)?;
         for addon in game.addon_list() {
             let is_about_it = |why: &String| why.starts_with(&format!("{addon}: "));
             ensure!(!self.refusals.borrow().iter().any(is_about_it), "{addon} was not loaded");
         }
-        game.spawn_entities(&[])?;
-        for name in functions {
-            let Some(function) = vm.function(name) else { bail!(vm.no_such_name(name)) };
-            vm.end_frame();
-            vm.set(game.globals.self_, Entity::WORLD);
-            vm.set(game.globals.other, Entity::WORLD);
-            game.call(function, ())?;
-        }
+        Ok(game.spawn_entities(&[])?)
+    }
+
+    /// Calls one function as a frame of its own.
+    pub fn call(&self, name: &str) -> Result<()> {
+        let (game, vm) = (&*self.game, self.game.vm());
+        let Some(function) = vm.function(name) else { bail!(vm.no_such_name(name)) };
+        vm.end_frame();
+        vm.set(game.globals.self_, Entity::WORLD);
+        vm.set(game.globals.other, Entity::WORLD);
+        game.call(function, ())?;
         Ok(())
     }
 }

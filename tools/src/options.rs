@@ -1,15 +1,15 @@
 //! The options that every subcommand which runs QuakeC takes.
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use multiprogs_vm::{Config, EngineKind, Tiering};
 
 /// How the machine runs.
 #[derive(clap::Args, Clone)]
 pub struct VmOptions {
     /// How QuakeC is run; the results are the same on all
-    #[arg(long, default_value = "fast", value_parser = engine_parser())]
+    #[arg(long, default_value = "jit", value_parser = engine_parser())]
     pub engine: EngineKind,
-    /// When the jit engine compiles a function; all but `hot` are for testing it
+    /// When a function is compiled; all but `hot` are for testing the engines
     #[arg(long, default_value = "hot", value_parser = tiering_parser(), hide_short_help = true)]
     pub tiering: Tiering,
     /// How many backward jumps and calls one entry from the host may make
@@ -50,11 +50,8 @@ pub fn engine_name(engine: EngineKind) -> String {
 
 fn engine_parser() -> impl TypedValueParser<Value = EngineKind> {
     let all = || EngineKind::ALL.iter().copied();
-    let jit = PossibleValue::new(engine_name(EngineKind::Jit)).hide(true);
-    let names = all().map(|engine| engine_name(engine).into()).chain([jit]);
-    PossibleValuesParser::new(names).try_map(move |name| {
-        all().find(|&engine| engine_name(engine) == name).ok_or(EngineKind::JIT_ADVICE)
-    })
+    PossibleValuesParser::new(all().map(engine_name))
+        .map(move |name| all().find(|&engine| engine_name(engine) == name).unwrap_or_default())
 }
 
 fn tiering_parser() -> impl TypedValueParser<Value = Tiering> {

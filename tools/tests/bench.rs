@@ -28,6 +28,14 @@ fn a_progs_is_timed_on_every_strategy() {
 }
 
 #[test]
+fn a_cold_run_calls_the_last_function_once_a_frame() {
+    let source = "float n; void() main = { n = n + 1; };";
+    let (output, _) = bench(source, &["--json", "--cold", "--frames=7"]);
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(report["workloads"][0]["statements"], 14);
+}
+
+#[test]
 fn a_fault_names_the_progs_and_leaves_no_chart() {
     let (output, chart) = bench("void() main = { while (1) {} };", &["--budget=100"]);
     let complaint = String::from_utf8_lossy(&output.stderr);

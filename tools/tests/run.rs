@@ -45,7 +45,6 @@ fn the_seed_alone_decides_the_match_in_both_families() {
         let first = play("reference", "1");
         assert_eq!((&first["addons"], &first["errors"]), (&json!(["bots.dat"]), &json!([])));
         assert_eq!(play("fast", "1"), first);
-        #[cfg(feature = "jit")]
         for tiering in ["hot", "all", "random"] {
             assert_eq!(play(&format!("jit --tiering {tiering}"), "1"), first, "{tiering}");
         }

@@ -17,31 +17,22 @@ pub enum EngineKind {
     /// A statement at a time, in safe Rust. It defines what is right.
     Reference,
     /// Optimised threaded code.
-    #[default]
     Fast,
-    /// The same, with native code for hot functions. It needs the cargo feature `jit`; where it
-    /// cannot be had, the machine gives a notice and uses [`EngineKind::Fast`].
+    /// Native code. It needs an x86-64 processor with AVX, and a system that grants executable
+    /// memory. Elsewhere it is [`EngineKind::Fast`].
+    #[default]
     Jit,
 }
 
 impl EngineKind {
-    /// Every engine in this build.
-    pub const ALL: &[EngineKind] = &[
-        EngineKind::Reference,
-        EngineKind::Fast,
-        #[cfg(feature = "jit")]
-        EngineKind::Jit,
-    ];
-
-    /// How to get [`EngineKind::Jit`], for a build that lacks it.
-    pub const JIT_ADVICE: &str =
-        "this build has no jit engine; make one with `cargo build --release --features jit`";
+    /// Every engine.
+    pub const ALL: &[EngineKind] = &[EngineKind::Reference, EngineKind::Fast, EngineKind::Jit];
 }
 
-/// When the jit engine compiles a function. All but the default stall, and are meant for tests.
+/// When a function is compiled. All but the default are meant for tests.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tiering {
-    /// In the background, once it has run for long enough to repay that.
+    /// After a few calls, or at its first if it has a loop.
     #[default]
     WhenHot,
     /// Before its first call.
@@ -88,13 +79,6 @@ pub enum SpawnOrder {
 pub struct Config {
     /// How QuakeC is run.
     pub engine: EngineKind,
-    /// What the fast engine does.
-    pub techniques: Techniques,
-    /// How many calls of a function that has no loop are interpreted before it is translated.
-    /// A loop that is being interpreted is translated after sixteen times as many turns.
-    pub warm_up: u32,
-    /// When the jit engine compiles a function.
-    pub tiering: Tiering,
     /// How many backward jumps and calls one entry from the host may make.
     pub budget: u64,
     /// Whether a fault in an addon switches that addon off, instead of reaching the host.
@@ -103,10 +87,6 @@ pub struct Config {
     pub spawn_order: SpawnOrder,
     /// Seeds the random numbers.
     pub seed: u64,
-    /// Where the system globals and fields lie, if not as the main progs has them.
-    pub layout: Option<Family>,
-    /// System fields whose words in the layout are the host's alone. QuakeC gets other words.
-    pub hidden_fields: Vec<&'static str>,
     /// The room for the globals of all progs, in words.
     pub global_words: u32,
     /// The room in each entity for the fields of addons that load after `init`, in words.
@@ -117,6 +97,26 @@ pub struct Config {
     pub max_entities: u32,
     /// The most bytes of built strings.
     pub string_bytes: usize,
+
+    // For a host that shares this memory with an engine of its own.
+    /// Where the system globals and fields lie, if not as the main progs has them.
+    #[doc(hidden)]
+    pub layout: Option<Family>,
+    /// System fields whose words in the layout are the host's alone. QuakeC gets other words.
+    #[doc(hidden)]
+    pub hidden_fields: Vec<&'static str>,
+
+    // For benchmarks and tests. None of them changes a result.
+    /// What the optimiser and the fast engine do.
+    #[doc(hidden)]
+    pub techniques: Techniques,
+    /// How many calls of a function that has no loop are interpreted before it is compiled.
+    /// A loop that is being interpreted is compiled after sixteen times as many turns.
+    #[doc(hidden)]
+    pub warm_up: u32,
+    /// When a function is compiled.
+    #[doc(hidden)]
+    pub tiering: Tiering,
 }
 
 impl Default for Config {

@@ -160,6 +160,8 @@ mod execute;
 
 mod tiers;
 
+#[cfg(target_arch = "x86_64")]
+mod native;
 mod threaded;
 
 mod api;

@@ -1,5 +1,7 @@
 //! What only the jit engine can get wrong: its arithmetic, its tiering, and its native frames.
 
+#![cfg(target_arch = "x86_64")]
+
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;

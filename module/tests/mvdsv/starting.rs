@@ -15,7 +15,6 @@ pub const TESTS: &[Test] = tests![
     no_setting_ends_a_running_server,
     a_fault_in_the_mod_ends_the_server_with_its_stack,
     quitting_is_clean,
-    a_module_without_the_jit_says_how_to_get_it_and_serves,
 ];
 
 fn both_games() -> Result<GameFolder> {
@@ -43,13 +42,6 @@ fn a_game_folders_own_progs_beats_the_one_in_qw() -> Result<()> {
     assert_has!(main_progs(&folder, "gamedir classic\nsv_gamedir qw")?, "0 progs.dat");
     folder.add("../classic/qwprogs.so", std::fs::read(folder.path("qwprogs.so"))?)?;
     assert_has!(main_progs(&folder, "gamedir classic\nsv_gamedir qw")?, "0 progs.dat");
-    Ok(())
-}
-
-fn a_module_without_the_jit_says_how_to_get_it_and_serves() -> Result<()> {
-    let folder = deathmatch(QuakeWorld)?;
-    let server = folder.serve(Runner::Module, "room", "set multiprogs_engine jit")?;
-    assert_has!(server.log()?, "--features jit");
     Ok(())
 }
 

@@ -24,11 +24,13 @@ use strategy::Strategy;
 use workload::Workload;
 
 const CHART: Kind = Kind::Marked(">Speed over the reference engine");
+/// Writing this much pushes a program out of the first two levels of cache.
+const BALLAST_BYTES: usize = 4 << 20;
 
 /// Times programs on each dispatch strategy, and checks that their results agree.
 ///
 /// The strategies are the reference loop, decoded instructions in a loop, tail-call threading, and
-/// then each optimisation added in turn. Times include translation, but not loading.
+/// then each optimisation added in turn, and native code. Times include compiling, but not loading.
 #[derive(clap::Args)]
 pub struct Args {
     /// Progs files, game folders or paks, or the names of built-in workloads [default: all of those]
@@ -36,6 +38,12 @@ pub struct Args {
     /// The function to call in each progs; repeat it for several
     #[arg(long, value_name = "NAME", default_value = "main")]
     function: Vec<String>,
+    /// Call the last function this many times, as a server would once a frame
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    frames: u32,
+    /// Empty the processor's nearer caches before each call, as a server's sleep between frames does
+    #[arg(long)]
+    cold: bool,
     /// Load an addon into each progs
     #[arg(long, value_name = "FILE")]
     addon: Vec<PathBuf>,
@@ -84,12 +92,14 @@ fn measure(
 ) -> Result<(u64, Vec<Duration>)> {
     let base = Config { budget: args.budget, ..Config::default() };
     let counter = Rc::new(StatementCounter::default());
-    let (expected, _) = run_once(workload, base.clone(), Some(counter.clone()))?;
+    let (expected, _) = run_once(workload, base.clone(), Some(counter.clone()), &mut [])?;
+    let mut ballast = vec![0; if args.cold { BALLAST_BYTES } else { 0 }];
     let mut best = vec![Duration::MAX; strategies.len()];
     // Strategies take turns, so that they share whatever else the machine is doing.
     for _ in 0..args.runs {
         for (strategy, best) in strategies.iter().zip(&mut best) {
-            let (outcome, time) = run_once(workload, strategy.apply(base.clone()), None)?;
+            let (outcome, time) =
+                run_once(workload, strategy.apply(base.clone()), None, &mut ballast)?;
             ensure!(
                 outcome == expected,
                 "{} gives another result than the reference",
@@ -108,6 +118,7 @@ fn run_once(
     workload: &Workload,
     config: Config,
     observer: Option<Rc<dyn Observer>>,
+    ballast: &mut [u8],
 ) -> Result<(Outcome, Duration)> {
     let printed = Rc::new(RefCell::new(Vec::new()));
     let kept = printed.clone();
@@ -119,8 +130,15 @@ fn run_once(
     let vm = program.game.vm();
     observer.into_iter().for_each(|observer| vm.observe(observer));
     let start = Instant::now();
-    program.run(&workload.functions)?;
-    let time = start.elapsed();
+    program.start()?;
+    let mut time = start.elapsed();
+    for function in &workload.functions {
+        ballast.iter_mut().for_each(|byte| *byte = byte.wrapping_add(1));
+        std::hint::black_box(&ballast);
+        let start = Instant::now();
+        program.call(function)?;
+        time += start.elapsed();
+    }
     let mut state = StateHash::default();
     state.absorb(vm);
     Ok(((printed.take(), state.value()), time))

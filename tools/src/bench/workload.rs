@@ -62,6 +62,8 @@ impl Workload {
         if args.progs.is_empty() {
             return BUILT_IN.iter().map(Workload::built_in).collect();
         }
+        let again = args.function.last().into_iter().cycle().take(args.frames as usize - 1);
+        let functions: Vec<_> = args.function.iter().chain(again).cloned().collect();
         let named = |path: &PathBuf| match BUILT_IN
             .iter()
             .find(|known| path == Path::new(known.name) && !path.exists())
@@ -69,7 +71,7 @@ impl Workload {
             Some(known) => Workload::built_in(known),
             None => Workload {
                 name: path.display().to_string(),
-                functions: args.function.clone(),
+                functions: functions.clone(),
                 source: Source::Files(path.clone(), args.addon.clone()),
             },
         };

@@ -1,13 +1,9 @@
 //! `multiprogs test`, on the project's own suites and on cases that should fail.
 
-use multiprogs_vm::EngineKind;
-
 use crate::support::{Folder, repository};
 
 fn passes_on_every_engine(suite: &str, flags: &str, count: usize) {
-    let jit = ["jit", "jit --tiering all", "jit --tiering random"];
-    let jit = jit.into_iter().filter(|_| EngineKind::ALL.contains(&EngineKind::Jit));
-    for engine in ["reference", "fast"].into_iter().chain(jit) {
+    for engine in ["reference", "fast", "jit", "jit --tiering all", "jit --tiering random"] {
         let suite = repository(suite);
         let line = format!("test \"{}\" --engine {engine} {flags}", suite.display());
         assert_eq!(Folder::new().run(&line).ok(), format!("{count} passed, 0 failed\n"));
@@ -22,13 +18,6 @@ fn conformance_from_the_given_files() {
 #[test]
 fn conformance_from_source() {
     passes_on_every_engine("tests/conformance", "--rebuild", 90);
-}
-
-#[test]
-#[cfg(not(feature = "jit"))]
-fn a_build_without_the_jit_says_how_to_get_it() {
-    let outcome = Folder::new().run("test . --engine jit");
-    assert!(outcome.status == 2 && outcome.err.contains("--features jit"), "{outcome:#?}");
 }
 
 #[test]

@@ -29,6 +29,12 @@ impl Deref for Vm {
 }
 
 fn engine_for(config: &Config) -> Box<dyn Engine> {
+    #[cfg(target_arch = "x86_64")]
+    if config.engine == crate::EngineKind::Jit
+        && let Some(native) = crate::native::Native::new()
+    {
+        return Box::new(Tiers::new(native, config));
+    }
     Box::new(Tiers::new(Threaded::new(config.techniques), config))
 }
 
@@ -37,10 +43,6 @@ impl Vm {
     pub fn new(config: Config, loader: impl Loader + 'static, main: &str) -> Result<Vm, Fault> {
         let engine = engine_for(&config);
         let vm = Vm { machine: Machine::new(Image::new(config, Box::new(loader), main)?, engine) };
-        if vm.config.engine == crate::EngineKind::Jit {
-            let message = format!("{}; using the fast engine", crate::EngineKind::JIT_ADVICE);
-            vm.notify(crate::NoticeKind::Warning, main, message);
-        }
         multiprogs::define_builtins(&vm);
         Ok(vm)
     }

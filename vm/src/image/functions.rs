@@ -56,6 +56,10 @@ pub(crate) struct Functions {
 }
 
 impl Functions {
+    pub fn count(&self) -> usize {
+        self.table.borrow().len()
+    }
+
     pub fn add(&self, callee: Callee) -> Func {
         let mut table = self.table.borrow_mut();
         table.push(Entry { callee, ..Entry::default() });

@@ -139,6 +139,12 @@ impl Strings {
         }
     }
 
+    /// The identity of a value that is a string now, and so keeps it while anything holds it.
+    pub fn lasting_identity(&self, value: u32) -> Option<u32> {
+        let identity = self.identity(value);
+        self.known_to_be_same(value, value).map(|_| identity)
+    }
+
     /// Whether two values have the same identity, if both have been worked out.
     #[inline(always)]
     pub fn known_to_be_same(&self, a: u32, b: u32) -> Option<bool> {

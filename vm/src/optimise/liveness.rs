@@ -89,6 +89,11 @@ impl Liveness {
         }
     }
 
+    pub fn registers(&self) -> impl Iterator<Item = u32> {
+        let words = (0..).step_by(64).zip(&self.now);
+        words.flat_map(|(first, &word)| super::bits(word.into()).map(move |bit| first + bit))
+    }
+
     /// A bit for each word of a span that is live. Globals always are.
     #[inline]
     pub fn of(&self, span: Span) -> u8 {

@@ -1,0 +1,94 @@
+//! Entering a function, leaving it, and calling another.
+
+use dynasmrt::DynamicLabel;
+
+use super::Emitter;
+use super::operands::{Address, Place, Value, at};
+use super::registers::{Known, RAX};
+use crate::execute::HostFunction;
+use crate::native::runtime::{RECORD_BYTES, call_details, context};
+use crate::optimise::{Body, CallSite, Target};
+
+impl Emitter<'_> {
+    /// A function that makes no calls cannot go deeper, run for long without a loop, or be seen on
+    /// the stack, so it checks nothing. Any other may decline, and then goes to the label returned.
+    pub(super) fn prologue(&mut self) -> Option<DynamicLabel> {
+        let declined = (!self.body.calls.is_empty()).then(|| self.assembler.new_dynamic_label());
+        if let Some(declined) = declined {
+            asm!(self.assembler
+                ; cmp rbp, [BYTE r14 + context!(limit)]
+                ; jae =>declined
+                ; dec r13
+                ; js =>declined
+            );
+        }
+        asm!(self.assembler; add rbp, RECORD_BYTES as i32);
+        if declined.is_some() {
+            at!(self; [mov DWORD] Address::in_record(0), eax);
+        }
+        declined
+    }
+
+    /// Only a call can invalidate code, so only a function that makes one asks after its caller.
+    pub(super) fn epilogue(&mut self) {
+        asm!(self.assembler; sub rbp, RECORD_BYTES as i32);
+        if self.body.calls.is_empty() {
+            return asm!(self.assembler; ret);
+        }
+        let suspect = self.assembler.new_dynamic_label();
+        asm!(self.assembler
+            ; cmp rbp, [BYTE r14 + context!(suspect)]
+            ; jb BYTE =>suspect
+            ; ret
+            ; =>suspect
+            ; jmp QWORD [BYTE r14 + context!(check_caller)]
+        );
+    }
+
+    pub(super) fn call(&mut self, call: &CallSite, function: Place) {
+        if matches!(call.target, Target::Dynamic) {
+            self.fetch(RAX, function);
+        }
+        self.for_kept_registers(call, |this, address, home| this.store(address, home));
+        at!(self; [mov DWORD] Address::in_record(1), call.site.statement as i32);
+        match &call.target {
+            Target::Code(func) if func.0 < self.links => {
+                let bound: i32 = context!(bound);
+                asm!(self.assembler; mov eax, func.0 as i32; call QWORD [r14 + bound + func.0 as i32 * 8]);
+            }
+            Target::Code(_) => self.give_up(()),
+            Target::Builtin(_, builtin) => asm!(self.assembler
+                ; mov rcx, QWORD std::ptr::from_ref(HostFunction::of(builtin)).expose_provenance() as i64
+                ; mov eax, i32::from(call.count)
+                ; call QWORD [BYTE r14 + context!(call_builtin)]
+            ),
+            // The null function's link leads to the runtime, and stands for those that have none.
+            Target::Dynamic => asm!(self.assembler
+                ; mov edx, call_details(call.count, self.progs) as i32
+                ; xor ecx, ecx
+                ; cmp eax, self.links as i32
+                ; cmovb ecx, eax
+                ; call QWORD [r14 + rcx * 8 + context!(dynamic)]
+            ),
+        }
+        self.known = Known::default();
+        self.for_kept_registers(call, |this, address, home| match home {
+            Value::Float(xmm) => this.load_float(xmm, Value::Memory(address)),
+            Value::Int(gpr) => this.load_int(gpr, Value::Memory(address)),
+            _ => {}
+        });
+    }
+
+    /// Visits the locals that outlive a call and are not in the record anyway.
+    fn for_kept_registers(&mut self, call: &CallSite, visit: impl Fn(&mut Self, Address, Value)) {
+        // Only a loop earns such a local one of the processor's registers.
+        let kept = call.kept_words().take_while(|_| self.body.has_loops).collect::<Vec<_>>();
+        for register in kept.into_iter().map(|word| Body::LOCALS + word) {
+            if let (Some(home @ (Value::Float(_) | Value::Int(_))), Some(address)) =
+                (self.homes[register as usize], self.kept_address(register))
+            {
+                visit(self, address, home);
+            }
+        }
+    }
+}
