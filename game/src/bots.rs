@@ -45,7 +45,7 @@ impl Game {
         if self.phase.get() != Phase::Playing || playing >= self.engine.max_clients() as usize {
             return Ok(Entity::WORLD);
         }
-        let (name, owner) = (name.unwrap_or(NAME), self.vm.running_addon());
+        let (name, owner) = (name.unwrap_or(NAME), self.acting_addon());
         let slot = self.keeping_self(|| {
             self.set_new_parms()?;
             self.engine.add_bot(self, name)

@@ -88,6 +88,7 @@ impl Game {
 
     /// Runs `GE_PausedTic`, which stands in for frames while the game is paused.
     pub fn paused_tic(&self, seconds_paused: f32) -> Result<(), Fault> {
+        self.vm.end_frame();
         self.enter(self.entry_points.paused_tic, Entity::WORLD, (seconds_paused,)).map(drop)
     }
 

@@ -114,6 +114,7 @@ impl Game {
             engine,
         });
         builtins::define_all(&game);
+        game.vm.share_work(game.shares.work.amount);
         Ok(game)
     }
 

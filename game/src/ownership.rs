@@ -1,8 +1,11 @@
 //! Which addon each entity is owed to, so that they leave with it and cannot crowd the mod out.
+//!
+//! What the mod makes when an addon calls it counts against the addon's share. But the mod may rely on
+//! such an entity, so it does not leave with the addon.
 
 use std::cell::{Cell, RefCell};
 
-use multiprogs_vm::{Entity, Fault, MAX_PROGS, ProgsId};
+use multiprogs_vm::{Actor, Entity, Fault, MAX_PROGS, ProgsId};
 
 use crate::Game;
 
@@ -10,14 +13,6 @@ use crate::Game;
 const RESERVE: u32 = 8;
 /// For how many seconds a removed entity still counts, as servers let its slot rest.
 const REST: f32 = 1.0;
-
-#[derive(Clone, Copy)]
-struct Owner {
-    addon: ProgsId,
-    /// Whether the addon's own code made it. What the mod makes when an addon calls it counts
-    /// against the addon's share, but the mod may rely on it, so it does not leave with the addon.
-    is_direct: bool,
-}
 
 #[derive(Clone, Copy, Default)]
 struct Account {
@@ -36,7 +31,7 @@ impl Account {
 
 pub(crate) struct Ownership {
     /// By entity. It stays empty until an addon makes one.
-    owners: RefCell<Vec<Option<Owner>>>,
+    owners: RefCell<Vec<Option<Actor>>>,
     accounts: [Cell<Account>; MAX_PROGS],
 }
 
@@ -64,13 +59,13 @@ impl Game {
     /// Records who a new entity is owed to, and holds the addons to their shares.
     #[inline(never)]
     pub(crate) fn note_spawn(&self, index: u32) -> Result<(), Fault> {
-        let owner = self.acting_addon().map(|addon| Owner { addon, is_direct: true });
+        let owner = self.vm.actor();
         self.set_owner(index, owner);
         if !self.vm.config().isolate {
             return Ok(());
         }
         let share = self.shares.entities;
-        if let Some(Owner { addon, .. }) = owner
+        if let Some(Actor { addon, .. }) = owner
             && u64::from(self.ownership.account(addon).get().held) > share.amount
         {
             let (amount, cvar) = (share.amount, share.cvar);
@@ -102,7 +97,7 @@ impl Game {
     /// Gives a map's entity to the addon whose class it is.
     pub(crate) fn give_to(&self, addon: ProgsId, entity: Entity) {
         if let Some(index) = self.vm.index_of(entity) {
-            self.set_owner(index, Some(Owner { addon, is_direct: true }));
+            self.set_owner(index, Some(Actor { addon, is_direct: true }));
         }
     }
 
@@ -111,9 +106,9 @@ impl Game {
         self.vm.index_of(entity).inspect(|&index| self.set_owner(index, None));
     }
 
-    fn set_owner(&self, index: u32, owner: Option<Owner>) {
+    fn set_owner(&self, index: u32, owner: Option<Actor>) {
         let (mut owners, index) = (self.ownership.owners.borrow_mut(), index as usize);
-        if let Some(Owner { addon, .. }) = owners.get_mut(index).and_then(Option::take) {
+        if let Some(Actor { addon, .. }) = owners.get_mut(index).and_then(Option::take) {
             let now = self.vm.get(self.globals.time);
             self.ownership.account(addon).update(|mut account| {
                 if now - account.resting_since > REST {
@@ -122,7 +117,7 @@ impl Game {
                 Account { held: account.held - 1, resting: account.resting + 1, ..account }
             });
         }
-        if let Some(Owner { addon, .. }) = owner {
+        if let Some(Actor { addon, .. }) = owner {
             let length = owners.len().max(index + 1);
             owners.resize(length, None);
             owners[index] = owner;

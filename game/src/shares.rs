@@ -20,6 +20,8 @@ pub(crate) struct Shares {
     /// The MiB that it may add to its files in an hour. A frag log of 32 players who each kill
     /// once a second needs about half of the default.
     pub disk: Share,
+    /// The backward jumps and calls that it may make in a frame, on average.
+    pub work: Share,
 }
 
 impl Shares {
@@ -31,7 +33,11 @@ impl Shares {
             let amount = whole_number(cvar, &text.to_str_lossy(), 0..=u64::MAX, default, &warn);
             Share { cvar, amount }
         };
-        Shares { entities: share("multiprogs_entities", 8192), disk: share("multiprogs_disk", 32) }
+        Shares {
+            entities: share("multiprogs_entities", 8192),
+            disk: share("multiprogs_disk", 32),
+            work: share("multiprogs_work", 1_000_000),
+        }
     }
 }
 
@@ -40,14 +46,13 @@ impl Game {
     #[cold]
     pub(crate) fn overdrawn(&self, addon: ProgsId, complaint: String) -> Result<(), Fault> {
         let fault = Fault::host(complaint);
-        if self.acting_addon() == Some(addon) {
-            return Err(fault);
-        }
-        self.vm.fail_addon(addon, fault);
-        Ok(())
+        self.vm.fail_addon(addon, fault.clone());
+        if self.acting_addon() == Some(addon) { Err(fault) } else { Ok(()) }
     }
 
+    /// The addon to charge for what is being done: see [`Vm::actor`](multiprogs_vm::Vm::actor).
+    #[inline]
     pub(crate) fn acting_addon(&self) -> Option<ProgsId> {
-        self.vm.caller().filter(|&id| id != ProgsId::MAIN)
+        self.vm.actor().map(|actor| actor.addon)
     }
 }

@@ -31,11 +31,13 @@ void log_kill(entity victim, entity attacker, string cause)
     append_line(strcat("{", when, ",", who, ",", json_member("cause", json_string(cause)), "}"));
 }
 
-void on_damage(entity victim, entity inflictor, entity attacker, float damage, float extra)
+var void(entity victim, entity inflictor, entity attacker, float damage) mod_T_Damage;
+
+void on_damage(entity victim, entity inflictor, entity attacker, float damage)
 {
     float was_alive = (is_client(victim) && victim.health > 0);
     string cause = inflictor.classname;
-    mod_T_Damage(victim, inflictor, attacker, damage, extra);
+    mod_T_Damage(victim, inflictor, attacker, damage);
     if (was_alive && victim.health <= 0)
         log_kill(victim, attacker, cause);
 }
@@ -43,6 +45,8 @@ void on_damage(entity victim, entity inflictor, entity attacker, float damage, f
 void init()
 {
     registercvar("fraglog_file", "frags.jsonl");
-    if (!hook_damage(on_damage))
+    if (canhook("T_Damage", on_damage))
+        mod_T_Damage = hookfunction("T_Damage", on_damage);
+    else
         print("fraglog is off: this mod lacks the usual T_Damage\n");
 }

@@ -6,6 +6,7 @@ const float OVERKILL = 1000;
 const string REPORT = "weapons/guncock.wav";
 
 var void() mod_W_Attack;
+var void(entity victim, entity inflictor, entity attacker, float damage) mod_T_Damage;
 
 // Takes the place of the mod's function, which is never called.
 void instagib_W_Attack()
@@ -19,15 +20,15 @@ void instagib_W_Attack()
     entity struck = trace_ent;
     show_beam(self, muzzle, trace_endpos);
     if (struck.takedamage)
-        deal_damage(struck, self, self, 1);
+        externcall(MOD, "T_Damage", struck, self, self, 1);
 }
 
 // The mod still decides on teammates, protection and scores. Lava and falls hurt as they did.
-void on_damage(entity victim, entity inflictor, entity attacker, float damage, float extra)
+void on_damage(entity victim, entity inflictor, entity attacker, float damage)
 {
     if ((attacker.flags & FL_CLIENT) && attacker != victim && damage < OVERKILL)
         damage = OVERKILL;
-    mod_T_Damage(victim, inflictor, attacker, damage, extra);
+    mod_T_Damage(victim, inflictor, attacker, damage);
 }
 
 float is_supply(entity e)
@@ -66,11 +67,12 @@ void remove_supplies()
 
 void init()
 {
-    if (!canhook("W_Attack", instagib_W_Attack) || !hook_damage(on_damage)) {
+    if (!canhook("W_Attack", instagib_W_Attack) || !canhook("T_Damage", on_damage)) {
         print("instagib is off: this mod lacks the usual W_Attack or T_Damage\n");
         return;
     }
     mod_W_Attack = hookfunction("W_Attack", instagib_W_Attack);
+    mod_T_Damage = hookfunction("T_Damage", on_damage);
 }
 
 void initents()

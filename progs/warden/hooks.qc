@@ -71,7 +71,7 @@ void init()
     registercvar("wardens", "0");
     float has_monsters = (isfunction("walkmonster_start") && isfunction("ai_stand")
                           && isfunction("ai_run") && isfunction("ai_face"));
-    is_supported = (has_monsters && has_damage() && canhook("CheckAttack", warden_CheckAttack)
+    is_supported = (has_monsters && isfunction("T_Damage") && canhook("CheckAttack", warden_CheckAttack)
                     && canhook("ClientObituary", warden_ClientObituary));
     if (!is_supported) {
         print("warden is off: this mod lacks the usual monster functions\n");

@@ -32,7 +32,7 @@ void warden_run()
 void spike_touch()
 {
     if (other.takedamage)
-        deal_damage(other, self, self.owner, SPIKE_DAMAGE);
+        externcall(MOD, "T_Damage", other, self, self.owner, SPIKE_DAMAGE);
     remove(self);
 }
 

@@ -58,6 +58,11 @@ pub enum Cause {
     /// One entry from the host made more backward jumps and calls than this.
     #[error("runaway loop: the budget of {0} jumps and calls is spent")]
     BudgetSpent(u64),
+    /// An addon has kept on doing more than this in a frame: see [`Vm::share_work`](crate::Vm::share_work).
+    #[error(
+        "it holds the server up: frame after frame it makes more than its share of {0} jumps and calls"
+    )]
+    WorkShareSpent(u64),
     /// An opcode that we do not run was reached.
     #[error("opcode {0} is not supported")]
     Unsupported(Opcode),

@@ -173,6 +173,7 @@ pub use api::{
 pub use config::{
     Config, EngineKind, Loader, MAX_DEPTH, MAX_ENTRIES, MAX_PROGS, SpawnOrder, Techniques, Tiering,
 };
+pub use execute::Actor;
 pub use fault::{Cause, Fault, Frame};
 pub use image::{FieldInfo, Hook, Image, Intrinsic, Loaded, Touched, Variable};
 pub use memory::{EntityRef, Text};

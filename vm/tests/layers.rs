@@ -8,7 +8,7 @@ const LAYERS: [&[&str]; 8] = [
     &["memory", "EntityRef", "Text"],
     &["image", "FieldInfo", "Hook", "Image", "Intrinsic", "Loaded", "Touched", "Variable"],
     &["optimise"],
-    &["execute"],
+    &["execute", "Actor"],
     &["tiers"],
     &["threaded"],
     &["native"],

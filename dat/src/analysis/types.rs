@@ -56,6 +56,13 @@ impl Analysis<'_> {
         self.operands.get(word as usize)?.ty
     }
 
+    /// The type of the one word that a statement writes.
+    pub fn written_by(&self, statement: u32) -> Option<Type> {
+        let Statement { op, operands: [source, ..] } = self.dat.statements[statement as usize];
+        let moved = || self.globals.get(source, false).filter(|_| op.form() == Form::Move(1));
+        produced(op).or_else(|| Some(moved()?.ty))
+    }
+
     /// The parameters of a function that has code, with those after the eighth.
     pub fn parameters(&self, function: &Function) -> Vec<Parameter> {
         let later = self.later_parameters(function).into_iter().map(|(_, size)| size);

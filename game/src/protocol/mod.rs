@@ -70,7 +70,7 @@ impl Game {
             to,
             bytes: Vec::with_capacity(32),
             precision,
-            author: self.vm.running_addon(),
+            author: self.acting_addon(),
         });
         self.encode(datum, precision, &mut stream.bytes);
         if stream.bytes.len() > longest {

@@ -9,6 +9,11 @@ float twice_and_one(float x)
     return mod_twice(x) + 1;
 }
 
+float too_many(float x, float y)
+{
+    return x + y;
+}
+
 void end_frame()
 {
     mod_EndFrame();
@@ -24,7 +29,7 @@ string counting(string old)
 void init()
 {
     show_number("fits", canhook("twice", twice_and_one));
-    show_number("does not fit", canhook("twice", end_frame));
+    show_number("does not fit", canhook("twice", too_many));
     mod_twice = hookfunction("twice", twice_and_one);
     mod_EndFrame = hookfunction("EndFrame", end_frame);
     real_strreplace = hookbuiltin(484, counting);

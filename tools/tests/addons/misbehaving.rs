@@ -135,3 +135,68 @@ fn check_reports_names_that_nothing_has() {
     let report = folder.run("check progs.dat --addon careful.dat").ok();
     assert!(!report.contains("lacks"), "{report}");
 }
+
+#[test]
+fn players_go_on_dying_when_an_addon_that_wrapped_their_death_has_gone() {
+    let folder = folder();
+    let hash = |played: &Played| (played.events("kill").count(), played.0["players"].clone());
+    let without = hash(&play(&folder, 60, ""));
+    assert!(without.0 > 8, "{without:?}");
+    let unloaded =
+        play(&folder, 60, r#"--addon wraps_death.qc --at "20:addon unload wraps_death.dat""#);
+    assert_eq!(hash(&unloaded), without);
+    let failed = play(&folder, 60, "--addon wraps_death_and_faults.qc");
+    failed.had_only("wraps_death_and_faults.dat: switched off");
+    assert_eq!(hash(&failed), without);
+}
+
+#[test]
+fn the_cause_is_named_and_the_other_addon_stays() {
+    let folder = folder();
+    for (guilty, innocent) in [("nulls_death", "passes_on.qc"), ("recurses", "fraglog.dat")] {
+        for addons in
+            [format!("{guilty}.qc --addon {innocent}"), format!("{innocent} --addon {guilty}.qc")]
+        {
+            let played = play(&folder, 30, &format!("--addon {addons}"));
+            played.had_only(&format!("{guilty}.dat: switched off"));
+            assert!(played.events("kill").count() > 1);
+        }
+    }
+}
+
+#[test]
+fn a_slow_addon_is_named() {
+    // The usual budget would take seconds to spend on a test's build.
+    let source =
+        std::fs::read_to_string(repository("tools/tests/fixtures/misbehaving/slow.qc")).unwrap();
+    let folder = folder();
+    folder.write("slow.qc", source.replace("9000", "900"));
+    let played = play(&folder, 2, "--addon slow.qc --budget 10000000");
+    played.had_only("slow.dat: switched off: it holds the server up");
+}
+
+#[test]
+fn a_reload_under_a_hook_that_is_kept_anywhere_leaves_both_on() {
+    for upper in ["upper_in_field", "upper_in_variant"] {
+        let options =
+            format!(r#"--addon lower.qc --addon {upper}.qc --at "1:addon reload lower.dat""#);
+        assert_eq!(play(&folder(), 2, &options).said("error"), [""; 0]);
+    }
+}
+
+#[test]
+fn a_short_hook_fits_and_passes_the_rest_on() {
+    let folder = folder();
+    folder.run("call five_parameters.qc --addon hooks_four.qc").says(&["mode 7"]);
+    folder.run("check five_parameters.qc --addon hooks_four.qc").says(&["everything fits"]);
+}
+
+#[test]
+fn what_the_mod_spawns_under_a_hook_stays_when_the_hook_goes() {
+    let folder = folder();
+    let source = r#"var void() old; void hook() { old(); } void init() { old = hookfunction("func_door", hook); }"#;
+    folder.build("doors", source);
+    let active =
+        |options: &str| play(&folder, 2, &format!("{options} --at 1.5:edictcount")).active();
+    assert_eq!(active(r#"--addon doors.dat --at "1:addon unload doors.dat""#), active(""));
+}

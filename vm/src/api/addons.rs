@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Arguments, Vm};
 use crate::image::{Loaded, Scope};
-use crate::{Cause, Fault, MAX_PROGS, NoticeKind, ProgsId};
+use crate::{Actor, Cause, Fault, MAX_PROGS, NoticeKind, ProgsId};
 
 /// Called with an addon's name when it has joined, in each progs that has it. In the main progs
 /// it is called instead of loading each addon of the starting list.
@@ -88,8 +88,8 @@ impl Vm {
         }
     }
 
-    /// Calls an addon's `shutdown`, takes its hooks out and tells the others.
-    /// Its fields stay, and calls of its functions do nothing.
+    /// Calls an addon's `shutdown`, takes its hooks out, puts back the function values that it has
+    /// replaced and tells the others. Its fields stay.
     pub fn unload_addon(&self, name: &str) -> Result<(), Fault> {
         let progs = self.addon_named(name)?;
         let farewell = self.call_if_defined(&progs, "shutdown", ());
@@ -108,12 +108,7 @@ impl Vm {
         self.plan(&old.name, dat.clone(), old.id)?;
         self.call_if_defined(&old, "shutdown", ())?;
         let plan = self.plan(&old.name, dat, old.id)?;
-        let new = self.machine.edit(|edit| {
-            edit.remove(&old);
-            let new = edit.commit(plan);
-            edit.keep_variables(&old, &new);
-            new
-        });
+        let new = self.machine.edit(|edit| edit.reload(&old, plan));
         self.machine.reclaim_globals();
         self.welcome_late(new)
     }
@@ -121,8 +116,26 @@ impl Vm {
     /// Switches an addon off because of a fault, and gives the host a notice of it.
     pub fn fail_addon(&self, id: ProgsId, fault: Fault) {
         if let Some(progs) = self.loaded(id).filter(|progs| progs.id != ProgsId::MAIN) {
+            let is_acting = self.actor().is_some_and(|actor| actor.addon == id);
+            let fault =
+                if is_acting { self.machine.locate(fault, self.sites().next()) } else { fault };
             self.machine.blame(&progs, fault);
         }
+    }
+
+    /// The addon that is to answer for what is being done, if any is.
+    ///
+    /// A hook that is passing a call on does not count. Without [isolation](crate::Config::isolate),
+    /// only the addon whose own code is running does.
+    #[inline]
+    pub fn actor(&self) -> Option<Actor> {
+        self.machine.actor()
+    }
+
+    /// Under [isolation](crate::Config::isolate), gives each addon this many backward jumps and calls
+    /// for each [frame](Vm::end_frame). One that gets two whole budgets ahead of that is switched off.
+    pub fn share_work(&self, per_frame: u64) {
+        self.machine.share_work(per_frame);
     }
 
     fn addon_named(&self, name: &str) -> Result<Rc<Loaded>, Fault> {
@@ -134,6 +147,7 @@ impl Vm {
     }
 
     fn welcome(&self, progs: &Loaded) -> Result<(), Fault> {
+        self.machine.forget_work(progs.id);
         let previous = self.last_loaded.replace(progs.id);
         self.call_if_defined(progs, "init", (f32::from(previous.0),))?;
         if self.entities_initialised.get() {

@@ -5,7 +5,6 @@ use std::marker::PhantomData;
 use multiprogs_dat::Type;
 
 use super::Binding;
-use crate::image::mismatch;
 use crate::{Arguments, Fault, Func, Text, Value, Variant, Vm};
 
 /// A function that takes the tuple `P` and returns `R`, looked up once.
@@ -18,14 +17,14 @@ pub struct Function<P, R = ()> {
 
 /// A tuple of [`Value`]s, as the parameters of a [`Function`].
 pub trait Parameters: Arguments {
-    /// The words in each.
-    const SIZES: &[u8];
+    /// The type of each.
+    const TYPES: &[Type];
 }
 
 macro_rules! tuples {
     ($(($($ty:ident),*))*) => {$(
         impl<$($ty: Value),*> Parameters for ($($ty,)*) {
-            const SIZES: &[u8] = &[$($ty::WIDTH as u8),*];
+            const TYPES: &[Type] = &[$($ty::TYPE),*];
         }
     )*};
 }
@@ -62,9 +61,12 @@ impl Returned for Text {
 impl<P: Parameters, R: Returned> Function<P, R> {
     pub(super) fn find(vm: &Vm, name: &str) -> Result<Self, Fault> {
         let binding = vm.binding(name, Type::Function)?;
-        match vm.parameters(vm.get(binding.resolve(vm)?)) {
-            Some(takes) if *takes != *P::SIZES => {
-                Err(Fault::host(mismatch("the handle", P::SIZES, name, &takes)))
+        let (function, sizes) =
+            (vm.get(binding.resolve(vm)?), P::TYPES.iter().map(|ty| ty.width() as u8));
+        match vm.parameters(function) {
+            Some(takes) if !sizes.eq(takes.iter().copied()) => {
+                let types: Vec<_> = P::TYPES.iter().copied().map(Some).collect();
+                Err(Fault::host(vm.mismatch("the handle", &types, name, function)))
             }
             _ => Ok(Function { binding, signature: PhantomData }),
         }

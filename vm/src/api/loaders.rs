@@ -1,14 +1,14 @@
 //! The two loaders that most hosts need: a folder on disk, and files in memory.
 
 use std::cell::RefCell;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::{fs, io};
 
 use hashbrown::HashMap;
+use multiprogs_dat::FileName;
 
 use crate::Loader;
-use crate::image::normal_name;
 
 /// Loads from a folder. A name may have either slash and any letter case, but cannot lead out.
 #[derive(Clone, Debug)]
@@ -23,21 +23,8 @@ impl Folder {
 
 impl Loader for Folder {
     fn read(&self, name: &str) -> io::Result<Option<Vec<u8>>> {
-        let mut path = Path::new(".").join(&self.0);
-        for part in Path::new(&name.replace('\\', "/")).components() {
-            match part {
-                Component::CurDir => {}
-                Component::Normal(part) if path.join(part).exists() => path.push(part),
-                Component::Normal(part) => {
-                    let names = fs::read_dir(&path)?.flatten().map(|entry| entry.file_name());
-                    match names.filter(|name| name.eq_ignore_ascii_case(part)).min() {
-                        Some(name) => path.push(name),
-                        None => return Ok(None),
-                    }
-                }
-                _ => return Err(io::Error::other("the name leads out of the game's folder")),
-            }
-        }
+        let name = FileName::new(name).ok_or_else(|| io::Error::other(FileName::OUTSIDE))?;
+        let path = name.path_in(&Path::new(".").join(&self.0));
         // Reading a device or a pipe might never end.
         path.is_file().then(|| fs::read(path)).transpose()
     }
@@ -45,7 +32,7 @@ impl Loader for Folder {
 
 /// Loads from memory. Clones share their files, so keep one to add or replace a file later.
 #[derive(Clone, Debug, Default)]
-pub struct Files(Rc<RefCell<HashMap<String, Vec<u8>>>>);
+pub struct Files(Rc<RefCell<HashMap<Vec<u8>, Vec<u8>>>>);
 
 impl Files {
     /// No files.
@@ -55,12 +42,12 @@ impl Files {
 
     /// Adds a file, or replaces the one of that name.
     pub fn insert(&self, name: &str, bytes: impl Into<Vec<u8>>) {
-        self.0.borrow_mut().insert(normal_name(name), bytes.into());
+        self.0.borrow_mut().insert(FileName::key(name), bytes.into());
     }
 }
 
 impl Loader for Files {
     fn read(&self, name: &str) -> io::Result<Option<Vec<u8>>> {
-        Ok(self.0.borrow().get(&normal_name(name)).cloned())
+        Ok(self.0.borrow().get(&FileName::key(name)).cloned())
     }
 }

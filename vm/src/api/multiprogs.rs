@@ -123,12 +123,10 @@ fn callfunction(call: &Call) -> Result<Variant, Fault> {
     }
 }
 
-/// Whether the mod has a function of this name with the parameters of `hook`.
+/// Whether the mod has a function of this name that `hook` fits.
 fn canhook(vm: &Vm, name: Text, hook: Func) -> bool {
     let target = vm.function_in(&vm.main(), name);
-    target.is_some_and(|target| {
-        vm.parameters(target).is_none_or(|theirs| Some(theirs) == vm.parameters(hook))
-    })
+    target.is_some_and(|target| !hook.is_null() && vm.fits(hook, target))
 }
 
 /// `externvalue` and `externset` on a function of the mod, in one step.
@@ -139,9 +137,15 @@ fn hookfunction(call: &Call) -> Func {
         report_unknown(call, NoticeKind::BrokenLink, "hookfunction", scope, &name);
         return Func::NULL;
     };
+    let (hook, old) = (call.arg(1), Func(vm.memory.word(found.address)));
+    vm.charge(vm.cost_of_hooking(None));
+    if let Some(caller) = vm.loaded(call.caller()).filter(|_| !vm.fits(hook, old)) {
+        vm.report_misfit(&caller, hook, old, &name.to_string(), ", so it is not installed");
+        return Func::NULL;
+    }
     let target =
         Target { name: name.to_string(), progs: Some(ProgsId::MAIN), address: found.address };
-    vm.replace_function(target, call.arg(1), Some(call.caller()))
+    vm.replace_function(target, hook, Some(call.caller()))
 }
 
 fn hookbuiltin(call: &Call) -> Result<Func, Fault> {

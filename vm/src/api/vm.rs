@@ -59,6 +59,7 @@ impl Vm {
     pub fn end_frame(&self) {
         self.machine.reclaim_globals();
         self.machine.collect_strings_between_frames();
+        self.machine.forgive_work();
         self.machine.engine.end_frame();
     }
 

@@ -47,13 +47,12 @@ impl Machine {
     ) -> Ran {
         let above = if is_wrapped { self.enter_wrapped(func, &mut count, caller)? } else { None };
         enter(count)?;
-        above.inspect(|guard| self.leave_wrapped(guard));
+        above.inspect(|&(guard, is_first)| self.leave_wrapped(guard, is_first));
         Ok(())
     }
 
     fn call(&self, func: Func, count: u8, caller: Caller) -> Ran {
         let entry = self.functions.entry(func);
-        let wraps = entry.chain.wraps;
         match entry.callee {
             Callee::Declared(progs, index) => {
                 let routine = Routine { func, progs, index };
@@ -74,13 +73,14 @@ impl Machine {
                 }
             }
             Callee::Host(builtin) => self.run_builtin(func, &builtin, count),
-            Callee::Departed if wraps.is_null() => {
-                self.memory.write(RETURN, 3, [0; 3]);
-                Ok(())
-            }
-            Callee::Departed => self.forward(wraps, count, caller),
-            Callee::Invalid if func.is_null() => Err(Cause::NullCall(None).into()),
-            Callee::Invalid => Err(Cause::BadFunction(func.0).into()),
+            Callee::Departed => match self.beneath(func) {
+                Func::NULL => {
+                    self.memory.write(RETURN, 3, [0; 3]);
+                    Ok(())
+                }
+                replaced => self.forward(replaced, count, caller),
+            },
+            Callee::Invalid => self.call_no_function(func, count, caller),
         }
     }
 

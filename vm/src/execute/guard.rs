@@ -1,15 +1,16 @@
 //! Isolation. A *guard* saves the arguments of a call into an addon, so that the call can be finished
-//! without the addon if that fails. A hook on a builtin has one too, so that the builtin gets the
-//! arguments that the hook does not know about.
+//! without the addon if that fails. A hook on a builtin has one too, as does a hook with too few
+//! parameters, so that what it wraps gets the arguments that the hook does not know about.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 
 use multiprogs_dat::{MAX_PARAMETERS, RETURN, Words, parameter};
 
+use super::blame::Conduct;
 use super::{Machine, Ran};
-use crate::image::{Caller, HookRole, Loaded, Routine, StateSlots};
-use crate::{Cause, Fault, Func, MAX_DEPTH, NoticeKind, ProgsId};
+use crate::image::{Caller, HookRole, Routine, StateSlots};
+use crate::{Cause, Fault, Func, MAX_DEPTH, ProgsId};
 
 /// What a guard saves: the arguments, `self` and `other`.
 const SAVED: Range<u32> = RETURN + 3..StateSlots::OTHER + 1;
@@ -17,8 +18,8 @@ const SAVED_WORDS: usize = (SAVED.end - SAVED.start) as usize;
 
 #[derive(Default)]
 pub(super) struct Guard {
-    hook: Cell<Func>,
-    progs: Cell<ProgsId>,
+    pub hook: Cell<Func>,
+    pub progs: Cell<ProgsId>,
     /// What the hook wrapped when it was entered.
     wraps: Cell<Func>,
     saved: Cell<[u32; SAVED_WORDS]>,
@@ -28,11 +29,41 @@ pub(super) struct Guard {
     result: Cell<Words>,
     /// The arguments of the call.
     count: Cell<u8>,
-    /// For a hook on a builtin, the parameters it declares.
+    /// See [`HookRole::declared`].
     declared: Cell<Option<u8>>,
     entered_wrapped: Cell<bool>,
     /// Its addon has had a fault further in. What is left of the hook no longer counts.
-    has_failed: Cell<bool>,
+    pub has_failed: Cell<bool>,
+    /// How many functions were active before the call.
+    pub depth: Cell<u32>,
+    pub conduct: Cell<Conduct>,
+    /// What was left of the budget when the call began, and when it was passed on.
+    budget_at_start: Cell<u64>,
+    budget_at_passing: Cell<u64>,
+    /// How much of what the call has spent was not its addon's doing.
+    excused: Cell<u64>,
+}
+
+impl Guard {
+    /// All that the call has taken from the budget.
+    #[inline(always)]
+    pub fn spent(&self, machine: &Machine) -> u64 {
+        self.budget_at_start.get().wrapping_sub(machine.budget.remaining())
+    }
+
+    /// The part of that which counts against its addon.
+    #[inline(always)]
+    pub fn work(&self, machine: &Machine) -> u64 {
+        let is_acting = self.conduct.get() == Conduct::Acting;
+        let left =
+            if is_acting { machine.budget.remaining() } else { self.budget_at_passing.get() };
+        self.budget_at_start.get().wrapping_sub(left).saturating_sub(self.excused.get())
+    }
+
+    #[inline(always)]
+    pub fn excuse(&self, spent: u64) {
+        self.excused.update(|excused| excused.wrapping_add(spent));
+    }
 }
 
 /// A stack that never moves, so that a call can hold on to its guard.
@@ -50,8 +81,12 @@ impl Guards {
         self.all.get_or_init(|| (0..=MAX_DEPTH).map(|_| Guard::default()).collect())
     }
 
+    pub fn were_ever_used(&self) -> bool {
+        self.all.get().is_some()
+    }
+
     #[inline]
-    fn active(&self) -> &[Guard] {
+    pub(super) fn active(&self) -> &[Guard] {
         self.all.get().map_or(&[], |all| &all[..self.active.get()])
     }
 
@@ -90,6 +125,10 @@ impl Machine {
         guard.declared.set(role.declared);
         guard.entered_wrapped.set(false);
         guard.has_failed.set(false);
+        guard.depth.set(self.stack.depth.get());
+        guard.conduct.set(Conduct::Acting);
+        guard.budget_at_start.set(self.budget.remaining());
+        guard.excused.set(0);
         if usize::from(count) == MAX_PARAMETERS {
             self.save_later_arguments(guard);
         }
@@ -112,21 +151,10 @@ impl Machine {
     ) -> Ran {
         self.guards.active.update(|active| active - 1);
         if result.is_ok() && !guard.has_failed.get() {
+            self.settle_work(guard);
             return Ok(());
         }
         self.finish_without(guard, routine, caller, result.err())
-    }
-
-    /// Switches an addon off because of a fault, and tells the host and the guards of its calls.
-    pub fn blame(&self, progs: &Loaded, fault: Fault) {
-        if progs.is_switched_off() {
-            return;
-        }
-        self.edit(|edit| edit.switch_off(progs));
-        let own = self.guards.active().iter().filter(|guard| guard.progs.get() == progs.id);
-        own.for_each(|guard| guard.has_failed.set(true));
-        let message = format!("switched off: {fault}");
-        self.notify(NoticeKind::SwitchedOff(progs.id, fault), &progs.name, message);
     }
 
     /// Ends a call whose addon has failed as if the addon had never been there.
@@ -144,24 +172,44 @@ impl Machine {
             let progs = routine.progs.id;
             // A call that the addon made of itself is not worth finishing: its caller goes too.
             let is_isolated = self.config.isolate && progs != ProgsId::MAIN;
-            if !is_isolated || caller == Caller::Code(progs) || self.is_carrying_panic() {
+            let ends_here =
+                is_isolated && caller != Caller::Code(progs) && !self.is_carrying_panic();
+            if !ends_here || !self.is_to_blame(guard, &fault) {
                 return Err(fault);
             }
             self.blame(&routine.progs, fault);
         }
-        self.fill_budget();
+        self.refill_after(guard);
         self.restore(guard, SAVED);
         self.memory.write(RETURN, 3, guard.result.get());
         // The chain may have changed under the hook while it ran.
-        let wraps = self.functions.chain(routine.func).wraps;
+        let wraps = self.beneath(routine.func);
         if guard.entered_wrapped.get() || wraps.is_null() {
             return Ok(());
         }
-        if usize::from(guard.count.get()) == MAX_PARAMETERS {
-            let later = self.later_arguments().zip(guard.later.take());
-            later.for_each(|(address, word)| self.memory.set_word(address, word));
-        }
+        self.restore_later_arguments(guard);
         self.forward(wraps, guard.count.get(), caller)
+    }
+
+    /// Gives the calls around a failed one a whole budget, and holds none of its work against them.
+    fn refill_after(&self, failed: &Guard) {
+        let (guards, before) = (self.guards.active(), self.budget.remaining());
+        let outer = guards.last().filter(|outer| outer.conduct.get() == Conduct::Acting);
+        outer.inspect(|outer| outer.excuse(failed.spent(self)));
+        self.fill_budget();
+        let added = self.budget.remaining().wrapping_sub(before);
+        for mark in guards.iter().flat_map(|it| [&it.budget_at_start, &it.budget_at_passing]) {
+            mark.update(|mark| mark.wrapping_add(added));
+        }
+    }
+
+    fn restore_later_arguments(&self, guard: &Guard) {
+        if usize::from(guard.count.get()) == MAX_PARAMETERS {
+            let later = guard.later.borrow();
+            self.later_arguments()
+                .zip(&*later)
+                .for_each(|(at, &word)| self.memory.set_word(at, word));
+        }
     }
 
     #[inline(never)]
@@ -173,14 +221,14 @@ impl Machine {
     }
 
     /// Tells the guard of the hook that wraps `func`, if that is running, that it is being entered.
-    /// Pass that guard to [`Machine::leave_wrapped`] when the function has returned.
+    /// Pass the result to [`Machine::leave_wrapped`] when the function has returned.
     #[inline(always)]
     pub(super) fn enter_wrapped(
         &self,
         func: Func,
         count: &mut u8,
         caller: Caller,
-    ) -> Result<Option<&Guard>, Fault> {
+    ) -> Result<Option<(&Guard, bool)>, Fault> {
         let innermost = self.guards.active().last().filter(|it| it.wraps.get() == func);
         let guard = match innermost.or_else(|| self.guard_above(func)) {
             Some(guard) if !guard.has_failed.get() => guard,
@@ -188,24 +236,48 @@ impl Machine {
             Some(guard) if caller == Caller::Code(guard.progs.get()) => return Err(switched_off()),
             _ => return Ok(None),
         };
-        guard.entered_wrapped.set(true);
+        // A hook that calls what it wraps a second time is doing more than passing a call on.
+        let is_first = !guard.entered_wrapped.replace(true);
         // A hook that passes on just what it declares passes on the rest of the call too.
         if guard.declared.get() == Some(*count) {
             let declared = std::mem::replace(count, guard.count.get());
             self.restore(guard, parameter(declared.into())..parameter(declared.max(*count).into()));
+            self.restore_later_arguments(guard);
         }
-        Ok(Some(guard))
+        if is_first {
+            let is_same = |address: u32| {
+                guard.saved.as_array_of_cells()[(address - SAVED.start) as usize].get()
+                    == self.memory.word(address)
+            };
+            // The other two words of a scalar may be anything, so only the first of each is compared.
+            let is_faithful = is_same(StateSlots::SELF)
+                && (0..usize::from(*count).min(MAX_PARAMETERS)).map(parameter).all(is_same);
+            guard.conduct.set(if is_faithful {
+                Conduct::PassingOn
+            } else {
+                Conduct::PassingOnChanged
+            });
+            guard.budget_at_passing.set(self.budget.remaining());
+        }
+        Ok(Some((guard, is_first)))
     }
 
     #[inline(never)]
     fn guard_above(&self, func: Func) -> Option<&Guard> {
         let wraps_now = |guard: &Guard| self.functions.chain(guard.hook.get()).wraps;
         let mut guards = self.guards.active().iter();
-        guards.rfind(|guard| guard.wraps.get() == func || wraps_now(guard) == func)
+        let innermost = guards.clone().last().filter(|it| it.wraps.get().is_null());
+        let stored_over_it = innermost.filter(|it| self.beneath(it.hook.get()) == func);
+        stored_over_it
+            .or_else(|| guards.rfind(|it| it.wraps.get() == func || wraps_now(it) == func))
     }
 
     #[inline(always)]
-    pub(super) fn leave_wrapped(&self, guard: &Guard) {
+    pub(super) fn leave_wrapped(&self, guard: &Guard, is_first: bool) {
+        if is_first {
+            guard.conduct.set(Conduct::Acting);
+            guard.excuse(guard.budget_at_passing.get().wrapping_sub(self.budget.remaining()));
+        }
         guard.result.set(self.memory.read(RETURN, 3));
     }
 }

@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod blame;
 mod budget;
 mod dispatch;
 mod entry;
@@ -21,6 +22,7 @@ use std::ops::{Deref, Range};
 
 use multiprogs_dat::Words;
 
+pub use blame::Actor;
 pub(crate) use entry::HostFunction;
 pub(crate) use events::Event;
 pub(crate) use reference::check_bounds;
@@ -62,6 +64,7 @@ pub(crate) struct Machine {
     pub stack: stack::Stack,
     pub listeners: events::Listeners,
     guards: guard::Guards,
+    debts: blame::Debts,
     /// Whether strings are to be collected when the slice ends.
     wants_collection: Cell<bool>,
     has_met_bad_string: Cell<bool>,
@@ -87,6 +90,7 @@ impl Machine {
             stack: stack::Stack::default(),
             listeners: events::Listeners::default(),
             guards: guard::Guards::default(),
+            debts: blame::Debts::default(),
             wants_collection: Cell::new(false),
             has_met_bad_string: Cell::new(false),
             panic: RefCell::default(),

@@ -128,7 +128,9 @@ impl Activation<'_> {
                 let value = self.eval(operation, self.read(a, first), self.read(b, second));
                 self.write(c, result, value);
             }
-            Form::Move(width) => self.write(b, width, self.read(a, width)),
+            Form::Move(width) => {
+                self.recording(self.progs.address(b), || self.write(b, width, self.read(a, width)));
+            }
             Form::Convert(op) => self.write(b, 1, convert(Some(op), self.read(a, 1))),
             Form::Update(op) => {
                 let [target, operand, _] = op.widths();
@@ -256,8 +258,17 @@ impl Activation<'_> {
     }
 
     fn store(&self, address: u32, width: u8, value: Words) {
-        self.machine.memory.store(address, width, value, self.progs.id);
+        self.recording(address, || self.machine.memory.store(address, width, value, self.progs.id));
         self.wrote(address, width);
+    }
+
+    /// Makes a write, and records it if it may be an addon's store of a function value.
+    #[inline(always)]
+    fn recording(&self, address: u32, write: impl FnOnce()) {
+        let is_recorded = self.progs.stores_function(self.site.statement);
+        let old = is_recorded.then(|| Func(self.machine.memory.word(address)));
+        write();
+        old.inspect(|&old| self.machine.edit(|edit| edit.note_store(self.progs.id, address, old)));
     }
 
     /// Compares the switch's value with a global: for equality, or by a float or an int ordering.

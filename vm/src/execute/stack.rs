@@ -106,21 +106,34 @@ impl Machine {
     }
 }
 
-/// The name of the field or global that a call statement got its function from.
+/// Where a call statement gets its function from. These are globals of its file.
+pub(super) enum Source {
+    Field { entity: u32, field: u32 },
+    Global(u32),
+}
+
+pub(super) fn callee_source(progs: &Loaded, statement: u32) -> Option<Source> {
+    let (call, before) = progs.dat.statements.get(..=statement as usize)?.split_last()?;
+    let callee = matches!(call.op.form(), Form::Call { .. }).then_some(call.operands[0])?;
+    let writes_callee = |(role, word)| matches!(role, Role::Write(_)) && word == callee;
+    let same_function = before.iter().rev().take_while(|s| s.op != multiprogs_dat::Opcode::DONE);
+    Some(match same_function.take(64).find(|earlier| earlier.roles().any(writes_callee)) {
+        Some(load) if matches!(load.op.form(), Form::LoadField(_)) => {
+            Source::Field { entity: load.operands[0], field: load.operands[1] }
+        }
+        _ => Source::Global(callee),
+    })
+}
+
+/// The name of that field or global.
 fn callee_name(progs: &Loaded, statement: u32) -> Option<String> {
     let dat = &progs.dat;
-    let (call, before) = dat.statements.get(..=statement as usize)?.split_last()?;
-    let callee = call.operands[0];
     let name = |word, ty| {
         let def = dat.global_defs.iter().find(|def| def.offset == word && def.ty == ty)?;
         Some(dat.string(def.name)).filter(|name| !name.is_empty()).map(|name| Escaped(name))
     };
-    let writes_callee = |(role, word)| matches!(role, Role::Write(_)) && word == callee;
-    let same_function = before.iter().rev().take_while(|s| s.op != multiprogs_dat::Opcode::DONE);
-    match same_function.take(64).find(|earlier| earlier.roles().any(writes_callee)) {
-        Some(load) if matches!(load.op.form(), Form::LoadField(_)) => {
-            Some(format!(".{}", name(load.operands[1], Type::Field)?))
-        }
-        _ => name(callee, Type::Function).map(|name| name.to_string()),
+    match callee_source(progs, statement)? {
+        Source::Field { field, .. } => Some(format!(".{}", name(field, Type::Field)?)),
+        Source::Global(word) => name(word, Type::Function).map(|name| name.to_string()),
     }
 }

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use hashbrown::{HashMap, HashSet};
-use multiprogs_dat::analysis::{Symbol, Use};
+use multiprogs_dat::analysis::{Analysis, Symbol, Use};
 use multiprogs_dat::{Form, MAX_PARAMETERS, PARAMETERS, Progs, Role, Type, nearest};
 
 use super::{Image, Loaded, Scope};
@@ -33,15 +33,31 @@ pub(super) fn check_relocatable(dat: &Progs, uses: &[Use]) -> Result<(), &'stati
     Ok(())
 }
 
-pub(crate) fn mismatch(what: &str, ours: &[u8], target: &str, theirs: &[u8]) -> String {
-    let list = |sizes: &[u8]| {
-        let names = sizes.iter().map(|&size| if size == 3 { "vector" } else { "scalar" });
-        names.collect::<Vec<_>>().join(", ")
-    };
-    format!("{what} has the parameters ({}), but {target} takes ({})", list(ours), list(theirs))
-}
-
 impl Image {
+    /// The types of a function's parameters, as far as its file tells.
+    pub(crate) fn parameter_types(&self, func: Func) -> Vec<Option<Type>> {
+        let Some((progs, index)) = self.declaration(func) else { return Vec::new() };
+        let parameters = Analysis::new(&progs.dat).parameters(&progs.dat.functions[index as usize]);
+        parameters.into_iter().map(|parameter| parameter.ty).collect()
+    }
+
+    /// Says that something does not have the parameters of the function `target`.
+    pub(crate) fn mismatch(
+        &self,
+        what: &str,
+        ours: &[Option<Type>],
+        name: &str,
+        target: Func,
+    ) -> String {
+        let list = |types: &[Option<Type>]| {
+            let names =
+                types.iter().map(|ty| ty.map_or("__variant".to_owned(), |ty| ty.to_string()));
+            names.collect::<Vec<_>>().join(", ")
+        };
+        let (ours, theirs) = (list(ours), list(&self.parameter_types(target)));
+        format!("{what} has the parameters ({ours}), but {name} takes ({theirs})")
+    }
+
     /// Says that no progs has `name`, and which names are nearest to it.
     pub fn no_such_name(&self, name: impl AsRef<[u8]>) -> String {
         self.no_such(Scope::Upwards, name.as_ref())
@@ -92,13 +108,13 @@ impl Image {
     }
 
     fn review_calls(&self, progs: &Loaded, mut imports: HashMap<u32, &Symbol>) {
-        // The width of the last store to each parameter, or 0 if that is not known.
-        let mut sizes = [0; MAX_PARAMETERS];
-        for statement in &progs.dat.statements {
+        // The width of the last store to each parameter, or 0 if that is not known, and where it is.
+        let mut sizes = [(0, 0); MAX_PARAMETERS];
+        for (at, statement) in (0..).zip(&progs.dat.statements) {
             for (role, word) in statement.roles() {
                 let index = word.wrapping_sub(PARAMETERS) as usize;
                 if let (Role::Write(width), Some(size)) = (role, sizes.get_mut(index / 3)) {
-                    *size = if index.is_multiple_of(3) { width } else { 3 };
+                    *size = (if index.is_multiple_of(3) { width } else { 3 }, at);
                 }
             }
             let Form::Call { count, .. } = statement.op.form() else { continue };
@@ -109,18 +125,25 @@ impl Image {
         }
     }
 
-    fn review_call(&self, progs: &Loaded, import: &Symbol, passed: &[u8]) {
+    fn review_call(&self, progs: &Loaded, import: &Symbol, passed: &[(u8, u32)]) {
         let name = import.name(&progs.dat);
         let function = Func(self.memory.word(progs.address(import.words.start)));
         let fits = |takes: &[u8]| {
             takes.len() == passed.len()
-                && passed.iter().zip(takes).all(|(&ours, &theirs)| ours == 0 || ours == theirs)
+                && passed.iter().zip(takes).all(|(&(ours, _), &theirs)| ours == 0 || ours == theirs)
         };
         let message = match self.parameters(function) {
             None if function.is_null() => format!("import: {}", self.no_such(Scope::Upwards, name)),
             Some(takes) if !fits(&takes) => {
                 let name = name.as_bstr().to_string();
-                mismatch(&format!("the call of {name}"), passed, &name, &takes)
+                let analysis = Analysis::new(&progs.dat);
+                let ty = |&(size, at): &(u8, u32)| match size {
+                    0 => None,
+                    3 => Some(Type::Vector),
+                    _ => analysis.written_by(at),
+                };
+                let types: Vec<_> = passed.iter().map(ty).collect();
+                self.mismatch(&format!("the call of {name}"), &types, &name, function)
             }
             _ => return,
         };

@@ -67,6 +67,7 @@ impl Image {
     /// Zeroes the fields of the entity at an index and marks it as in use.
     pub fn claim(&self, index: u32) -> Result<Entity, Fault> {
         let entity = self.adopt(index)?;
+        self.forget_stores_in(entity.0);
         // Nothing has written the headroom.
         let used = self.memory.entities.access.used() as usize;
         self.fields_at(entity).0[..used].iter().for_each(|word| word.set(0));

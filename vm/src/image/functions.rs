@@ -1,13 +1,15 @@
 //! The one function table. A function value is an index into it.
 //!
 //! The main progs' functions keep their own numbers. An addon's get the same numbers each time it
-//! is loaded, so that an entity's `think` survives a reload and the table does not grow.
+//! is loaded, so that an entity's `think` survives a reload and the table does not grow. The
+//! exception is a number that another addon has kept in order to pass calls on: see [`Functions::reserve`].
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
 use multiprogs_dat::{Body, Escaped, Progs};
+use smallvec::SmallVec;
 
 use super::{Builtin, Image, Loaded};
 use crate::{Frame, Func, ProgsId, Site};
@@ -22,7 +24,7 @@ pub(crate) enum Callee {
     Declared(Rc<Loaded>, u32),
     /// A builtin itself, underneath any hooks on it.
     Host(Rc<Builtin>),
-    /// A function of an addon that has gone. A hook forwards to what it wrapped; others give zero.
+    /// A function of an addon that has gone. It forwards to what it replaced, or else gives zero.
     Departed,
 }
 
@@ -39,7 +41,9 @@ pub(crate) struct Entry {
 pub(crate) struct Chain {
     /// For a hook, what it replaced.
     pub wraps: Func,
-    /// Whether a guarded hook has replaced it.
+    /// Whether it is a hook with fewer parameters than the function at the bottom of its chain.
+    pub is_short: bool,
+    /// Whether a guarded hook, or a function that an addon stored, has replaced it.
     pub is_wrapped: bool,
     /// Whether it is a builtin that was hooked by number, or one of those hooks.
     pub in_builtin_chain: bool,
@@ -47,12 +51,16 @@ pub(crate) struct Chain {
 
 /// A function's name, and how many of that name precede it in its file.
 type Key = (Box<[u8]>, u32);
+/// All that one function has had, the latest first.
+type Numbers = SmallVec<[Func; 2]>;
 
 #[derive(Default)]
 pub(crate) struct Functions {
     pub(super) table: RefCell<Vec<Entry>>,
     /// By addon name.
-    numbers: RefCell<HashMap<String, HashMap<Key, Func>>>,
+    numbers: RefCell<HashMap<Vec<u8>, HashMap<Key, Numbers>>>,
+    /// Each number that must go on forwarding, with an addon that relies on that.
+    reserved: RefCell<Vec<(Func, ProgsId)>>,
 }
 
 impl Functions {
@@ -67,7 +75,7 @@ impl Functions {
     }
 
     /// Gives out a value for each function of a file.
-    pub fn number(&self, id: ProgsId, file: String, dat: &Progs) -> Vec<Func> {
+    pub fn number(&self, id: ProgsId, file: Vec<u8>, dat: &Progs) -> Vec<Func> {
         if id == ProgsId::MAIN {
             return dat.functions.iter().map(|_| self.add(Callee::Invalid)).collect();
         }
@@ -77,9 +85,28 @@ impl Functions {
         let numbered = dat.functions.iter().skip(1).map(|function| {
             let name = dat.name(function.name);
             let repeat = *seen.entry(name).and_modify(|count| *count += 1).or_insert(0);
-            *numbers.entry((name.into(), repeat)).or_insert_with(|| self.add(Callee::Invalid))
+            let own = numbers.entry((name.into(), repeat)).or_default();
+            let free = own.iter().position(|&func| !self.is_reserved(func));
+            let func = free.map_or_else(|| self.add(Callee::Invalid), |place| own.remove(place));
+            own.insert(0, func);
+            func
         });
         [Func::NULL].into_iter().chain(numbered).collect()
+    }
+
+    /// Keeps the number of a function that is leaving out of use for as long as `holder` stays.
+    ///
+    /// The holder has replaced that function and may keep the number anywhere, even in a variant. If
+    /// the function came back under it and hooked again on top, the two would call each other for ever.
+    pub(super) fn reserve(&self, func: Func, holder: ProgsId) {
+        let reserved = &mut self.reserved.borrow_mut();
+        if !reserved.contains(&(func, holder)) {
+            reserved.push((func, holder));
+        }
+    }
+
+    pub(super) fn is_reserved(&self, func: Func) -> bool {
+        self.reserved.borrow().iter().any(|&(other, _)| other == func)
     }
 
     pub(super) fn install(&self, progs: &Rc<Loaded>) {
@@ -92,6 +119,7 @@ impl Functions {
 
     /// Makes sure that nothing calls into a progs again, through an alias or otherwise.
     pub(super) fn retire(&self, progs: &Loaded) {
+        self.reserved.borrow_mut().retain(|&(_, holder)| holder != progs.id);
         for entry in self.table.borrow_mut().iter_mut() {
             if matches!(&entry.callee, Callee::Declared(owner, _) if owner.id == progs.id) {
                 (entry.callee, entry.builtin) = (Callee::Departed, None);
@@ -158,7 +186,7 @@ impl Image {
     }
 
     /// The size of each parameter, for a function that has code.
-    pub(crate) fn parameters(&self, func: Func) -> Option<smallvec::SmallVec<[u8; 8]>> {
+    pub(crate) fn parameters(&self, func: Func) -> Option<SmallVec<[u8; 8]>> {
         let (progs, index) = self.declaration(func)?;
         let function = &progs.dat.functions[index as usize];
         matches!(function.body(), Body::Code(_)).then(|| function.parameters().into())

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use multiprogs_dat::Type;
 
 use super::{Builtin, Callee, Edit, Image, Invalidation, Loaded, Scope};
-use crate::{Fault, Func, NoticeKind, ProgsId, Value};
+use crate::{Fault, Func, MAX_DEPTH, NoticeKind, ProgsId, Value};
 
 /// One link of a chain of hooks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,6 +63,38 @@ impl Image {
         Ok(Target { name: name.into(), progs: Some(found.progs.id), address: found.address })
     }
 
+    /// The function at the bottom of a chain of hooks, whose parameters are those of the calls.
+    fn original(&self, mut func: Func) -> Func {
+        for hook in self.hooks.borrow().all.iter().rev() {
+            func = if hook.new == func { hook.old } else { func };
+        }
+        func
+    }
+
+    /// Whether a function can hook `target`: it has the first few of its parameters, or all.
+    pub(crate) fn fits(&self, hook: Func, target: Func) -> bool {
+        let sizes = self.parameters(hook).zip(self.parameters(self.original(target)));
+        sizes.is_none_or(|(ours, theirs)| theirs.starts_with(&ours))
+    }
+
+    /// Tells the host, once, that a hook does not [fit](Image::fits).
+    pub(crate) fn report_misfit(
+        &self,
+        owner: &Loaded,
+        hook: Func,
+        target: Func,
+        name: &str,
+        outcome: &str,
+    ) {
+        let what = format!("hook {}", self.function_name(hook).unwrap_or_default());
+        // To work out the types takes a pass over both files.
+        if owner.said.is_new(&format!("{what} on {name}")) {
+            let message =
+                self.mismatch(&what, &self.parameter_types(hook), name, self.original(target));
+            self.notify(NoticeKind::BrokenLink, owner.name(), format!("{message}{outcome}"));
+        }
+    }
+
     /// What setting one more hook takes from the budget, as the record is searched in full.
     pub(crate) fn cost_of_hooking(&self, address: Option<u32>) -> u64 {
         let all = &self.hooks.borrow().all;
@@ -108,6 +140,7 @@ impl Edit<'_> {
         if chain.last().is_some_and(|top| top.new != old) || new.is_null() {
             chain.clear();
         }
+        let new = self.forwarded(new);
         let mut value = new;
         if let Some(place) = chain.iter().position(|hook| self.same_function(hook.old, new)) {
             value = chain[place].old;
@@ -125,7 +158,23 @@ impl Edit<'_> {
         all.retain(|hook| hook.address != address || chain.contains(hook));
         all.extend(chain.pop().filter(|top| !all.contains(top)));
         self.rewrite(address, 1, value.to_words());
+        // Null makes no hook, and nor does what replaces it, but both go when their addon does.
+        if let Some(addon) =
+            by.filter(|&id| id != ProgsId::MAIN && (old.is_null() || new.is_null()))
+        {
+            self.note_store(addon, address, old);
+        }
         old
+    }
+
+    /// What a call of a value comes to, if it is a hook that has gone.
+    fn forwarded(&self, func: Func) -> Func {
+        let next = |&func: &Func| {
+            let entry = self.functions.entry(func);
+            Some(entry.chain.wraps)
+                .filter(|it| !it.is_null() && matches!(entry.callee, Callee::Departed))
+        };
+        std::iter::successors(Some(func), next).take(MAX_DEPTH).last().unwrap_or(func)
     }
 
     fn same_function(&self, a: Func, b: Func) -> bool {
@@ -136,7 +185,9 @@ impl Edit<'_> {
     /// A number for `function` that no hook has, so that each has one function underneath it.
     fn number_for_hook(&self, function: Func) -> Func {
         let Hooks { all, aliases } = &mut *self.hooks.borrow_mut();
-        let is_free = |func: &Func| all.iter().all(|hook| hook.new != *func);
+        let is_free = |func: &Func| {
+            all.iter().all(|hook| hook.new != *func) && !self.functions.is_reserved(*func)
+        };
         if is_free(&function) {
             return function;
         }
@@ -156,9 +207,14 @@ impl Edit<'_> {
         let functions = &self.functions;
         let was_known =
             functions.chain(hook.old).is_wrapped && !functions.chain(hook.new).wraps.is_null();
-        functions.update(hook.new, |entry| entry.chain.wraps = hook.old);
+        let sizes = self.parameters(hook.new).zip(self.parameters(self.original(hook.old)));
+        let is_short = sizes.is_some_and(|(ours, theirs)| ours.len() < theirs.len());
+        let was_known = was_known && functions.chain(hook.new).is_short == is_short;
+        functions.update(hook.new, |entry| {
+            (entry.chain.wraps, entry.chain.is_short) = (hook.old, is_short)
+        });
         self.invalidate(Invalidation::Replaced { old: hook.old, new: hook.new });
-        if self.config.isolate || on_builtin {
+        if self.config.isolate || on_builtin || is_short {
             functions.update(hook.old, |entry| {
                 (entry.chain.is_wrapped, entry.chain.in_builtin_chain) = (true, on_builtin);
             });
@@ -168,18 +224,11 @@ impl Edit<'_> {
             }
         }
         self.invalidate(Invalidation::HookRoles);
-        let (Some(ours), Some(theirs)) = (self.parameters(hook.new), self.parameters(hook.old))
-        else {
-            return;
-        };
         if let Some(owner) = hook.owner.and_then(|id| self.loaded(id))
-            && ours != theirs
             && !on_builtin
+            && !self.fits(hook.new, hook.old)
         {
-            let name = self.function_name(hook.new).unwrap_or_default();
-            let message =
-                super::advice::mismatch(&format!("hook {name}"), &ours, &hook.target, &theirs);
-            self.notify_once(NoticeKind::BrokenLink, &owner, message);
+            self.report_misfit(&owner, hook.new, hook.old, &hook.target, "");
         }
     }
 
@@ -195,6 +244,7 @@ impl Edit<'_> {
             let gone = all.remove(place);
             for above in all.iter_mut().filter(|above| above.old == gone.new) {
                 above.old = gone.old;
+                above.owner.inspect(|&holder| self.functions.reserve(gone.new, holder));
                 self.functions.update(above.new, |entry| entry.chain.wraps = gone.old);
             }
             if self.memory.word(gone.address) == gone.new.0 {
@@ -207,8 +257,8 @@ impl Edit<'_> {
         self.invalidate(Invalidation::HookRoles);
     }
 
-    /// The hooks above keep what they replaced in globals of their own. Left to forward, such a
-    /// copy would close a loop when a reload gave the number to a new hook on top.
+    /// A copy of a hook that has gone forwards the call, but the global that the hook above usually
+    /// keeps it in may as well lead straight there.
     fn redirect_copies(&self, gone: &Hook) {
         for progs in self.progs().iter().filter(|progs| Some(progs.id) != gone.owner) {
             let holders = progs.dat.global_defs.iter().filter(|def| def.ty == Type::Function);

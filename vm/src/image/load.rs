@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 use multiprogs_dat::analysis::{Symbols, Use, survey};
-use multiprogs_dat::{Family, Progs, RESERVED_GLOBALS, Type};
+use multiprogs_dat::{Family, FileName, Progs, RESERVED_GLOBALS, Type};
 
 use super::fields::FieldPlan;
 use super::loaded::spare_global;
@@ -28,11 +28,6 @@ pub(super) fn read(loader: &dyn Loader, name: &str) -> Result<Progs, Fault> {
         dat.read_lines(&lines_name, &lines).ok();
     }
     Ok(dat)
-}
-
-/// The same for every spelling of one file's name.
-pub(crate) fn normal_name(name: &str) -> String {
-    name.to_ascii_lowercase().replace('\\', "/").trim_start_matches("./").to_owned()
 }
 
 /// A load that can no longer fail.
@@ -118,13 +113,14 @@ impl Image {
 impl Edit<'_> {
     pub fn commit(&self, plan: Plan) -> Rc<Loaded> {
         let Plan { id, name, dat, uses, symbols, mut fields, strings, block, spare } = plan;
-        let functions = self.functions.number(id, normal_name(&name), &dat);
+        let functions = self.functions.number(id, FileName::key(&name), &dat);
         let home =
             |word| Cell::new(if word < RESERVED_GLOBALS { word } else { block.start + word });
         let mut progs = Loaded {
             homes: (0..block.len() as u32).map(home).collect(),
             relocated: strings,
             stripped: OnceCell::new(),
+            function_stores: OnceCell::new(),
             switched_off: Cell::new(false),
             said: Default::default(),
             id,
@@ -150,14 +146,26 @@ impl Edit<'_> {
         self.memory.blocks.borrow_mut().take(spare.start..unused.start);
         self.memory.blocks.borrow_mut().take(progs.block.clone());
         self.resolve_imports();
+        if id != ProgsId::MAIN {
+            self.find_function_stores(&progs);
+        }
         self.invalidate(Invalidation::Everything);
         progs
     }
 
-    /// Takes out an addon's hooks, and makes calls of its functions do nothing.
+    /// Stops an addon, and puts back the function values that it has replaced.
     pub fn switch_off(&self, progs: &Loaded) {
+        if !progs.is_switched_off() {
+            self.undo_stores(progs.id);
+            self.stop(progs);
+        }
+    }
+
+    /// Takes out an addon's hooks. A call of its functions now goes to what they replaced, if anything.
+    pub(super) fn stop(&self, progs: &Loaded) {
         if !progs.switched_off.replace(true) {
             self.unhook_all(progs);
+            self.forget_stores(progs.block.clone());
             self.functions.retire(progs);
             self.invalidate(Invalidation::Everything);
         }
@@ -168,21 +176,6 @@ impl Edit<'_> {
         self.switch_off(progs);
         self.seat(progs.id, None);
         self.abandoned.borrow_mut().push(progs.block.clone());
-    }
-
-    /// Copies by name the variables that may have changed. Constants take the new file's values.
-    pub fn keep_variables(&self, old: &Loaded, new: &Loaded) {
-        for before in old.wholes().filter(|symbol| symbol.ty != Type::Pointer) {
-            let Some(after) = new.symbol(before.name(&old.dat)) else { continue };
-            let (from, to) = (old.addresses(before), new.addresses(after));
-            let differs = |(word, address)| old.initial(word) != self.memory.word(address);
-            let is_body = before.ty == Type::Function && !old.writes(&before.words);
-            let changed = || before.words.clone().zip(from.clone()).any(differs);
-            if before.ty == after.ty && !is_body && new.block.contains(&to.start) && changed() {
-                from.zip(to)
-                    .for_each(|(from, to)| self.memory.set_word(to, self.memory.word(from)));
-            }
-        }
     }
 
     fn seat(&self, id: ProgsId, progs: Option<Rc<Loaded>>) {

@@ -27,6 +27,8 @@ pub struct Loaded {
     pub(crate) relocated: HashMap<u32, u32>,
     /// For each function, the nameless global that its calls go through, if there is one.
     pub(super) stripped: OnceCell<HashMap<u32, u32>>,
+    /// See [`Loaded::stores_function`]. The main progs has none.
+    pub(super) function_stores: OnceCell<Box<[bool]>>,
     pub(super) switched_off: Cell<bool>,
     pub(crate) said: Said,
 }
@@ -131,6 +133,10 @@ impl Loaded {
     pub(crate) fn is_function_variable(&self, word: u32) -> bool {
         let wanted = Use::FUNCTION | Use::CALLED | Use::WRITTEN;
         self.uses.get(word as usize).is_some_and(|&flags| flags & (wanted | Use::FRAMED) == wanted)
+    }
+
+    pub(crate) fn is_local(&self, word: u32) -> bool {
+        self.uses[word as usize].contains(Use::FRAMED)
     }
 
     /// Whether its own code may write any of these globals.

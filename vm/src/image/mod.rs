@@ -16,8 +16,10 @@ mod load;
 mod loaded;
 mod names;
 mod notices;
+mod reload;
 mod routine;
 mod sharing;
+mod stores;
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
@@ -25,7 +27,6 @@ use std::rc::Rc;
 
 use multiprogs_dat::Family;
 
-pub(crate) use advice::mismatch;
 pub(crate) use builtins::Builtin;
 pub(crate) use edit::{Edit, Invalidation, Invalidations};
 pub use entities::Touched;
@@ -34,7 +35,6 @@ pub(crate) use functions::Callee;
 pub use hooks::Hook;
 pub(crate) use hooks::Target;
 pub use intrinsic::Intrinsic;
-pub(crate) use load::normal_name;
 pub use loaded::{Loaded, Variable};
 pub(crate) use names::{Found, Scope};
 pub(crate) use routine::{Caller, Direct, HookRole, Routine};
@@ -64,6 +64,7 @@ pub struct Image {
     fields: RefCell<fields::Fields>,
     shared: RefCell<sharing::Shared>,
     hooks: RefCell<hooks::Hooks>,
+    stores: RefCell<stores::Stores>,
     /// The globals of the entry points that the main progs lacks.
     stand_ins: RefCell<Vec<(&'static str, u32)>>,
     /// The globals of departed addons, which are not reused while their code may be on the stack.
@@ -115,6 +116,7 @@ impl Image {
             fields: RefCell::new(fields),
             shared: RefCell::new(sharing::Shared::new(layout, family)),
             hooks: RefCell::default(),
+            stores: RefCell::default(),
             stand_ins: RefCell::default(),
             abandoned: RefCell::default(),
             notices: RefCell::default(),

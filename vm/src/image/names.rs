@@ -2,9 +2,8 @@
 
 use std::rc::Rc;
 
-use multiprogs_dat::Type;
+use multiprogs_dat::{FileName, Type};
 
-use super::load::normal_name;
 use super::{Image, Loaded};
 use crate::{Fault, Func, Global, ProgsId, SpawnOrder, Value};
 
@@ -36,8 +35,7 @@ impl Image {
 
     /// The progs of this name, in any letter case and with either slash.
     pub fn progs_named(&self, name: &str) -> Option<Rc<Loaded>> {
-        let name = normal_name(name);
-        self.progs().into_iter().find(|progs| normal_name(&progs.name) == name)
+        self.progs().into_iter().find(|progs| FileName::same(&progs.name, name))
     }
 
     /// The first answer that a running progs in `scope` gives.

@@ -57,7 +57,7 @@ pub(crate) struct HookRole {
     /// Whether a call needs a guard: one from its own progs, and one from anywhere else.
     is_guarded_within: bool,
     is_guarded: bool,
-    /// For a hook on a builtin, the parameters it declares.
+    /// For a hook that may be given more arguments than it knows of, the parameters it declares.
     pub declared: Option<u8>,
 }
 
@@ -100,17 +100,17 @@ impl Image {
 
     pub(crate) fn hook_role(&self, routine: &Routine) -> HookRole {
         let (functions, func, progs) = (&self.functions, routine.func, routine.progs.id);
-        let Chain { wraps, is_wrapped, .. } = functions.chain(func);
-        let wraps_builtin = functions.chain(wraps).in_builtin_chain;
+        let Chain { wraps, is_wrapped, is_short, .. } = functions.chain(func);
+        let is_short = is_short || functions.chain(wraps).in_builtin_chain;
         let is_isolated = self.config.isolate && progs != ProgsId::MAIN;
         HookRole {
             func,
             progs,
             wraps,
             is_wrapped,
-            is_guarded_within: wraps_builtin || is_isolated && !wraps.is_null(),
-            is_guarded: wraps_builtin || is_isolated,
-            declared: wraps_builtin.then(|| routine.function().parameters().len() as u8),
+            is_guarded_within: is_short || is_isolated && !wraps.is_null(),
+            is_guarded: is_short || is_isolated,
+            declared: is_short.then(|| routine.function().parameters().len() as u8),
         }
     }
 

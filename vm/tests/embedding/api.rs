@@ -38,7 +38,7 @@ fn a_lookup_that_fails_says_why() {
     let function = |name| message(host.typed_function::<(f32,), ()>(name));
     assert_eq!(function("pusj"), "there is no pusj in any progs; did you mean push?");
     assert_eq!(function("speed"), "speed has type float, not function");
-    assert_eq!(function("push"), "the handle has the parameters (scalar), but push takes (vector)");
+    assert_eq!(function("push"), "the handle has the parameters (float), but push takes (vector)");
     assert!(host.global::<Str>("speed").is_none());
 }
 

@@ -157,7 +157,40 @@ fn a_hook_that_names_nothing_or_does_not_fit_is_reported() {
         notices.iter().map(|notice| &*notice.message).collect::<Vec<_>>(),
         [
             "hookfunction: there is no T_Damag in main.dat; did you mean T_Damage?",
-            "hook hook has the parameters (vector), but T_Damage takes (scalar)",
+            "hook hook has the parameters (vector), but T_Damage takes (float), so it is not installed",
         ]
     );
+}
+
+#[test]
+fn a_hook_with_fewer_parameters_passes_the_rest_on() {
+    let main = r#"void strike(float a, vector b, string c, float d, float e, float f, float g, float h, float ninth)
+        { say(ftos(a), ftos(b_z), c, ftos(h), ftos(ninth)); }
+        void frame() { strike(1, '0 0 2', "three", 0, 0, 0, 0, 8, 9); }"#;
+    let short = |parameters: &str, arguments: &str| {
+        format!(
+            r#"var void({parameters}) old;
+            void noise(float a, float b, float c, float d, float e, float f, float g, float h, float i) {{}}
+            void hook({parameters}) {{ noise(7, 7, 7, 7, 7, 7, 7, 7, 7); old({arguments}); }}
+            void init() {{ old = hookfunction("strike", hook); }}"#
+        )
+    };
+    let addons = [short("float a, vector b", "a + 1, b"), short("", ""), short("float a", "a * 2")];
+    let addons = [("a.dat", &*addons[0]), ("b.dat", &addons[1]), ("c.dat", &addons[2])];
+    for config in engines().chain(isolating_engines()) {
+        let host = Host::start(config, main, &addons);
+        assert_eq!((&*host.run("frame"), host.take_notices()), ("32three89", vec![]));
+    }
+}
+
+#[test]
+fn a_hook_whose_sizes_conflict_is_refused() {
+    for parameters in ["vector v", "float a, float b"] {
+        let addon = format!(
+            r#"void hook({parameters}) {{}} void init() {{ void() old = hookfunction("f", hook); if (!old) say("no"); }}"#
+        );
+        let host =
+            Host::start(engines().next().unwrap(), "void f(float a) {}", &[("a.dat", &addon)]);
+        assert_eq!((&*host.said(), host.hooks()), ("no", vec![]));
+    }
 }

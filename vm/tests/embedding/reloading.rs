@@ -136,3 +136,16 @@ fn ten_thousand_reloads_leave_the_machine_as_big_as_it_was() {
         assert!(late - early < 32 << 10, "the heap grew by {} bytes", late - early);
     }
 }
+
+#[test]
+fn a_reload_keeps_the_members_of_a_struct_by_name() {
+    let before = r#"struct score { float kills, deaths, retyped; }; score own, all[2];
+        void prepare() { own.kills = 5; own.deaths = 2; own.retyped = 1; all[1].kills = 9; }"#;
+    let after = r#"struct score { string retyped; float ping, deaths, kills; }; score own, all[3];
+        void report() { say(ftos(own.kills), ftos(own.deaths), ftos(own.ping), own.retyped, ftos(all[1].kills)); }"#;
+    let host = Host::start(engines().next().unwrap(), MAIN, &[("addon.dat", before)]);
+    host.run("prepare");
+    host.put("addon.dat", after);
+    host.reload_addon("addon.dat").unwrap();
+    assert_eq!(host.run("report"), "5209");
+}

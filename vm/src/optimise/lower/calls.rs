@@ -116,6 +116,7 @@ impl Lowering<'_> {
         let survey = self.optimiser.survey_of(routine)?;
         let extent = survey.extents.get(routine.index as usize)?;
         *room = room.checked_sub(extent.len() as u32).filter(|_| depth <= MAX_INLINE_DEPTH)?;
+        (!extent.clone().any(|at| progs.stores_function(at))).then_some(())?;
         for statement in &progs.dat.statements[extent.start as usize..extent.end as usize] {
             match statement.op.form() {
                 Form::Call { count, .. } => {

@@ -146,6 +146,7 @@ impl<'a> Lowering<'a> {
             let form = scope.statement(at).op.form();
             at += match form {
                 _ if !is_reached => 1,
+                _ if scope.routine.progs.stores_function(at) => return None,
                 Form::Call { count, inline } => self.call(scope, at, count, inline)?,
                 Form::Return => self.leave(scope, at).and_then(|()| exit(self)).map(|()| 1)?,
                 _ => self.statement(scope, at).map(|()| 1)?,
