@@ -124,7 +124,7 @@ impl Default for Config {
         Config {
             engine: EngineKind::default(),
             techniques: Techniques::all(),
-            warm_up: 4,
+            warm_up: 2,
             tiering: Tiering::default(),
             budget: 100_000_000,
             isolate: false,

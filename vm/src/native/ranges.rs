@@ -58,14 +58,14 @@ impl Ranges {
     #[inline]
     fn note(&mut self, index: u32, instr: &Instr) {
         let classes = self.classes(instr);
-        for ((operand, width), class) in instr.operands().into_iter().zip(instr.widths).zip(classes)
-        {
-            let class = match operand {
-                Operand::Field(_) => Class::Entity,
-                _ if width == 3 && !matches!(instr.kind, Kind::Move(_)) => Class::Float,
-                _ => class,
+        for (at, operand) in instr.args.iter().chain([&instr.to]).enumerate() {
+            let (span, class) = match *operand {
+                Operand::Field(field) => (field.entity.span(1), Class::Entity),
+                Operand::Slot(slot) => (slot.span(instr.widths[at]), classes[at]),
+                Operand::None | Operand::Constant(_) => continue,
             };
-            let Some(span) = operand.reads(width) else { continue };
+            let is_vector = span.width == 3 && !matches!(instr.kind, Kind::Move(_));
+            let class = if is_vector { Class::Float } else { class };
             for range in self.of_span(span) {
                 (range.end, range.class) = (index, range.class.max(class));
             }

@@ -95,7 +95,9 @@ pub(crate) struct FieldOf {
     pub is_first: bool,
 }
 
+/// It has a tag of its own, as every pass matches on it and a hidden tag is slower to read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum Operand {
     #[default]
     None,
@@ -221,6 +223,7 @@ pub(crate) struct Label(pub u32);
 
 /// What an instruction does with its arguments `a`, `b` and `c`. A bare `u8` is a width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum Kind {
     Move(u8),
     Calc(Calc),
@@ -266,7 +269,7 @@ pub(crate) struct Instr {
 }
 
 impl Kind {
-    #[inline]
+    #[inline(always)]
     pub fn widths(self) -> [u8; 4] {
         match self {
             Kind::Move(width) => [width, 0, 0, width],
@@ -283,9 +286,10 @@ impl Kind {
 }
 
 impl Instr {
-    #[inline]
+    #[inline(always)]
     pub fn new(kind: Kind, to: Operand, args: &[Operand], origin: Origin) -> Instr {
-        let args = std::array::from_fn(|index| args.get(index).copied().unwrap_or_default());
+        let arg = |index: usize| args.get(index).copied().unwrap_or_default();
+        let args = [arg(0), arg(1), arg(2)];
         Instr { kind, to, args, origin, is_last_use: [false; 3], widths: kind.widths() }
     }
 
@@ -326,6 +330,11 @@ impl Instr {
     /// Its field operands, in the order it uses them.
     pub fn fields(&self) -> impl Iterator<Item = FieldOf> + use<> {
         self.operands().into_iter().filter_map(Operand::field)
+    }
+
+    #[inline]
+    pub fn reads_a_field(&self) -> bool {
+        self.args.iter().any(|arg| matches!(arg, Operand::Field(_)))
     }
 
     /// Whether all it does is to write registers, unless a field operand faults.

@@ -99,6 +99,9 @@ impl Liveness {
     pub fn of(&self, span: Span) -> u8 {
         let all = (1 << span.width) - 1;
         let Some(first) = span.first.as_register() else { return all };
+        if span.width == 1 {
+            return (self.now[first as usize / 64] >> (first % 64)) as u8 & 1;
+        }
         let pair = &self.now[first as usize / 64..][..2];
         ((u128::from(pair[1]) << 64 | u128::from(pair[0])) >> (first % 64)) as u8 & all
     }
@@ -116,6 +119,10 @@ impl Liveness {
     #[inline]
     fn change(&mut self, span: Span, change: impl Fn(u64, u64) -> u64) {
         let Some(first) = span.first.as_register() else { return };
+        if span.width == 1 {
+            let word = &mut self.now[first as usize / 64];
+            return *word = change(*word, 1 << (first % 64));
+        }
         let bits = ((1u128 << span.width) - 1) << (first % 64);
         let pair = &mut self.now[first as usize / 64..][..2];
         (pair[0], pair[1]) = (change(pair[0], bits as u64), change(pair[1], (bits >> 64) as u64));
@@ -167,8 +174,11 @@ fn is_dead(instr: &Instr, needed: u8) -> bool {
 }
 
 /// A lesser instruction that gives the words of the result that are `needed`, if there is one.
-#[inline]
+#[inline(always)]
 fn reduce(instr: &Instr, needed: u8) -> Option<Instr> {
+    if !matches!(instr.kind, Kind::Move(2..) | Kind::FieldAddress) {
+        return None;
+    }
     let &Instr { kind, to, args: [a, b, _], origin, .. } = instr;
     match (kind, to) {
         (Kind::Move(2..), Operand::Slot(to)) if needed.count_ones() == 1 => {

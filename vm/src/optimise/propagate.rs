@@ -63,8 +63,13 @@ impl Facts {
         self.known.retain(|fact| other.known.contains(fact));
     }
 
+    #[inline]
+    fn may_know(&self, slot: Slot) -> bool {
+        self.filter & bit(slot) != 0
+    }
+
     fn about(&self, slot: Slot) -> impl Iterator<Item = Fact> {
-        let known = if self.filter & bit(slot) == 0 { &[] } else { self.known.as_slice() };
+        let known = if self.may_know(slot) { self.known.as_slice() } else { &[] };
         known.iter().filter(move |known| known.0 == slot).map(|known| known.1)
     }
 
@@ -89,7 +94,7 @@ impl Facts {
             _ => {}
         }
         if let Some(written) = instr.writes()
-            && written.slots().any(|slot| self.filter & bit(slot) != 0)
+            && written.slots().any(|slot| self.may_know(slot))
         {
             self.forget(|slot| written.contains(slot));
         }
@@ -145,7 +150,7 @@ fn walk(image: &Image, body: &mut Body, instrs: &[Instr], loop_heads: &[bool]) {
         instrs.iter().filter_map(Instr::target).for_each(|label| jumps[label.0 as usize] += 1);
         jumps
     });
-    for (index, &instr) in instrs.iter().enumerate() {
+    for (index, instr) in instrs.iter().enumerate() {
         if let Kind::Label(label) = instr.kind {
             let jumped = at_labels[label.0 as usize].take();
             match jumped {
@@ -162,7 +167,10 @@ fn walk(image: &Image, body: &mut Body, instrs: &[Instr], loop_heads: &[bool]) {
         if !is_reached {
             continue;
         }
-        let Some(instr) = pass.simplify(instr) else { continue };
+        let instr = &mut { *instr };
+        if !pass.simplify(instr) {
+            continue;
+        }
         pass.push(instr);
         is_reached = instr.falls_through();
         if let Some(label) = instr.target().filter(|label| !loop_heads[label.0 as usize]) {
@@ -203,59 +211,67 @@ struct Propagation<'a> {
 }
 
 impl Propagation<'_> {
-    /// The instruction in the light of what is known; `None` if it does nothing.
-    fn simplify(&mut self, original: Instr) -> Option<Instr> {
-        let (mut instr, widths) = (original, original.widths);
+    /// Rewrites an instruction in the light of what is known, and says whether it does anything.
+    fn simplify(&mut self, instr: &mut Instr) -> bool {
+        let (entity, widths, origin) = (instr.args[0].slot(), instr.widths, instr.origin);
         for (arg, width) in instr.args.iter_mut().zip(widths) {
-            *arg = match *arg {
-                Operand::Slot(slot) => self.facts.resolve(slot.span(width)),
-                Operand::Field(f) => {
-                    Operand::Field(self.facts.field(f.entity, f.offset, instr.origin))
+            match arg {
+                Operand::Slot(slot) if self.facts.may_know(*slot) => {
+                    *arg = self.facts.resolve(slot.span(width))
                 }
-                other => other,
-            };
+                Operand::Field(field) => {
+                    *field = self.facts.field(field.entity, field.offset, origin)
+                }
+                _ => {}
+            }
         }
-        let Instr { kind, to, args: [a, b, c], origin, .. } = instr;
-        let new = |kind, to, from| Instr::new(kind, to, &[from], origin);
-        let replacement = match kind {
-            Kind::Calc(calc) => match fold(calc, a, b) {
-                Some(value) => Some(new(Kind::Move(widths[3]), to, Operand::Constant(value))),
-                None => Some(cheapen(instr)),
+        match instr.kind {
+            Kind::Calc(calc) => match fold(calc, &instr.args) {
+                Some(value) => become_move(instr, widths[3], instr.to, Operand::Constant(value)),
+                None => cheapen(instr),
             },
-            Kind::Branch(calc, when, label) => match fold(calc, a, b) {
-                Some([value, ..]) if (value != 0) != when => return None,
-                Some(_) => Some(new(Kind::Jump(label), Operand::None, Operand::None)),
-                None => None,
+            Kind::Branch(calc, when, label) => match fold(calc, &instr.args) {
+                Some([value, ..]) if (value != 0) != when => return false,
+                Some(_) => *instr = Instr::new(Kind::Jump(label), Operand::None, &[], origin),
+                None => {}
             },
-            Kind::LoadField(width) => self
-                .field(&original, b, width, Access::Watched)
-                .map(|from| new(Kind::Move(width), to, from)),
-            Kind::StoreField(width) => self
-                .field(&original, b, width, Access::Plain)
-                .map(|to| new(Kind::Move(width), to, c)),
-            Kind::FieldAddress => self
-                .field(&original, b, 1, Access::Plain)
-                .map(|field| Instr { args: [a, b, field], ..instr }),
+            Kind::LoadField(width) => {
+                if let Some(from) = self.field(entity, instr, width, Access::Watched) {
+                    become_move(instr, width, instr.to, from);
+                }
+            }
+            Kind::StoreField(width) => {
+                if let Some(to) = self.field(entity, instr, width, Access::Plain) {
+                    become_move(instr, width, to, instr.args[2]);
+                }
+            }
+            Kind::FieldAddress => {
+                instr.args[2] = self.field(entity, instr, 1, Access::Plain).unwrap_or_default();
+            }
             Kind::LoadPointer(width) => {
-                self.pointee(&instr, width).map(|from| new(Kind::Move(width), to, from))
+                if let Some(from) = self.pointee(instr, width) {
+                    become_move(instr, width, instr.to, from);
+                }
             }
             Kind::StorePointer(width) => {
-                self.pointee(&instr, width).map(|to| new(Kind::Move(width), to, c))
+                if let Some(to) = self.pointee(instr, width) {
+                    become_move(instr, width, to, instr.args[2]);
+                }
             }
-            _ => None,
-        };
-        Some(replacement.unwrap_or(instr))
+            _ => {}
+        }
+        true
     }
 
     /// The field that an instruction names, if that is constant and no stricter than `access`.
     fn field(
         &mut self,
+        entity: Option<Slot>,
         instr: &Instr,
-        offset: Operand,
         width: u8,
         access: Access,
     ) -> Option<Operand> {
-        let (entity, Operand::Constant([offset, ..])) = (instr.args[0].slot()?, offset) else {
+        let (entity, Operand::Constant([offset, ..])) = (entity?, instr.args[1]) else {
             return None;
         };
         let is_allowed = self.image.memory.entities.access.of(offset, width) >= access;
@@ -273,7 +289,7 @@ impl Propagation<'_> {
         is_plain.then(|| Operand::Field(self.facts.field(entity, offset, instr.origin)))
     }
 
-    fn push(&mut self, instr: Instr) {
+    fn push(&mut self, instr: &Instr) {
         match (instr.kind, instr.writes(), instr.args[0]) {
             // A scalar is returned with its neighbours, which should not hide what is known of it.
             (Kind::Move(3), Some(to), Operand::Slot(from))
@@ -281,7 +297,7 @@ impl Propagation<'_> {
             {
                 for (to, from) in to.slots().zip(from.span(3).slots()) {
                     let from = self.facts.resolve(from.span(1));
-                    self.append(Instr::new(
+                    self.append(&Instr::new(
                         Kind::Move(1),
                         Operand::Slot(to),
                         &[from],
@@ -345,25 +361,24 @@ impl Propagation<'_> {
     }
 
     /// Adds an instruction to the body, and brings the facts up to date.
-    fn append(&mut self, instr: Instr) {
-        let is_copy = matches!(instr.kind, Kind::Move(_))
-            && instr.is_local()
-            && instr.fields().next().is_none();
+    fn append(&mut self, instr: &Instr) {
+        let is_copy =
+            matches!(instr.kind, Kind::Move(_)) && instr.is_local() && !instr.reads_a_field();
         let is_recent = |&producer: &usize| self.body.instrs.len() - producer < 8;
         self.producer = match instr.kind {
             kind if is_copy || kind == Kind::Forget => self.producer.filter(is_recent),
             _ => instr.writes().map(|_| self.body.instrs.len()),
         };
-        self.body.instrs.push(instr);
-        self.facts.forget_after(&instr);
+        self.body.instrs.push(*instr);
+        self.facts.forget_after(instr);
         let Some(to) = instr.writes() else { return };
-        match (instr.kind, instr.args) {
-            (Kind::Move(_), [Operand::Constant(words), ..]) => {
+        match (instr.kind, &instr.args) {
+            (Kind::Move(_), &[Operand::Constant(words), ..]) => {
                 to.slots()
                     .zip(words)
                     .for_each(|(slot, word)| self.facts.learn(slot, Fact::Is(word)));
             }
-            (Kind::Move(width), [Operand::Slot(from), ..]) if !from.span(width).overlaps(to) => {
+            (Kind::Move(width), &[Operand::Slot(from), ..]) if !from.span(width).overlaps(to) => {
                 let pairs = to.slots().zip(from.span(width).slots());
                 pairs.for_each(|(to, from)| self.facts.learn(to, Fact::Equals(from)));
             }
@@ -379,26 +394,33 @@ fn is_parameter(slot: Slot) -> bool {
     slot.as_register().is_some_and(|register| (PARAMETERS..RESERVED_GLOBALS).contains(&register))
 }
 
-fn fold(calc: Calc, a: Operand, b: Operand) -> Option<Words> {
-    match (calc, a, b) {
-        (Calc::Op(op), Operand::Constant(a), Operand::Constant(b)) => Some(op.eval(a, b)),
-        (Calc::Op(op), Operand::Constant(a), Operand::None) => Some(op.eval(a, a)),
+#[inline(always)]
+fn become_move(instr: &mut Instr, width: u8, to: Operand, from: Operand) {
+    *instr = Instr::new(Kind::Move(width), to, &[from], instr.origin);
+}
+
+#[inline]
+fn fold(calc: Calc, args: &[Operand; 3]) -> Option<Words> {
+    match (calc, args) {
+        (Calc::Op(op), &[Operand::Constant(a), Operand::Constant(b), _]) => Some(op.eval(a, b)),
+        (Calc::Op(op), &[Operand::Constant(a), Operand::None, _]) => Some(op.eval(a, a)),
         _ => None,
     }
 }
 
-/// The same computation in a form that is quicker, or that leaves the engines fewer to know.
-fn cheapen(instr: Instr) -> Instr {
-    let with = |op, a, b| Instr::new(Kind::Calc(Calc::Op(op)), instr.to, &[a, b], instr.origin);
-    match (instr.kind, instr.args) {
-        (Kind::Calc(Calc::Op(Op::MulFV)), [a, b, _]) => with(Op::MulVF, b, a),
-        (Kind::Calc(Calc::Op(Op::DivF)), [a, Operand::Constant([bits, ..]), _]) => {
+/// Puts a computation in a form that is quicker, or that leaves the engines fewer to know.
+#[inline]
+fn cheapen(instr: &mut Instr) {
+    let (op, args) = match (instr.kind, &instr.args) {
+        (Kind::Calc(Calc::Op(Op::MulFV)), &[a, b, _]) => (Op::MulVF, [b, a]),
+        (Kind::Calc(Calc::Op(Op::DivF)), &[a, Operand::Constant([bits, ..]), _]) => {
             let (divisor, is_power_of_two) = (f32::from_bits(bits), bits << 9 == 0);
-            match is_power_of_two && divisor.is_normal() && divisor.recip().is_normal() {
-                true => with(Op::MulF, a, Operand::word(divisor.recip().to_bits())),
-                false => instr,
+            if !(is_power_of_two && divisor.is_normal() && divisor.recip().is_normal()) {
+                return;
             }
+            (Op::MulF, [a, Operand::word(divisor.recip().to_bits())])
         }
-        _ => instr,
-    }
+        _ => return,
+    };
+    *instr = Instr::new(Kind::Calc(Calc::Op(op)), instr.to, &args, instr.origin);
 }

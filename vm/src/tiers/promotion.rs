@@ -18,7 +18,7 @@ use crate::{Config, EngineKind, Func, Tiering};
 /// The fuel between samples. It is prime, so as not to fall into step with a loop.
 const SLICE: u64 = 1021;
 /// By this many samples, a function's calls have cost more than compiling it again will.
-const HOT: u8 = 8;
+const HOT: u8 = 12;
 /// The statements that may be compiled in one frame: about half a millisecond's worth.
 const ALLOWANCE: usize = 800;
 /// A frame that has used this many slices is slow already, and compiling will shorten it.

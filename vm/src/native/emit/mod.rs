@@ -152,8 +152,9 @@ impl Emitter<'_> {
 
     fn instruction(&mut self, instr: &Instr) {
         // Entities are checked first, in the order in which they would fault.
-        let [a, b, c] = [0, 1, 2].map(|arg| self.operand(instr.args[arg], instr.widths[arg]));
-        let to = self.operand(instr.to, instr.widths[3]);
+        let mut arg = |index: usize| self.operand(&instr.args[index], instr.widths[index]);
+        let (a, b, c) = (arg(0), arg(1), arg(2));
+        let to = self.operand(&instr.to, instr.widths[3]);
         if let Place::Memory(address) = to {
             self.check_writable(address);
         }
@@ -196,9 +197,9 @@ impl Emitter<'_> {
         }
     }
 
-    #[inline]
-    fn operand(&mut self, operand: Operand, width: u8) -> Place {
-        match operand {
+    #[inline(always)]
+    fn operand(&mut self, operand: &Operand, width: u8) -> Place {
+        match *operand {
             Operand::None => Place::word(0),
             Operand::Constant(words) => Place::Constant(words),
             Operand::Slot(slot) => self.slot(slot, width),

@@ -200,6 +200,7 @@ impl Emitter<'_> {
         let home = match (self.wanted_bank(register, matches!(first, Value::Float(_))), first) {
             (Some(true), Value::Float(xmm)) if self.floats.is_free(xmm, now) => Some(first),
             (Some(true), _) => self.floats.pick(&self.known.floats, now).map(Value::Float),
+            (Some(false), Value::Int(gpr)) if self.ints.is_free(gpr, now) => Some(first),
             (Some(false), _) => self.ints.pick(&self.known.ints, now).map(Value::Int),
             (None, _) => None,
         };
@@ -236,7 +237,8 @@ impl Emitter<'_> {
     /// The best place to get a word from, if it is wanted as a float or as bits.
     #[inline]
     pub(super) fn value(&mut self, place: Place, as_float: bool) -> Value {
-        let Value::Memory(address) = self.locate(place) else { return self.locate(place) };
+        let home = self.locate(place);
+        let Value::Memory(address) = home else { return home };
         let int = if as_float { None } else { self.known.ints.find(address).map(Value::Int) };
         int.or_else(|| self.known.floats.find(address).map(Value::Float))
             .unwrap_or(Value::Memory(address))
@@ -352,8 +354,10 @@ impl Emitter<'_> {
             Value::Int(gpr) => {
                 self.load_int(gpr, value);
                 self.known.overwrite(gpr);
-                if let Value::Int(from) = value {
-                    self.known.copy_checks(from, gpr);
+                match value {
+                    Value::Int(from) => self.known.copy_checks(from, gpr),
+                    Value::Memory(from) if !from.is_field_of(gpr) => self.known.ints.set(gpr, from),
+                    _ => {}
                 }
             }
             Value::Memory(address) => self.store(address, value),

@@ -119,6 +119,7 @@ impl<'a> Lowering<'a> {
         })
     }
 
+    #[inline(always)]
     fn emit(&mut self, kind: Kind, to: Operand, args: &[Operand]) {
         self.body.instrs.push(Instr::new(kind, to, args, self.origin));
     }
@@ -255,6 +256,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Emits an instruction whose operands are the statement's.
+    #[inline(always)]
     fn simple(
         &mut self,
         scope: &mut Scope,

@@ -21,21 +21,41 @@ pub(super) struct Temporary {
 }
 
 impl Scope<'_> {
+    #[inline(always)]
     fn temporary(&self, word: u32) -> Option<usize> {
         let temporaries = &self.layout.temporaries;
-        let is_among = (*temporaries.first()?..=*temporaries.last()?).contains(&word);
-        is_among.then(|| temporaries.binary_search(&word).ok())?
+        // Compilers put their temporaries in a row, so most need no search.
+        let guess = word.checked_sub(*temporaries.first()?)? as usize;
+        if temporaries.get(guess) == Some(&word) {
+            return Some(guess);
+        }
+        (word <= *temporaries.last()?).then(|| temporaries.binary_search(&word).ok())?
+    }
+
+    #[inline(always)]
+    fn temporary_register(&self, index: usize) -> Slot {
+        self.temporaries[index].renamed.unwrap_or(self.first_temporary.plus(index as u32))
+    }
+
+    /// The register of a word that is no temporary, if it has one.
+    #[inline(always)]
+    fn fixed_register(&self, word: u32) -> Option<Slot> {
+        if (RETURN..RESERVED_GLOBALS).contains(&word) {
+            return Some(Slot::register(word));
+        }
+        let private = &self.layout.private;
+        private.contains(&word).then(|| self.first_local.plus(word - private.start))
     }
 
     pub(super) fn register(&self, word: u32) -> Option<Slot> {
-        if (RETURN..RESERVED_GLOBALS).contains(&word) {
-            Some(Slot::register(word))
-        } else if let Some(index) = self.temporary(word) {
-            Some(self.temporaries[index].renamed.unwrap_or(self.first_temporary.plus(index as u32)))
-        } else {
-            let private = &self.layout.private;
-            private.contains(&word).then(|| self.first_local.plus(word - private.start))
-        }
+        let temporary = self.temporary(word).map(|index| self.temporary_register(index));
+        temporary.or_else(|| self.fixed_register(word))
+    }
+
+    /// The slot of one word that is no temporary.
+    #[inline(always)]
+    fn fixed_slot(&self, word: u32) -> Slot {
+        self.fixed_register(word).unwrap_or_else(|| Slot::global(self.routine.progs.address(word)))
     }
 
     /// `None` if the words are part registers and part not.
@@ -79,6 +99,7 @@ impl Lowering<'_> {
     ///
     /// A function variable counts until a statement that writes it is translated, as the reference
     /// engine announces its writes. So a hook calls what it replaced as directly as anything else.
+    #[inline(always)]
     pub(super) fn constant_address(&self, survey: &Survey, first: u32, width: u8) -> Option<u32> {
         let progs = &survey.progs;
         let uses = progs.uses.get(first as usize..first as usize + usize::from(width))?;
@@ -97,16 +118,33 @@ impl Lowering<'_> {
         is_constant.then_some(address)
     }
 
+    #[inline(always)]
     fn constant(&mut self, scope: &Scope, first: u32, width: u8) -> Option<Operand> {
         let address = self.constant_address(scope.survey, first, width)?;
         self.body.assumptions.extend(address..address + u32::from(width));
         Some(Operand::Constant(self.image.memory.read(address, width.into())))
     }
 
+    #[inline(always)]
     pub(super) fn source(&mut self, scope: &mut Scope, first: u32, width: u8) -> Option<Operand> {
-        if width == 0 {
-            return Some(Operand::None);
+        match width {
+            0 => Some(Operand::None),
+            1 => Some(self.scalar_source(scope, first)),
+            _ => self.wide_source(scope, first, width),
         }
+    }
+
+    fn scalar_source(&mut self, scope: &mut Scope, word: u32) -> Operand {
+        let Some(index) = scope.temporary(word) else {
+            return self
+                .constant(scope, word, 1)
+                .unwrap_or_else(|| Operand::Slot(scope.fixed_slot(word)));
+        };
+        scope.temporaries[index].is_unread = false;
+        Operand::Slot(scope.temporary_register(index))
+    }
+
+    fn wide_source(&mut self, scope: &mut Scope, first: u32, width: u8) -> Option<Operand> {
         scope.update(first, width, |temporary| temporary.is_unread = false);
         let whole = self
             .constant(scope, first, width)
@@ -140,6 +178,9 @@ impl Lowering<'_> {
             for (word, temporary) in (0..).zip(&mut scope.temporaries[span]) {
                 temporary.renamed = own.map(|own| own.plus(word));
                 (temporary.is_scalar, temporary.is_unread) = (width == 1, true);
+            }
+            if width == 1 {
+                return Some(Operand::Slot(scope.temporary_register(index)));
             }
         }
         let progs = &scope.routine.progs;
