@@ -13,7 +13,6 @@ fn main() {
     println!("cargo::rustc-check-cfg=cfg(tail_calls)");
     if is("OPT_LEVEL", &["2", "3"])
         && is("CARGO_CFG_TARGET_ARCH", &["x86_64", "aarch64"])
-        && is("CARGO_CFG_TARGET_FAMILY", &["unix"])
         && var("CARGO_CFG_DEBUG_ASSERTIONS").is_err()
         && !var("CARGO_ENCODED_RUSTFLAGS")
             .is_ok_and(|flags| UNCERTAIN.iter().any(|flag| flags.contains(flag)))

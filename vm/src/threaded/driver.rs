@@ -18,9 +18,21 @@ use crate::{Cause, Fault, Techniques};
 /// that. It cannot see every flag, but any way of turning optimisation off turns assertions on.
 pub(super) const TAIL_CALLS: bool = cfg!(tail_calls) && !cfg!(debug_assertions);
 
-/// Every argument is passed in a register.
-pub(super) type Handler =
-    unsafe fn(*const u32, *mut u8, &Machine, *mut u8, u32, f32, f32, f32, f32) -> Ran;
+/// Declares what jumps to a handler, with a calling convention that passes all of a handler's
+/// arguments in registers. On x86-64 Windows, Rust's own has registers for only four.
+macro_rules! in_registers {
+    ([$($before:tt)*] fn $($after:tt)*) => {
+        #[cfg(all(windows, target_arch = "x86_64"))]
+        #[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
+        $($before)* extern "sysv64-unwind" fn $($after)*
+        #[cfg(not(all(windows, target_arch = "x86_64")))]
+        $($before)* fn $($after)*
+    };
+}
+
+in_registers! {
+    [pub(super) type Handler = unsafe] fn(*const u32, *mut u8, &Machine, *mut u8, u32, f32, f32, f32, f32) -> Ran;
+}
 
 /// The words of code that a pointer takes.
 pub(super) const POINTER_WORDS: usize = size_of::<usize>() / 4;
@@ -172,24 +184,30 @@ unsafe fn next<const TAIL: bool>(registers: Registers, machine: &Machine) -> Ran
     Ok(())
 }
 
-/// The [`Handler`] of a step.
+in_registers! {
+    [
+        /// The [`Handler`] of a step.
+        ///
+        /// # Safety
+        /// As for [`Registers::pass_to`].
+        #[expect(clippy::too_many_arguments, reason = "each is a register")]
+        pub(super) unsafe
+    ] fn handler<S: Step, const TAIL: bool>(
+        ip: *const u32, base: *mut u8, machine: &Machine, entity: *mut u8, word: u32,
+        float: f32, x: f32, y: f32, z: f32,
+    ) -> Ran {
+        let ip = ip.wrapping_add(POINTER_WORDS);
+        // SAFETY: rule 3.
+        unsafe { run_step::<S, TAIL>(Registers { ip, base, entity, word, float, vector: [x, y, z] }, machine) }
+    }
+}
+
+/// Runs a step and goes on to the next.
 ///
 /// # Safety
-/// As for [`Registers::pass_to`].
-#[expect(clippy::too_many_arguments, reason = "each is a register")]
-pub(super) unsafe fn handler<S: Step, const TAIL: bool>(
-    ip: *const u32,
-    base: *mut u8,
-    machine: &Machine,
-    entity: *mut u8,
-    word: u32,
-    float: f32,
-    x: f32,
-    y: f32,
-    z: f32,
-) -> Ran {
-    let ip = ip.wrapping_add(POINTER_WORDS);
-    let mut r = Registers { ip, base, entity, word, float, vector: [x, y, z] };
+/// `r.ip` must point to its operands, in code that `machine` is running with this driver.
+#[inline(always)]
+unsafe fn run_step<S: Step, const TAIL: bool>(mut r: Registers, machine: &Machine) -> Ran {
     // SAFETY: rule 3.
     unsafe {
         match S::run::<TAIL>(&mut r, machine) {
@@ -210,20 +228,22 @@ pub(super) unsafe fn handler<S: Step, const TAIL: bool>(
     }
 }
 
-/// No value is held in a register across a backward jump, so strings may be collected here.
-///
-/// # Safety
-/// The jump must lead to a handler, as for [`next`].
-#[cold]
-#[inline(never)]
-unsafe fn out_of_fuel<const TAIL: bool>(ip: *const u32, distance: isize, machine: &Machine) -> Ran {
-    match machine.refuel(None) {
-        Ok(()) => {
-            let head = ip.wrapping_byte_offset(distance);
+in_registers! {
+    [
+        /// No value is held in a register across a backward jump, so strings may be collected here.
+        ///
+        /// # Safety
+        /// The jump must lead to a handler, as for [`next`].
+        #[cold]
+        #[inline(never)]
+        unsafe
+    ] fn out_of_fuel<const TAIL: bool>(ip: *const u32, distance: isize, machine: &Machine) -> Ran {
+        let head = ip.wrapping_byte_offset(distance);
+        match machine.refuel(None) {
             // SAFETY: rule 3.
-            unsafe { next::<TAIL>(Registers::at(head, machine), machine) }
+            Ok(()) => unsafe { next::<TAIL>(Registers::at(head, machine), machine) },
+            Err(fault) => fail(ip, fault, machine),
         }
-        Err(fault) => fail(ip, fault, machine),
     }
 }
 

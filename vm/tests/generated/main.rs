@@ -10,9 +10,10 @@ use std::rc::Rc;
 use multiprogs_compiler::{Optimisation, Options, Target, compile_text};
 use multiprogs_dat::{Opcode, PARAMETERS, Progs, RESERVED_GLOBALS};
 use multiprogs_vm::*;
-use source::Source;
+use source::{Role, Source};
 
 const ENTITIES: u32 = 5;
+const ADDONS: [&str; 2] = ["first.dat", "second.dat"];
 
 /// Gives a progs the habits of id's compiler: every argument is copied as a vector, and a function
 /// with nothing but parameters saves none of them.
@@ -34,11 +35,12 @@ fn in_ids_style(progs: &mut Progs) {
     }
 }
 
-fn program(seed: u64) -> (String, Vec<u8>) {
+fn program(seed: u64, role: Role) -> (String, Vec<u8>) {
     let target = [Target::Standard, Target::Fte][seed as usize % 2];
     let optimisation = Optimisation::from_level(seed as u32 / 2 % 3);
     let is_plain = optimisation == Optimisation::None;
-    let text = Source::program(seed, target == Target::Fte, is_plain);
+    let is_sloppy = is_plain && role == Role::Alone;
+    let text = Source::program(seed, target == Target::Fte, is_sloppy, role);
     let options = Options {
         target,
         optimisation,
@@ -89,15 +91,9 @@ fn state(vm: &Vm) -> Vec<String> {
     globals.chain(fields).collect()
 }
 
-fn machine(bytes: &[u8], config: Config, log: Rc<RefCell<Vec<String>>>) -> Vm {
-    let bytes = bytes.to_vec();
+fn machine(files: &Files, config: Config, log: Rc<RefCell<Vec<String>>>) -> Vm {
     let config = Config { global_words: 1 << 16, entity_words: 0, ..config };
-    let vm = Vm::new(
-        config,
-        move |name: &str| Ok((name == "main.dat").then(|| bytes.clone())),
-        "main.dat",
-    )
-    .unwrap();
+    let vm = Vm::new(config, files.clone(), "main.dat").unwrap();
     use Intrinsic::*;
     for (number, intrinsic) in
         [(7, Random), (9, Normalize), (12, Length), (37, Floor), (43, Abs), (47, NextEntity)]
@@ -107,14 +103,23 @@ fn machine(bytes: &[u8], config: Config, log: Rc<RefCell<Vec<String>>>) -> Vm {
     vm.define(26, "ftos", |_: &Vm, value: f32| value.to_string());
     vm.define(300, "note", move |_: &Vm, value: f32| log.borrow_mut().push(value.to_string()));
     vm.define(301, "reenter", |vm: &Vm, function: Func| vm.call(function, ()));
+    vm.define(302, "change", |vm: &Vm, which: f32| {
+        let addon = ADDONS[which as usize % 2];
+        match which as usize / 2 {
+            0 => vm.unload_addon(addon).is_ok(),
+            1 => vm.reload_addon(addon).is_ok(),
+            _ => vm.load_addon(addon).is_ok(),
+        }
+    });
+    vm.start(ADDONS).unwrap();
     vm.init_entities().unwrap();
     vm
 }
 
 /// All that can be seen of several calls of `main`.
-fn transcript(bytes: &[u8], config: Config) -> Vec<String> {
+fn transcript(files: &Files, config: Config) -> Vec<String> {
     let log = Rc::new(RefCell::new(Vec::new()));
-    let vm = machine(bytes, config, log.clone());
+    let vm = machine(files, config, log.clone());
     let entities: Vec<_> = (1..ENTITIES).map(|index| vm.claim(index).unwrap()).collect();
     let some = |n: usize| entities[n % entities.len()];
     for round in 0..8 {
@@ -130,10 +135,12 @@ fn transcript(bytes: &[u8], config: Config) -> Vec<String> {
         vm.protect_world(round >= 6);
         let fault = vm.call(vm.function("main").unwrap(), ()).err();
         let outcome = fault.map(|fault| format!("{} at {:?}", fault.cause(), fault.stack()));
-        log.borrow_mut().extend(outcome.clone().into_iter().chain(state(&vm)));
+        let notices = vm.take_notices().into_iter().map(|notice| notice.to_string());
+        let events: Vec<_> = outcome.into_iter().chain(notices).collect();
+        log.borrow_mut().extend(events.iter().cloned().chain(state(&vm)));
         // A budget runs out at different places. And after any fault, what is left in the
         // parameter globals is not defined.
-        if outcome.is_some_and(|outcome| outcome.contains("budget")) {
+        if events.iter().any(|event| event.contains("budget")) {
             return Vec::new();
         }
         vm.call(vm.native("clear", |_: &Vm| ()), [Variant::default(); 8].as_slice()).unwrap();
@@ -143,16 +150,35 @@ fn transcript(bytes: &[u8], config: Config) -> Vec<String> {
 
 #[test]
 fn engines_agree_on_generated_programs() {
-    let programs = std::env::var("PROGRAMS").map_or(300, |count| count.parse().unwrap());
-    let mut compared = 0;
+    let switched_off = compare_engines(&[Role::Alone], 300);
+    assert_eq!(switched_off, 0);
+}
+
+#[test]
+fn engines_agree_while_generated_addons_fail_leave_and_come_back() {
+    let switched_off = compare_engines(&[Role::Main, Role::Addon(1), Role::Addon(2)], 100);
+    assert!(switched_off > 10, "an addon failed in only {switched_off} programs");
+}
+
+/// Returns in how many programs an addon was switched off.
+fn compare_engines(roles: &[Role], usual_count: u64) -> usize {
+    let programs = std::env::var("PROGRAMS").map_or(usual_count, |count| count.parse().unwrap());
+    let (mut compared, mut switched_off) = (0, 0);
     for seed in 0..programs {
-        let (text, bytes) = program(seed);
-        let config = |engine| Config { engine, budget: 200_000, ..Config::default() };
-        let expected = transcript(&bytes, config(EngineKind::Reference));
+        let (files, mut text) = (Files::new(), String::new());
+        for (&role, name) in roles.iter().zip(["main.dat"].into_iter().chain(ADDONS)) {
+            let (source, bytes) = program(seed, role);
+            text += &format!("// {name}\n{source}");
+            files.insert(name, bytes);
+        }
+        let isolate = roles.len() > 1 && !seed.is_multiple_of(4);
+        let config = |engine| Config { engine, isolate, budget: 200_000, ..Config::default() };
+        let expected = transcript(&files, config(EngineKind::Reference));
         if expected.is_empty() {
             continue;
         }
         compared += 1;
+        switched_off += usize::from(expected.iter().any(|line| line.contains("switched off:")));
         let mut random = fastrand::Rng::with_seed(seed);
         for &engine in &EngineKind::ALL[1..] {
             let some = Techniques::from_bits_truncate(random.u8(..));
@@ -161,7 +187,7 @@ fn engines_agree_on_generated_programs() {
                 [thorough, (some, random.u32(..4), Tiering::Random)]
             {
                 let actual =
-                    transcript(&bytes, Config { techniques, warm_up, tiering, ..config(engine) });
+                    transcript(&files, Config { techniques, warm_up, tiering, ..config(engine) });
                 let difference = expected.iter().zip(&actual).find(|(a, b)| a != b);
                 assert!(
                     actual == expected,
@@ -171,4 +197,5 @@ fn engines_agree_on_generated_programs() {
         }
     }
     assert!(compared > programs * 8 / 10, "only {compared} programs ended within their budget");
+    switched_off
 }

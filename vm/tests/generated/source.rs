@@ -32,6 +32,10 @@ struct Signature {
 }
 
 impl Signature {
+    fn locals(&self) -> Vec<(Ty, String)> {
+        self.parameters.iter().enumerate().map(|(n, &ty)| (ty, format!("p{n}"))).collect()
+    }
+
     fn declare(&self, name: &str) -> String {
         let parameter = |(index, ty): (usize, &Ty)| format!("{} p{index}", ty.names().0);
         let parameters: Vec<_> = self.parameters.iter().enumerate().map(parameter).collect();
@@ -44,6 +48,7 @@ float() random = #7; vector(vector v) normalize = #9; float(vector v) vlen = #12
 string(float f) ftos = #26; float(float f) floor = #37; float(float f) fabs = #43;
 entity(entity e) nextent = #47; void(float f) note = #300; void(void() f) reenter = #301;
 void(float progs, __variant value, string name) externset = #204;
+__variant(string name, __variant hook) hookfunction = #0; void(float which) change = #302;
 entity self; float time, patience; .float frame, nextthink; .void() think;
 float f_g0, f_g1; vector v_g0, v_g1; entity e_g0, e_g1, wild; string s_g0, s_g1;
 .float f_m0, f_m1; .vector v_m0, v_m1; .entity e_m0, e_m1; .string s_m0, s_m1;
@@ -53,7 +58,18 @@ void() pose;
 
 pub const FUNCTIONS: usize = 9;
 
+/// What a file is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Alone,
+    /// A mod whose addons come and go.
+    Main,
+    /// An addon for the mod of the same seed. Each number gives another.
+    Addon(u64),
+}
+
 pub struct Source {
+    role: Role,
     random: Rng,
     /// Whether FTE's pointers may be used.
     pointers: bool,
@@ -70,7 +86,7 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn program(seed: u64, pointers: bool, sloppy: bool) -> String {
+    pub fn program(seed: u64, pointers: bool, sloppy: bool, role: Role) -> String {
         let mut random = Rng::with_seed(seed);
         let ty = |random: &mut Rng| Ty::WEIGHTED[random.usize(..Ty::WEIGHTED.len())];
         let kinds: Vec<_> = (0..4)
@@ -80,8 +96,12 @@ impl Source {
             })
             .collect();
         let signatures = (0..FUNCTIONS).map(|_| kinds[random.usize(..4)].clone()).collect();
+        if let Role::Addon(number) = role {
+            random = Rng::with_seed(random.u64(..) ^ number);
+        }
         let (dense, locals) = (random.u8(..3) == 0, Vec::new());
         Source {
+            role,
             random,
             pointers,
             sloppy,
@@ -97,6 +117,12 @@ impl Source {
 
     fn text(mut self) -> String {
         let mut text = PRELUDE.to_owned();
+        if let Role::Addon(_) = self.role {
+            for first in ["float f_g0", "vector v_g0", "entity e_g0", "string s_g0"] {
+                text = text.replace(first, &format!("shared {first}"));
+            }
+            text = text.replace("float time, patience", "float time; shared float patience");
+        }
         for (index, signature) in self.signatures.iter().enumerate() {
             let (function, pointer) = (format!("fn{index}"), format!("via{index}"));
             text += &format!(
@@ -108,6 +134,9 @@ impl Source {
         for index in 0..FUNCTIONS {
             text += &self.function(index);
         }
+        if let Role::Addon(_) = self.role {
+            text += &self.hooks();
+        }
         self.locals.clear();
         let calls: String = (0..FUNCTIONS).map(|index| self.call(index, 1) + ";\n").collect();
         text + &format!(
@@ -116,11 +145,33 @@ impl Source {
         )
     }
 
+    /// Hooks on some of the mod's functions, and the `init` that sets them.
+    fn hooks(&mut self) -> String {
+        let (mut text, mut init) = (String::new(), String::new());
+        for index in (0..FUNCTIONS).filter(|_| self.random.bool()).collect::<Vec<_>>() {
+            let signature = self.signatures[index].clone();
+            (self.current, self.simple, self.locals) = (index, false, signature.locals());
+            let arguments: Vec<_> = self.locals.iter().map(|local| local.1.clone()).collect();
+            let (old, arguments) = (format!("old{index}"), arguments.join(", "));
+            let (declared, hook) =
+                (signature.declare(&old), signature.declare(&format!("hook{index}")));
+            let (result, before, after) =
+                (signature.result.names().0, self.block(1), self.block(0));
+            text += &format!(
+                "var {declared};\n{hook} = {{
+                    if (--patience < 0) return {old}({arguments});
+                    {before} local {result} result = {old}({arguments}); {after} return result;
+                }};\n"
+            );
+            init += &format!("{old} = hookfunction(\"fn{index}\", hook{index}); ");
+        }
+        text + &format!("void() init = {{ {init} }};\n")
+    }
+
     fn function(&mut self, index: usize) -> String {
         let signature = self.signatures[index].clone();
         (self.current, self.simple) = (index, index < FUNCTIONS / 2);
-        self.locals =
-            signature.parameters.iter().enumerate().map(|(n, &ty)| (ty, format!("p{n}"))).collect();
+        self.locals = signature.locals();
         let mut body = String::new();
         for local in 0..self.random.usize(..4) {
             let ty = self.ty();
@@ -220,6 +271,7 @@ impl Source {
                 let target = self.pick(&["f_g0", "self.f_m0", "table[2]", "e_g0.f_m1"]);
                 format!("{{ local float *p = &{target}; *p = *p + {}; }}", self.value(Ty::Float, 1))
             }
+            6 if self.role != Role::Alone => format!("change({});", self.random.u8(..6)),
             _ => format!("note({});", self.value(Ty::Float, 2)),
         }
     }
@@ -339,8 +391,10 @@ impl Source {
 
     fn call(&mut self, callee: usize, depth: usize) -> String {
         let mut parameters = self.signatures[callee].parameters.clone();
-        // The missing argument is whatever an earlier call left there.
-        if parameters.last() == Some(&Ty::Float) && self.random.u8(..12) == 0 {
+        // The missing argument is whatever an earlier call left there, which is not defined after a
+        // fault. With addons, the game goes on after those.
+        let may_omit = self.role == Role::Alone && parameters.last() == Some(&Ty::Float);
+        if may_omit && self.random.u8(..12) == 0 {
             parameters.pop();
         }
         let arguments: Vec<_> = parameters.iter().map(|&ty| self.value(ty, depth)).collect();
