@@ -238,13 +238,12 @@ def multiprogs(*arguments: str | Path) -> str:
     return subprocess.check_output([MULTIPROGS, *arguments], text=True)
 
 
-def build(workload: Path, system: str, output: Path) -> None:
+def build(workload: Path, system: str, output: Path, *extras: str) -> None:
     common = HERE / "workloads/common"
     before = [common / name for name in (f"system-{system}.qc", "prelude.qc", "server.qc")]
     project = workload.with_suffix(f".{system}.src")
-    project.write_text(
-        "".join(f'#include "{path}"\n' for path in [*before, workload, common / "driver.qc"])
-    )
+    after = [common / name for name in ("driver.qc", *extras)]
+    project.write_text("".join(f'#include "{path}"\n' for path in [*before, workload, *after]))
     multiprogs("build", project, "-O2", "-o", output)
 
 
