@@ -3,6 +3,10 @@
 //! Files do not say which globals are temporaries, and stripped ones do not name their variables.
 //! So a *temporary* is any nameless global whose every read follows a write in the same function,
 //! with no call in between. Nothing can tell where such a value is kept, or whether it is.
+//!
+//! Some versions of fteqcc also keep a temporary over a call of a builtin. Taking those few globals
+//! for variables would slow down every function, so such a value is *held*: it is in its global for
+//! just that call.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -39,6 +43,8 @@ pub(super) struct Survey {
     pub(super) extents: Vec<Range<u32>>,
     /// The statements that read a temporary written before the last label, with that temporary.
     pub(super) crossings: Vec<(u32, u32)>,
+    /// The calls of builtins over which a temporary is held, with that temporary. Sorted.
+    held: Vec<(u32, u32)>,
     pub(super) layouts: Vec<OnceCell<Option<Rc<Layout>>>>,
 }
 
@@ -116,6 +122,7 @@ impl Survey {
         let code = || dat.functions.iter().zip(extents.iter().cloned()).filter(|f| !f.1.is_empty());
         code().for_each(|(function, extent)| surveyor.find_foreign_writes(function, extent));
         code().for_each(|(function, extent)| surveyor.visit(function, extent));
+        surveyor.settle_held();
         surveyor.settle_copies();
         let lasting = |word: &u32| surveyor.classes[*word as usize].contains(Class::LASTING);
         let read = (RETURN..RESERVED_GLOBALS).filter(lasting).map(|word| 1 << word).sum();
@@ -123,9 +130,18 @@ impl Survey {
         leftovers.unset |= surveyor.unset;
         leftovers.reachable |= surveyor.reachable_parameters();
 
-        let Surveyor { classes, mut crossings, .. } = surveyor;
+        let Surveyor { classes, mut crossings, mut held, .. } = surveyor;
         crossings.sort_unstable();
-        Survey { classes, crossings, layouts: vec![OnceCell::new(); extents.len()], extents, progs }
+        held.sort_unstable();
+        held.dedup();
+        let layouts = vec![OnceCell::new(); extents.len()];
+        Survey { classes, crossings, held, layouts, extents, progs }
+    }
+
+    /// The globals that are held over the call at a statement.
+    pub(super) fn held_over(&self, call: u32) -> impl Iterator<Item = u32> {
+        let rest = &self.held[self.held.partition_point(|held| held.0 < call)..];
+        rest.iter().take_while(move |held| held.0 == call).map(|held| held.1)
     }
 }
 
@@ -200,6 +216,9 @@ struct Surveyor<'a> {
     /// The run of straight code, between labels and calls, in which each global was last written.
     written_in: Vec<u32>,
     run: u32,
+    /// The latest calls, if they are of builtins and no label lies between them. Each ends a run.
+    builtin_calls: Vec<u32>,
+    held: Vec<(u32, u32)>,
     /// The globals that the current function has written and not yet read.
     unread: Vec<bool>,
     /// Positive for the globals in which functions often leave a value unread. A compiler's
@@ -238,6 +257,8 @@ impl<'a> Surveyor<'a> {
             first_jump_to,
             written_in: vec![0; words],
             run: 0,
+            builtin_calls: Vec::new(),
+            held: Vec::new(),
             unread: vec![false; words],
             abandoned: vec![0; words],
             copies: Vec::new(),
@@ -264,13 +285,15 @@ impl<'a> Surveyor<'a> {
 
     fn visit(&mut self, function: &Function, extent: Range<u32>) {
         let mut written = Vec::new();
-        self.run += 1;
+        self.start_run();
         for (first, size) in parameter_homes(function) {
             self.written_in[first as usize..][..size.into()].fill(self.run);
         }
         for at in extent {
             let statement = &self.progs.dat.statements[at as usize];
-            self.run += u32::from(self.first_jump_to[at as usize] != NO_JUMP);
+            if self.first_jump_to[at as usize] != NO_JUMP {
+                self.start_run();
+            }
             for_each_access(statement, |access| match access {
                 Access::Read(first, width) => {
                     (first..first + u32::from(width))
@@ -296,13 +319,42 @@ impl<'a> Surveyor<'a> {
         }
     }
 
+    fn start_run(&mut self) {
+        self.run += 1;
+        self.builtin_calls.clear();
+    }
+
+    /// Notes that a global is held, if nothing but calls of builtins have followed its last write.
+    fn hold(&mut self, word: u32) -> bool {
+        /// No expression has more.
+        const MAX_CALLS: usize = 16;
+        let calls = (self.run - self.written_in[word as usize]) as usize;
+        let first = self.builtin_calls.len().checked_sub(calls);
+        let Some(first) = first.filter(|_| word >= RESERVED_GLOBALS && calls <= MAX_CALLS) else {
+            return false;
+        };
+        self.held.extend(self.builtin_calls[first..].iter().map(|&call| (call, word)));
+        true
+    }
+
+    /// A builtin can run QuakeC, which can pass a value back through a nameless variable. So only a
+    /// global that several functions use as a temporary, and hardly any leaves unread, is held.
+    fn settle_held(&mut self) {
+        const FEWEST_USERS: i32 = 4;
+        for &(_, word) in &self.held {
+            if self.abandoned[word as usize] > -FEWEST_USERS {
+                self.classes[word as usize] |= Class::LASTING;
+            }
+        }
+    }
+
     #[inline]
     fn read(&mut self, function: &Function, at: u32, word: u32) {
         self.unread[word as usize] = false;
         let class = self.classes[word as usize];
         let is_own = function.locals().contains(&word) && !class.contains(Class::FOREIGN);
         let is_settled = is_own || class.intersects(Class::NAMED | Class::LASTING);
-        if is_settled || self.is_fresh(word) || !self.changes(word) {
+        if is_settled || self.is_fresh(word) || !self.changes(word) || self.hold(word) {
             return;
         }
         match self.is_set_before(function, at, word) {
@@ -321,13 +373,18 @@ impl<'a> Surveyor<'a> {
     }
 
     fn copy(&mut self, function: &Function, at: u32, first: u32) {
+        let held = self.held.len();
         self.read(function, at, first);
+        // The later words of a held vector were written no earlier than its first.
+        let age = (self.held.len() > held).then(|| self.written_in[first as usize]);
         let is_crossing = self.crossings.last() == Some(&(at, first));
         let is_vector = function.frame().contains(&first)
             && parameter_homes(function).any(|parameter| parameter == (first, 3));
         for word in [first + 1, first + 2] {
             let is_pending = std::mem::take(&mut self.unread[word as usize]);
-            if (is_pending || is_crossing) && !self.is_fresh(word) {
+            if age.is_some_and(|age| self.written_in[word as usize] >= age) {
+                self.hold(word);
+            } else if (is_pending || is_crossing) && !self.is_fresh(word) {
                 self.crossings.push((at, word));
             }
             if is_vector {
@@ -377,7 +434,12 @@ impl<'a> Surveyor<'a> {
             self.unset |=
                 unset.filter(|&word| !self.is_fresh(word)).map(|word| 1 << word).sum::<u32>();
         }
-        self.run += 1;
+        if known.is_some_and(|known| matches!(known.body(), Body::Builtin(_))) {
+            self.run += 1;
+            self.builtin_calls.push(at);
+        } else {
+            self.start_run();
+        }
         self.written_in[RETURN as usize..PARAMETERS as usize].fill(self.run);
     }
 

@@ -222,3 +222,37 @@ fn a_jump_may_lead_to_the_dummy_statement() {
     progs.statements[last] = Statement::new(Opcode::GOTO, (last as u32).wrapping_neg(), 0, 0);
     main_gives(&progs, 3.0);
 }
+
+/// Compiles a source in which the global `t` has no name, as a compiler's temporary has none.
+fn with_nameless_t(source: &str) -> Progs {
+    let mut progs = compile(&format!("float t; {source}"));
+    let t = global(&progs, "t");
+    progs.global_defs.retain(|def| def.offset != t);
+    progs
+}
+
+#[test]
+fn a_temporary_that_is_held_over_a_builtin_is_still_a_register_elsewhere() {
+    let users: String = (0..4)
+        .map(|n| format!("float(float x) f{n} = {{ t = x * 3; return t + {n}; }};"))
+        .collect();
+    let progs = with_nameless_t(&format!(
+        "{users} float() main = {{ t = f1(2) * 2; note(1); note(2); return t + 1; }};"
+    ));
+    main_gives(&progs, 15.0);
+    let vm = machine(&progs, Config::default()).unwrap();
+    let listing = vm.optimised_listing(vm.function("f0").unwrap());
+    assert!(listing.contains("MulF") && !listing.contains("global"), "{listing}");
+}
+
+#[test]
+fn a_nameless_variable_brings_a_value_back_through_a_builtin() {
+    let progs = with_nameless_t(
+        "void(void() action) run = #301; void() touch = { t = 7; };
+        float() main = { t = 0; run(touch); return t; };",
+    );
+    each_engine(&progs, |vm| {
+        vm.define(301, "run", |vm: &Vm, action: multiprogs_vm::Func| vm.call(action, ()));
+        assert_eq!(vm.call(vm.function("main").unwrap(), ()).unwrap().get::<f32>(), 7.0);
+    });
+}

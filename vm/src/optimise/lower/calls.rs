@@ -50,12 +50,25 @@ impl Lowering<'_> {
         };
         scope.call.is_none().then_some(())?;
         let argument = if matches!(target, Target::Dynamic) { function } else { Operand::None };
+        self.move_held(scope, at, |register, global| (global, register));
         self.emit(Kind::Call(self.body.calls.len() as u32), Operand::None, &[argument]);
+        self.move_held(scope, at, |register, global| (register, global));
         let (site, _) = self.body.origins[self.origin.0 as usize];
         let (passes, kept) = (passes | self.leftovers, scope.layout.kept_over(at));
         self.body.kept |= kept;
         self.body.calls.push(CallSite { target, count, site, passes, kept });
         Some(1)
+    }
+
+    /// Moves the temporaries that are held over a call. `direction` puts the destination first.
+    fn move_held(&mut self, scope: &Scope, at: u32, direction: fn(Slot, Slot) -> (Slot, Slot)) {
+        for word in scope.survey.held_over(at) {
+            if let Some(register) = scope.temporary(word).and(scope.register(word)) {
+                let (to, from) =
+                    direction(register, Slot::global(scope.routine.progs.address(word)));
+                self.emit(Kind::Move(1), Operand::Slot(to), &[Operand::Slot(from)]);
+            }
+        }
     }
 
     fn bound(&self, function: Operand) -> Option<Direct> {

@@ -22,7 +22,7 @@ pub(super) struct Temporary {
 
 impl Scope<'_> {
     #[inline(always)]
-    fn temporary(&self, word: u32) -> Option<usize> {
+    pub(super) fn temporary(&self, word: u32) -> Option<usize> {
         let temporaries = &self.layout.temporaries;
         // Compilers put their temporaries in a row, so most need no search.
         let guess = word.checked_sub(*temporaries.first()?)? as usize;
