@@ -214,7 +214,7 @@ fn a_long_loop_is_taken_over_while_it_runs_and_cold_code_is_left_alone() {
 }
 
 #[test]
-fn a_loop_that_a_hook_has_outdated_is_compiled_again() {
+fn a_loop_that_a_hook_has_invalidated_is_compiled_again() {
     let _shared = PROCESS.read();
     let progs = compile(
         r#"float() one = { return 1; }; float() ten = { return 10; };
@@ -323,7 +323,7 @@ fn code_is_never_writable_and_nothing_outlives_its_use() {
     let progs = compile("float() main = { return 1; };");
     let vm = machine(&progs, jit(Tiering::AtOnce));
     for _ in 0..50 {
-        // Watching a field outdates all code, as unloading an addon does.
+        // Watching a field invalidates all code, as unloading an addon does.
         vm.watch::<f32>(vm.field("health").unwrap());
         assert_eq!(run(&vm), Ok(1.0));
         assert!((1..=128 << 10).contains(&anonymous("r-xp")));
@@ -331,4 +331,24 @@ fn code_is_never_writable_and_nothing_outlives_its_use() {
     }
     drop(vm);
     assert_eq!(anonymous("r-xp"), 0);
+}
+
+#[test]
+fn an_addons_function_that_stores_a_function_is_compiled_and_undone() {
+    let _shared = PROCESS.read();
+    let fields = ".float frame, nextthink; .void() think, die;";
+    let addon = format!("{fields} void() mine = [1, mine] {{ self.die = mine; }};");
+    let (files, main) = (Files::new(), compile(&format!("{fields} void() main = {{}};")));
+    files.insert("main.dat", main.to_bytes("main.dat").unwrap());
+    files.insert("addon.dat", compile(&addon).to_bytes("addon.dat").unwrap());
+    let vm = Vm::new(jit(Tiering::AtOnce), files, "main.dat").unwrap();
+    vm.start(["addon.dat"]).unwrap();
+    vm.init_entities().unwrap();
+    let (entity, mine) = (vm.claim(1).unwrap(), vm.function("mine").unwrap());
+    let stored = || ["think", "die"].map(|name| vm.load::<Func>(entity, vm.field(name).unwrap()));
+    vm.set(vm.global("self").unwrap(), entity);
+    vm.call(mine, ()).unwrap();
+    assert_eq!((stored(), vm.is_compiled(mine)), ([mine; 2], true));
+    vm.unload_addon("addon.dat").unwrap();
+    assert_eq!(stored(), [Func::NULL; 2]);
 }

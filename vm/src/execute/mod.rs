@@ -29,7 +29,7 @@ pub(crate) use reference::check_bounds;
 pub(crate) use stack::{RECORD_WORDS, SITE_WORDS};
 
 use crate::image::{Caller, Edit, Image, Invalidations, Routine};
-use crate::{Cause, Fault, Func};
+use crate::{Cause, Fault, Func, ProgsId};
 
 /// What runs functions in place of the reference engine, where it can. Each method that runs code
 /// gives `None` if it has none, and then has done nothing.
@@ -117,6 +117,16 @@ impl Machine {
             true => rewrite(self, address, width, value),
             false => self.memory.write(address, width, value),
         }
+    }
+
+    /// Makes and records an addon's store of a function value, for optimised code. What that may
+    /// invalidate concerns only later calls, so the code can run on until it makes one.
+    pub fn store_function(&self, pointer: u32, function: u32, addon: ProgsId) -> Ran {
+        let address = self.memory.dereference(pointer, 0, 1)?;
+        let old = Func(self.memory.word(address));
+        self.memory.store(address, 1, [function, 0, 0], addon);
+        self.edit(|edit| edit.note_store(addon, address, old));
+        Ok(())
     }
 
     /// Frees the globals of departed addons, if none of their code can be on the stack.

@@ -1,8 +1,7 @@
 //! The record of the function values that addons have stored outside their own globals.
 //!
 //! An addon that puts its function in a player's `th_die` has hooked it in all but name. So each such
-//! store is recorded with what it replaced, and is undone when the addon goes. Only the reference
-//! engine records: the optimiser declines a function that has one of these statements.
+//! store is recorded with what it replaced, and is undone when the addon goes.
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -255,6 +255,8 @@ pub(super) enum Service {
     /// The same for what pointer `a` leads to.
     LoadPointer,
     StorePointer,
+    /// Stores function `b` where pointer `a` leads.
+    StoreFunction,
 }
 
 /// A service with all else that it needs, which together fit in `edx`.
@@ -277,9 +279,9 @@ impl Request {
     fn from_bits(bits: u32) -> Request {
         use Service::*;
         #[rustfmt::skip]
-        const ALL: [Service; 13] = [
+        const ALL: [Service; 14] = [
             BadEntity, WorldWrite, OutOfBounds, NullPointer, Refuel, Identify, CompareStrings, Divide,
-            FieldAddress, LoadField, StoreField, LoadPointer, StorePointer,
+            FieldAddress, LoadField, StoreField, LoadPointer, StorePointer, StoreFunction,
         ];
         const { assert!(crate::MAX_PROGS <= 1 << 6) };
         let (width, progs) = ((bits >> 4 & 3) as u8, ProgsId((bits >> 6 & 63) as u8));
@@ -298,6 +300,7 @@ impl Request {
             Service::Identify => return Ok(machine.strings.identity(b) + 1),
             Service::CompareStrings => return Ok(machine.compare_strings(a, b).to_bits()),
             Service::Divide => return Ok(Op::DivI.eval([a, 0, 0], [b, 0, 0])[0]),
+            Service::StoreFunction => return machine.store_function(a, b, self.progs).map(|()| 0),
             Service::FieldAddress => entities.locate_writable(a, b, 1)?,
             Service::LoadField => entities.locate(a, b, width)?,
             Service::StoreField => entities.locate_store(a, b, width, self.progs)?,

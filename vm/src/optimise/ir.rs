@@ -249,6 +249,8 @@ pub(crate) enum Kind {
     LoadPointer(u8),
     /// Stores `c` there.
     StorePointer(u8),
+    /// Stores function `b` where pointer `a` leads, and records that the addon has done so.
+    StoreFunction,
     /// Faults unless int `a` is at least `b` and less than `c`.
     BoundCheck,
     /// Says that nothing reads what the parameter registers hold. It is gone from a finished body.
@@ -356,7 +358,11 @@ impl Instr {
     pub fn writes_anywhere(&self) -> bool {
         matches!(
             self.kind,
-            Kind::Call(_) | Kind::State | Kind::StoreField(_) | Kind::StorePointer(_)
+            Kind::Call(_)
+                | Kind::State
+                | Kind::StoreField(_)
+                | Kind::StorePointer(_)
+                | Kind::StoreFunction
         )
     }
 

@@ -90,7 +90,7 @@ impl Facts {
         match instr.kind {
             Kind::Call(_) => self.clear(),
             Kind::Forget => self.forget(is_parameter),
-            Kind::StorePointer(_) => self.forget(Slot::is_global),
+            Kind::StorePointer(_) | Kind::StoreFunction => self.forget(Slot::is_global),
             _ => {}
         }
         if let Some(written) = instr.writes()

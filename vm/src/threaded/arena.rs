@@ -1,4 +1,4 @@
-//! Keeps threaded code side by side. Scattered among all else that translating allocates, the code
+//! Keeps threaded code side by side. Scattered among all else that compiling allocates, the code
 //! of a large program takes several times the pages, and runs a tenth slower.
 
 use std::cell::Cell;

@@ -27,6 +27,7 @@ pub(super) enum Action {
     StoreField(u8),
     LoadPointer(u8),
     StorePointer(u8),
+    StoreFunction,
     BoundCheck,
 }
 
@@ -68,6 +69,7 @@ impl Shapes {
             Action::CheckWritable => 7,
             Action::FieldAddress => 8,
             Action::BoundCheck => 9,
+            Action::StoreFunction => 10,
             Action::Move(width) => 12 + width as u64,
             Action::LoadField(width) => 16 + width as u64,
             Action::StoreField(width) => 20 + width as u64,

@@ -156,7 +156,7 @@ pub(super) unsafe fn drive<const TAIL: bool>(
     registers: Registers,
     machine: &Machine,
 ) -> Ran {
-    // SAFETY: the caller's promise, and then rule 3.
+    // SAFETY: the first handler is the one at `ip`, and rule 3 gives the rest.
     unsafe {
         if TAIL {
             return registers.pass_to(first, machine);

@@ -145,7 +145,7 @@ impl Emitter<'_> {
                 self.field(slots.frame, 1)?;
                 self.field(slots.think, 1)?;
             }
-            Kind::StoreField(_) | Kind::StorePointer(_) => {
+            Kind::StoreField(_) | Kind::StorePointer(_) | Kind::StoreFunction => {
                 self.words.push(self.routine.progs.id.0.into())
             }
             _ => {}

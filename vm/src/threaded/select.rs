@@ -54,6 +54,7 @@ fn plain_shape(body: &Body, instr: &Instr) -> Option<Shape> {
         Kind::StoreField(width) => Action::StoreField(width),
         Kind::LoadPointer(width) => Action::LoadPointer(width),
         Kind::StorePointer(width) => Action::StorePointer(width),
+        Kind::StoreFunction => Action::StoreFunction,
         Kind::BoundCheck => Action::BoundCheck,
         Kind::Label(_) | Kind::Forget => return None,
     };
@@ -181,7 +182,9 @@ impl Held {
             Kind::Call(_) => {
                 *self = Held { word: result, float: result, vector: result, entity: None }
             }
-            Kind::StorePointer(_) => self.forget(|span| span.first.is_global()),
+            Kind::StorePointer(_) | Kind::StoreFunction => {
+                self.forget(|span| span.first.is_global())
+            }
             _ => {}
         }
         let Some(written) = instr.writes() else { return };

@@ -174,6 +174,15 @@ step! {
 }
 
 step! {
+    StoreFunction<>: Action::StoreFunction, [Slot, Slot, Absent, Absent],
+    |r, machine| {
+        let [pointer, ..] = Slot::read(r, machine, Usage::WORD)?;
+        let ([function, ..], addon) = stored(r, machine, 1)?;
+        Ok(machine.store_function(pointer, function, addon)?)
+    }
+}
+
+step! {
     BoundCheck<A: Place>: Action::BoundCheck, [A, Slot, Slot, Absent],
     |r, machine| {
         let [index, ..] = A::read(r, machine, Usage::WORD)?;

@@ -183,6 +183,17 @@ impl Emitter<'_> {
         self.reach_pointee(Service::StorePointer, pointer, index, width);
         let may_overlap = width > 1 && matches!(value, Place::Memory(_));
         self.copy(Place::Memory(Address::indirect(0)), value, width, may_overlap);
+        self.forget_pointees();
+    }
+
+    pub(super) fn store_function(&mut self, pointer: Place, function: Place) {
+        self.fetch(RAX, pointer);
+        self.fetch(RCX, function);
+        self.assist(Service::StoreFunction, 1);
+        self.forget_pointees();
+    }
+
+    fn forget_pointees(&mut self) {
         self.known.forget(|address| !address.is_in_record());
         self.known.overwrite(SELF);
     }

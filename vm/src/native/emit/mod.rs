@@ -192,6 +192,7 @@ impl Emitter<'_> {
             }
             Kind::StoreField(width) => self.store_field(a, b, c, width),
             Kind::StorePointer(width) => self.store_pointee(a, b, c, width),
+            Kind::StoreFunction => self.store_function(a, b),
             Kind::BoundCheck => self.check_bounds(a, b, c),
             Kind::Forget => {}
         }

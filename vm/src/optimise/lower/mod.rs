@@ -147,7 +147,9 @@ impl<'a> Lowering<'a> {
             let form = scope.statement(at).op.form();
             at += match form {
                 _ if !is_reached => 1,
-                _ if scope.routine.progs.stores_function(at) => return None,
+                _ if scope.routine.progs.stores_function(at) => {
+                    self.function_store(scope, at).map(|()| 1)?
+                }
                 Form::Call { count, inline } => self.call(scope, at, count, inline)?,
                 Form::Return => self.leave(scope, at).and_then(|()| exit(self)).map(|()| 1)?,
                 _ => self.statement(scope, at).map(|()| 1)?,
@@ -238,7 +240,10 @@ impl<'a> Lowering<'a> {
                 self.emit(Kind::Jump(label), Operand::None, &[]);
             }
             Form::Switch(equal) => self.switch(scope, at, equal)?,
-            Form::State => self.state(scope, a, b)?,
+            Form::State => {
+                let think = self.source(scope, b, 1)?;
+                self.state(scope, a, think)?;
+            }
             Form::Random { width, bounds } => {
                 self.random(scope, width, bounds, statement.operands)?
             }
@@ -345,18 +350,14 @@ impl<'a> Lowering<'a> {
         Some(())
     }
 
-    fn state(&mut self, scope: &mut Scope, frame: u32, think: u32) -> Option<()> {
+    fn state(&mut self, scope: &mut Scope, frame: u32, think: Operand) -> Option<()> {
         let (slots, entities) = (&self.image.state, &self.image.memory.entities);
         let fields = [slots.frame, slots.think, slots.nextthink];
         fields.iter().all(|&field| entities.access.of(field, 1) == Access::Plain).then_some(())?;
         let entity = Slot::global(StateSlots::SELF);
         let nextthink =
             FieldOf { entity, offset: slots.nextthink, origin: self.origin, is_first: true };
-        let args = [
-            self.source(scope, frame, 1)?,
-            self.source(scope, think, 1)?,
-            Operand::Field(nextthink),
-        ];
+        let args = [self.source(scope, frame, 1)?, think, Operand::Field(nextthink)];
         self.emit(Kind::State, Operand::None, &args);
         Some(())
     }

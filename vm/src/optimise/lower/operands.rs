@@ -97,7 +97,7 @@ impl Scope<'_> {
 impl Lowering<'_> {
     /// The address of a global that nothing writes, unless an addon or the host does by name.
     ///
-    /// A function variable counts until a statement that writes it is translated, as the reference
+    /// A function variable counts until a statement that writes it is compiled, as the reference
     /// engine announces its writes. So a hook calls what it replaced as directly as anything else.
     #[inline(always)]
     pub(super) fn constant_address(&self, survey: &Survey, first: u32, width: u8) -> Option<u32> {

@@ -3,6 +3,7 @@
 use multiprogs_dat::{Form, Op, Statement};
 
 use super::{Lowering, Scope};
+use crate::image::StateSlots;
 use crate::optimise::{Calc, Kind, Operand, Slot};
 
 impl Lowering<'_> {
@@ -55,6 +56,37 @@ impl Lowering<'_> {
             }
             _ => None,
         }
+    }
+
+    /// An addon's store of a function value, which is undone when the addon goes.
+    pub(super) fn function_store(&mut self, scope: &mut Scope, at: u32) -> Option<()> {
+        let (statement, image) = (scope.statement(at), self.image);
+        let [a, b, c] = statement.operands;
+        let args = match statement.op.form() {
+            Form::Move(1) => {
+                [Operand::word(scope.routine.progs.address(b) * 4), self.source(scope, a, 1)?]
+            }
+            Form::StoreField(1) => {
+                let field = [self.source(scope, a, 1)?, self.source(scope, b, 1)?];
+                [self.fresh(Kind::FieldAddress, &field), self.source(scope, c, 1)?]
+            }
+            Form::StorePointer(1, None) => {
+                let (pointer, index) = (self.source(scope, b, 1)?, self.source(scope, c, 1)?);
+                (index == Operand::word(0)).then_some([pointer, self.source(scope, a, 1)?])?
+            }
+            // The state is entered with the `think` that there is, which is then replaced.
+            Form::State => {
+                let (entity, think) =
+                    (Operand::Slot(Slot::global(StateSlots::SELF)), image.state.think);
+                let old = self.fresh(Kind::LoadField(1), &[entity, Operand::word(think)]);
+                self.state(scope, a, old)?;
+                let in_world = Operand::word((image.memory.entities.base + think) * 4);
+                [self.calc(Op::AddI, &[entity, in_world]), self.source(scope, b, 1)?]
+            }
+            _ => return None,
+        };
+        self.emit(Kind::StoreFunction, Operand::None, &args);
+        Some(())
     }
 
     /// A float index as a number of words. The word before the array is its last index.

@@ -96,6 +96,7 @@ impl<const TAIL: bool> Handlers<TAIL> {
         StoreField [Word, Pair, Vector];
         LoadPointer [Word, Pair, Vector] [Slot] [Slot] [Slot];
         StorePointer [Word, Pair, Vector] [Slot];
+        StoreFunction;
         BoundCheck [Slot];
     };
 
