@@ -21,6 +21,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut progs, mut headers) = (String::new(), String::new());
     for path in files_below(&root)? {
         if let Ok(name) = path.strip_prefix(&include) {
+            let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
             writeln!(headers, "({name:?}, include_bytes!({path:?})),")?;
         } else if path.extension().is_some_and(|extension| extension == "src") {
             writeln!(progs, "{},", build(&path, &options, &out)?)?;

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
-use multiprogs_dat::Listing;
+use multiprogs_dat::{FileName, Listing};
 
 use crate::source::Sources;
 
@@ -17,14 +17,15 @@ pub trait Files: Sync {
     fn read(&self, path: &Path) -> io::Result<(PathBuf, Vec<u8>)>;
 }
 
-/// Files in memory, as pairs of path and text. Paths ignore letter case.
+/// Files in memory, as pairs of path and text. Paths ignore letter case and the kind of slash.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Memory<'a>(pub &'a [(&'a str, &'a [u8])]);
 
 impl Files for Memory<'_> {
     fn read(&self, path: &Path) -> io::Result<(PathBuf, Vec<u8>)> {
         let wanted = without_dots(path);
-        let found = self.0.iter().find(|(name, _)| wanted.as_os_str().eq_ignore_ascii_case(name));
+        let wanted = FileName::key(wanted.as_os_str().as_encoded_bytes());
+        let found = self.0.iter().find(|(name, _)| FileName::key(name) == wanted);
         found.map(|(name, text)| (name.into(), text.to_vec())).ok_or(io::ErrorKind::NotFound.into())
     }
 }

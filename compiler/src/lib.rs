@@ -195,11 +195,11 @@ impl Session {
         Some((program, object?))
     }
 
-    /// The name of a position's file, which does not depend on where the project lies.
+    /// The name of a position's file, which depends neither on the project's folder nor on the system.
     fn name_in_project(&self, position: u32) -> String {
         let path = &self.sources.file_at(position).path;
         let within = self.project.parent().and_then(|folder| path.strip_prefix(folder).ok());
         let name = within.filter(|name| name.is_relative()).or(path.file_name().map(Path::new));
-        name.unwrap_or(path).to_string_lossy().into_owned()
+        name.unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     }
 }

@@ -1,4 +1,4 @@
-//! The rules for the names of a game's files, which are the same on every system.
+//! The rules for the names of a game's files, which are the same on every system but for `platform`.
 //!
 //! Most mods were written on Windows, so either slash will do and letter case does not matter.
 //! Names come from untrusted progs and archives, and none may lead outside the game folder.
@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use bstr::ByteSlice;
+
+use crate::platform;
 
 /// A path inside a game folder, with forward slashes. None of its parts is empty, `.` or `..`.
 #[derive(Clone, Debug)]
@@ -22,7 +24,9 @@ impl FileName {
     pub fn new(name: impl AsRef<[u8]>) -> Option<FileName> {
         let tidy = tidied(name.as_ref());
         let escapes = tidy.iter().any(|&byte| byte == b':' || byte < b' ')
-            || tidy.split_str("/").any(|part| matches!(part, b"" | b".."));
+            || tidy
+                .split_str("/")
+                .any(|part| matches!(part, b"" | b"..") || !platform::is_ordinary(part));
         (!escapes).then_some(FileName(tidy))
     }
 
@@ -40,7 +44,7 @@ impl FileName {
     /// are spelt as the disk spells them.
     pub fn path_in(&self, folder: &Path) -> PathBuf {
         self.0.split_str("/").fold(folder.to_owned(), |path, part| {
-            let part = part.to_os_str_lossy();
+            let part = platform::on_disk(part);
             let exact = path.join(&part);
             match exact.symlink_metadata() {
                 Ok(_) => exact,

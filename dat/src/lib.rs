@@ -17,6 +17,7 @@ mod lines;
 mod messages;
 mod number;
 mod opcode;
+mod platform;
 mod progs;
 mod read;
 mod system;

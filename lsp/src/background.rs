@@ -14,26 +14,43 @@ use crate::workspace::{Inputs, Workspace};
 /// A new workspace, or the inputs on which the compiler panicked.
 pub type Built = Result<Workspace, Inputs>;
 
+enum Job {
+    Build(Arc<Workspace>, Inputs),
+    Free(Arc<Workspace>),
+}
+
 pub struct Background {
-    jobs: Sender<(Arc<Workspace>, Inputs)>,
+    jobs: Sender<Job>,
     pub results: Receiver<Built>,
 }
 
 impl Background {
     pub fn start() -> Background {
-        let ((jobs, queue), (done, results)) =
-            (unbounded::<(Arc<Workspace>, Inputs)>(), unbounded());
+        let ((jobs, queue), (done, results)) = (unbounded(), unbounded());
         thread::spawn(move || {
-            for (earlier, inputs) in queue {
-                let built = catch_unwind(AssertUnwindSafe(|| earlier.refreshed(inputs.clone())));
-                drop(earlier);
-                let _ = done.send(built.map_err(|_| inputs));
+            for job in queue {
+                match job {
+                    Job::Build(earlier, inputs) => {
+                        let build = AssertUnwindSafe(|| earlier.refreshed(inputs.clone()));
+                        let _ = done.send(catch_unwind(build).map_err(|_| inputs));
+                    }
+                    Job::Free(workspace) => drop(workspace),
+                }
             }
         });
         Background { jobs, results }
     }
 
     pub fn build(&self, earlier: Arc<Workspace>, inputs: Inputs) {
-        self.jobs.send((earlier, inputs)).expect("the thread outlives every panic");
+        self.send(Job::Build(earlier, inputs));
+    }
+
+    /// Freeing a large index takes longer than most requests do.
+    pub fn free(&self, workspace: Arc<Workspace>) {
+        self.send(Job::Free(workspace));
+    }
+
+    fn send(&self, job: Job) {
+        self.jobs.send(job).expect("the thread outlives every panic");
     }
 }

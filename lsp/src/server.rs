@@ -235,8 +235,7 @@ impl Server {
                 self.notify(Event::TextDocumentPublishDiagnostics, params);
             }
         }
-        // Freeing a large index takes time, which the diagnostics should not wait for.
-        drop(earlier);
+        self.background.free(earlier);
     }
 
     fn context(&self) -> Context<'_> {

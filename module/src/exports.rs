@@ -3,12 +3,9 @@
 //! mvdsv and ioquake3 load the same symbols but number their commands and traps differently, and
 //! no trap is harmless on both. So the name that the library is installed under decides.
 
-use std::ffi::{CStr, CString, OsStr, c_void};
-use std::mem::MaybeUninit;
-use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::platform::library_path;
 use crate::{ioq3, mvdsv};
 
 /// The engine's one function: a trap's number, then its arguments at pointer width.
@@ -49,30 +46,7 @@ pub extern "C" fn vmMain(
     }
 }
 
-/// Whether the library was opened as `qagame<architecture>.so`, even if that is a link.
+/// Whether the library was opened as `qagame<architecture>.so` or `.dll`, even if that is a link.
 fn is_named_for_ioquake3() -> bool {
-    library_path().file_name().is_some_and(|name| name.as_bytes().starts_with(b"qagame"))
-}
-
-/// The path by which the engine opened this library; empty if the system cannot tell.
-pub fn library_path() -> PathBuf {
-    let mut info = MaybeUninit::<libc::Dl_info>::uninit();
-    // SAFETY: when dladdr succeeds it has filled `info`, whose file name is a C string that lasts
-    // while the library is loaded.
-    let path = unsafe {
-        if libc::dladdr(IS_IOQUAKE3.as_ptr().cast::<c_void>(), info.as_mut_ptr()) == 0 {
-            return PathBuf::new();
-        }
-        CStr::from_ptr(info.assume_init().dli_fname).to_bytes()
-    };
-    OsStr::from_bytes(path).into()
-}
-
-/// Stops the engine from unloading this library, for when a machine is left behind whose jit
-/// thread may still be running our code.
-#[cold]
-pub fn keep_loaded() {
-    let path = CString::new(library_path().as_os_str().as_bytes()).unwrap_or_default();
-    // SAFETY: it is a C string, and with `RTLD_NOLOAD` this only counts one more user.
-    unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_NOW | libc::RTLD_NOLOAD) };
+    library_path().file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"qagame"))
 }

@@ -5,10 +5,10 @@
 
 #![allow(unsafe_code, reason = "this crate is the boundary with C")]
 
-mod allocator;
 mod capi;
 mod cvars;
 mod exports;
 mod ioq3;
 mod mvdsv;
 mod panics;
+mod platform;

@@ -25,6 +25,7 @@ mod merge;
 mod options;
 mod output;
 mod palette;
+mod platform;
 mod profile;
 mod program;
 mod run;

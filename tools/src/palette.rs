@@ -19,7 +19,7 @@ pub struct Palette {
 impl Palette {
     pub fn for_stdout() -> Palette {
         let declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-        if declined || !io::stdout().is_terminal() {
+        if declined || !io::stdout().is_terminal() || !crate::platform::enable_colours() {
             return Palette::default();
         }
         Palette {

@@ -91,7 +91,7 @@ fn names<'a>(
         Namespace::Of(Members::Axes) => (&["x", "y", "z"][..], Icon::Field),
         _ => return candidates,
     };
-    candidates.extend(words.iter().map(|word| Candidate::Word(word, icon.clone())));
+    candidates.extend(words.iter().map(|word| Candidate::Word(word, icon)));
     candidates
 }
 
@@ -102,7 +102,7 @@ fn item(cursor: &Cursor, candidate: &Candidate) -> CompletionItem {
             (icon(definition.kind), Some(&definition.detail), comment)
         }
         Candidate::InMod(_, it) => (Icon::Function, Some(&it.declaration), Some(it.origin.clone())),
-        Candidate::Word(_, icon) => (icon.clone(), None, None),
+        Candidate::Word(_, icon) => (*icon, None, None),
     };
     CompletionItem {
         label: candidate.name().to_owned(),

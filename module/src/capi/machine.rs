@@ -2,12 +2,12 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, VecDeque};
-use std::ffi::{CString, OsStr, c_char, c_void};
+use std::ffi::{CString, c_char, c_void};
 use std::hash::Hash;
-use std::os::unix::ffi::OsStrExt;
 use std::rc::Rc;
 use std::{io, ptr};
 
+use bstr::ByteSlice;
 use multiprogs_vm::{Binding, Fault, Folder, Loader, Notice, Type, Vm, Wrapped};
 
 use super::error::{Status, status};
@@ -116,7 +116,7 @@ pub extern "C" fn create(
     out: Out<MachinePtr>,
 ) -> Status {
     let build = || {
-        let folder = Folder::new(OsStr::from_bytes(folder.bytes("folder")?));
+        let folder = Folder::new(folder.bytes("folder")?.to_path_lossy());
         make(folder, main, settings.take(count, "settings")?)
     };
     status(out.fill(|| panics::catch(build)?))

@@ -12,12 +12,12 @@ use multiprogs_dat::{FileName, MAX_FILE_SIZE};
 use multiprogs_game::{MOD_NAMES, WriteMode, is_quakecs, write_to_disk};
 
 use super::traps::{Access, File, Traps};
-use crate::exports::library_path;
+use crate::platform::library_path;
 
 /// The engine cuts a longer path short, which may then be that of another file.
 const MAX_PATH: usize = 127;
 /// Beside a progs, what makes a folder a game's.
-const GAME_FILES: [&str; 4] = ["maps", "pak0.pak", "qwprogs.so", "qwprogs.qvm"];
+const GAME_FILES: [&str; 5] = ["maps", "pak0.pak", "qwprogs.so", "qwprogs.dll", "qwprogs.qvm"];
 
 #[derive(Default)]
 pub struct Files {

@@ -37,7 +37,7 @@ use self::command::Command;
 use self::console::{Audience, print_lines};
 use self::session::Session;
 use self::traps::Traps;
-use crate::exports::{Syscall, keep_loaded};
+use crate::exports::Syscall;
 use crate::panics;
 
 // The engine has one thread. The mutex and the atomic only make these safe statics.
@@ -65,10 +65,7 @@ pub fn vm_main(command: i32, arguments: [i32; 2]) -> isize {
         (Command::Init { seed }, _) => panics::catch(|| start(seed)).flatten(),
         (_, None) => Ok(0),
         // The engine is exiting from inside a trap, and our frames below still use the session.
-        (Command::Shutdown, Some(session)) if session.is_running() => {
-            keep_loaded();
-            Ok(0)
-        }
+        (Command::Shutdown, Some(session)) if session.is_running() => Ok(0),
         (Command::Shutdown, Some(_)) => panics::catch(end),
         (_, Some(session)) => session.enter(command),
     };
@@ -99,7 +96,6 @@ fn end() -> isize {
 fn die(fault: Fault) -> isize {
     // The engine uses the entities until it exits, so its last `Shutdown` must not free them.
     SESSION.store(ptr::null_mut(), Relaxed);
-    keep_loaded();
     if let Some(traps) = traps() {
         print_lines(&traps, Audience::Terminal, format!("error: {fault}\n").as_bytes());
         traps.error(&fault.cause().to_string());

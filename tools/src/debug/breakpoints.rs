@@ -190,7 +190,7 @@ fn locate_line(
         files.extend(names.into_iter().map(|name| (progs, name)));
     }
     // A mod and an addon may both have a file of that name, and a whole path tells them apart.
-    let real = path.canonicalize().ok().filter(|_| path.is_absolute());
+    let real = dunce::canonicalize(path).ok().filter(|_| path.is_absolute());
     let is_it = |(progs, name): &(&&Candidate, &[u8])| {
         sources
             .get(progs.name, progs.dat, name)

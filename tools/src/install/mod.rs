@@ -5,6 +5,7 @@ mod package;
 mod record;
 mod start;
 
+use std::env::consts::DLL_SUFFIX;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -31,7 +32,7 @@ pub struct Args {
     /// The built module [default: the one that came with this command]
     #[arg(long, value_name = "FILE")]
     module: Option<PathBuf>,
-    /// Installs the module as NAME.so, to leave another qwprogs.so in place [default: as last time,
+    /// Installs the module as NAME.so or NAME.dll, to leave another qwprogs in place [default: as last time,
     /// or what the folder's configs load]
     #[arg(long, value_parser = library_name)]
     name: Option<String>,
@@ -134,7 +135,7 @@ fn changes<'a>(record: &Record, items: &'a [Item]) -> Result<Vec<&'a Item>> {
         }
         if record.standing(&item.name) == Standing::Foreign {
             let other_name =
-                if item.name.ends_with(".so") { ", or add --name multiprogs" } else { "" };
+                if item.name.ends_with(DLL_SUFFIX) { ", or add --name multiprogs" } else { "" };
             bail!(
                 "{} is not ours, so nothing was installed; move it away{other_name}",
                 path.display()

@@ -1,5 +1,6 @@
 //! Finds and checks the files that are to be installed.
 
+use std::env::consts::DLL_SUFFIX;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -9,8 +10,8 @@ use multiprogs_dat::Progs;
 use multiprogs_sim::files::GameFile;
 
 use crate::files::find_file;
+use crate::platform::{LIBRARY_MAGIC, module_file};
 
-const MODULE: &str = "libmultiprogs_module.so";
 /// Where the module may be, from the command's own folder.
 const MODULE_FOLDERS: [&str; 4] = ["", "../lib/multiprogs", "../lib", "/usr/lib/multiprogs"];
 
@@ -28,20 +29,20 @@ pub fn plain_name(name: &str) -> String {
 pub fn module(given: Option<&Path>, name: &str) -> Result<Item> {
     let path = given.map_or_else(find_module, |path| Ok(path.to_owned()))?;
     let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-    let is_module = bytes.starts_with(b"\x7fELF") && bytes.contains_str("vmMain");
-    ensure!(is_module, "{} is not a game module; it should be {MODULE}", path.display());
-    Ok(Item { name: format!("{name}.so"), bytes })
+    let is_module = bytes.starts_with(LIBRARY_MAGIC) && bytes.contains_str("vmMain");
+    ensure!(is_module, "{} is not a game module; it should be {}", path.display(), module_file());
+    Ok(Item { name: format!("{name}{DLL_SUFFIX}"), bytes })
 }
 
 fn find_module() -> Result<PathBuf> {
-    let command = env::current_exe()?;
+    let (command, module) = (env::current_exe()?, module_file());
     let beside = command.parent().unwrap_or(&command);
-    let mut places = MODULE_FOLDERS.iter().map(|folder| beside.join(folder).join(MODULE));
+    let mut places = MODULE_FOLDERS.iter().map(|folder| beside.join(folder).join(&module));
     places.find(|path| path.is_file()).with_context(|| {
         format!(
-            "cannot find {MODULE}\n\
+            "cannot find {module}\n\
              Build it in the source folder with `cargo build --release -p multiprogs-module`,\n\
-             then add `--module target/release/{MODULE}`."
+             then add `--module target/release/{module}`."
         )
     })
 }

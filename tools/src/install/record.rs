@@ -3,6 +3,7 @@
 //! Each line has a checksum and a name. A file is ours only while it has one of its checksums.
 //! One that was there already is listed with zeros, so that it is remembered and never removed.
 
+use std::env::consts::DLL_SUFFIX;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -72,7 +73,10 @@ impl Record {
 
     /// The name of the module that was installed last, without its extension.
     pub fn module(&self) -> Option<String> {
-        self.lines.iter().rev().find_map(|(_, name)| Some(name.strip_suffix(".so")?.to_owned()))
+        self.lines
+            .iter()
+            .rev()
+            .find_map(|(_, name)| Some(name.strip_suffix(DLL_SUFFIX)?.to_owned()))
     }
 
     pub fn is_borrowed(&self, name: &str) -> bool {

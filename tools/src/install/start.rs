@@ -1,5 +1,6 @@
 //! The line that starts a server with the module, whatever the folder's configs say.
 
+use std::env::consts::DLL_SUFFIX;
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use multiprogs_sim::files::{Base, FileError, GameFiles, ProgsFile, ending_in_nam
 
 use super::configs::Configs;
 use super::package::plain_name;
+use crate::platform::quoted;
 
 /// The library that mvdsv loads unless `sv_progsname` names another.
 const USUAL_NAME: &str = "qwprogs";
@@ -50,7 +52,7 @@ impl Site {
                 && other.join("server.cfg").is_file()
                 && configs.cvar("sv_progtype") == NATIVE
                 && configs.cvar("sv_progsname") == name
-                && !configs.folder().join(format!("{name}.so")).exists()
+                && !configs.folder().join(format!("{name}{DLL_SUFFIX}")).exists()
         };
         let others = fs::read_dir(self.folder.with_file_name("")).into_iter().flatten().flatten();
         self.is_base() && others.map(|entry| entry.path()).any(falls_back)
@@ -138,7 +140,7 @@ impl Site {
 
     /// The library that the configs would load.
     pub fn library(&self) -> String {
-        self.configs.cvar("sv_progsname") + ".so"
+        self.configs.cvar("sv_progsname") + DLL_SUFFIX
     }
 
     /// Refuses a folder whose own mod is not QuakeC: the module would run the one in `qw` instead.
@@ -153,10 +155,4 @@ impl Site {
         }
         Ok(NativeMod::check_file(&self.folder.join(self.library())).map_err(FileError::from)?)
     }
-}
-
-/// A word for the shell.
-fn quoted(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

@@ -75,7 +75,7 @@ impl Sources {
         let (path, text) = files.find(|(_, text)| could_be(text, dat, name))?;
         let text = without_bom(&text);
         let lines = text.lines().map(<[u8]>::to_vec).collect();
-        Some(SourceFile { path: path.canonicalize().ok()?, lines })
+        Some(SourceFile { path: dunce::canonicalize(path).ok()?, lines })
     }
 
     fn folders_for(&self, progs: &str) -> Vec<PathBuf> {

@@ -54,10 +54,7 @@ impl Input {
 }
 
 fn history_file() -> Option<PathBuf> {
-    let state =
-        std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    let folder =
-        state.or_else(|| Some(std::env::home_dir()?.join(".local/state")))?.join("multiprogs");
+    let folder = crate::platform::state_folder()?.join("multiprogs");
     std::fs::create_dir_all(&folder).ok()?;
     Some(folder.join("debug_history"))
 }
