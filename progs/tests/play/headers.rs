@@ -93,3 +93,21 @@ fn the_glue_runs_a_compile_in_bot_and_its_versions_of_builtins() {
         assert_eq!([1, 2].map(|slot| game.field::<f32>(slot, "ammo_shells") < 25.0), [true, false]);
     }
 }
+
+#[test]
+fn a_compile_in_bot_does_not_count_other_addons_entities_as_client_slots() {
+    let source = r#"#include "multiprogs.qh"
+        #include "botglue.qh"
+        void glue_worldspawn() {
+            float slots = 0;
+            for (entity e = nextent(world); e; e = nextent(e)) slots++;
+            print(ftos(slots), " slots\n");
+        }"#;
+    let count = |stage: Stage| {
+        let mut game = stage.map(&hall()).probe(source).start();
+        game.play(0.1);
+        game.lines().into_iter().find(|line| line.ends_with("slots")).unwrap()
+    };
+    let crowded = Stage::new(MODS[0]).addon("instagib.dat").addon("nomonsters.dat");
+    assert_eq!(count(crowded), count(Stage::new(MODS[0])));
+}
