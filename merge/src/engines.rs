@@ -13,7 +13,8 @@ use crate::needs::Need;
 pub struct Engine {
     /// What the command line calls it.
     pub name: &'static str,
-    family: Family,
+    /// The game that it runs.
+    pub family: Family,
     max_globals: usize,
     /// Beyond [`COMMON_BUILTINS`]: numbers and ranges, or `number:name` where the number alone says
     /// too little.

@@ -14,6 +14,9 @@ use crate::linked::MOD;
 use crate::lookup::{Candidate, Scope, Wanted};
 use crate::{Error, Merger};
 
+/// Looking for the nearest names is slow.
+const MAX_WARNINGS: usize = 50;
+
 /// Calls a function with some of the arguments that are in place.
 fn forward(function: u32, arguments: Range<usize>) -> Code {
     let moves = arguments.clone().enumerate().filter(|(to, from)| to != from);
@@ -47,12 +50,10 @@ impl Merger<'_> {
             arms.push((vec![], vec![self.out.set_number(RETURN, -1.0)]));
             self.out.patch(request.statement, self.out.first_of(arms));
         }
-        for (statement, service, name) in findings.missing {
-            if !findings.probed.contains(&name) && !name.is_empty() {
-                let (place, why) =
-                    (self.linked.place(statement), self.linked.vm.no_such_name(name));
-                self.warnings.insert(format!("{place}: {}: {why}", service.name()));
-            }
+        findings.missing.retain(|(.., name)| !findings.probed.contains(name) && !name.is_empty());
+        for (statement, service, name) in findings.missing.into_iter().take(MAX_WARNINGS) {
+            let (place, why) = (self.linked.place(statement), self.linked.vm.no_such_name(name));
+            self.warnings.insert(format!("{place}: {}: {why}", service.name()));
         }
         let is_reached = |function: &u32| {
             self.reached.iter().any(|&word| self.out.program.globals[word as usize] == *function)

@@ -17,14 +17,21 @@ pub fn archives_holding(folder: &Path, marker: &str) -> Result<Vec<PathBuf>, Fil
     Ok(paths)
 }
 
-/// The progs of a game folder, as if the archives that hold `marker` were not there.
-pub fn open_progs_ignoring(folder: &Path, marker: &str) -> Result<ProgsFile, FileError> {
+/// The progs of a game folder, as if the archives that hold `marker` were not there. Of two that
+/// it has, `preferred` names the one to take.
+pub fn open_progs_ignoring(
+    folder: &Path,
+    marker: &str,
+    preferred: &str,
+) -> Result<ProgsFile, FileError> {
     let mut own = GameFiles::default();
     own.mount(&Folder::open(folder)?)?;
     for mut files in [own, GameFiles::open(folder, Base::Id1)?] {
         files.sources.retain(|it| !matches!(it, Source::Archive(it) if holds(it, marker)));
-        if let Some(found) = files.main_progs()? {
-            return Ok(found);
+        if let Some(found) =
+            files.progs(preferred).transpose().or_else(|| files.main_progs().transpose())
+        {
+            return found;
         }
     }
     Err(FileError::new(folder.display(), "holds no progs.dat or qwprogs.dat"))

@@ -22,9 +22,11 @@ const PK3: &str = "zzz_multiprogs.pk3";
 /// DarkPlaces prefers a loose file to any pak, so for it the progs has this name too.
 const SECOND_NAME: &str = "merged.dat";
 
-/// The progs that a game folder has without anything that we installed.
-pub fn original(folder: &Path) -> Result<ProgsFile> {
-    Ok(open_progs_ignoring(folder, MARKER)?)
+/// The progs that a game folder has without anything that we installed. If it has one for
+/// each game, `game` says which.
+pub fn original(folder: &Path, game: Family) -> Result<ProgsFile> {
+    let name = if game == Family::QuakeWorld { "qwprogs.dat" } else { "progs.dat" };
+    Ok(open_progs_ignoring(folder, MARKER, name)?)
 }
 
 /// Quake's own folder stands for `id1`, as engines look for no files in it.
@@ -36,7 +38,7 @@ fn game_folder(folder: &Path) -> PathBuf {
 
 pub fn install(folder: &Path, addons: &[PathBuf], engine: Option<&Engine>) -> Result<()> {
     let folder = &game_folder(folder);
-    let main = original(folder)?;
+    let main = original(folder, engine.map_or(Family::NetQuake, |engine| engine.family))?;
     let (name, origin) = (main.name.clone(), PathBuf::from(&main.file.origin));
     let merged = super::merge(main, folder, addons, SpawnOrder::First)?;
     let verdict = super::verdict(&merged, engine)?;

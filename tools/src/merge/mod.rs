@@ -8,6 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use multiprogs_dat::Family;
 use multiprogs_merge::{Engine, Merged, Shortcoming};
 use multiprogs_sim::files::ProgsFile;
 use multiprogs_vm::{Config, EngineKind, SpawnOrder, Vm};
@@ -41,10 +42,15 @@ pub fn engine_parser() -> impl TypedValueParser<Value = &'static Engine> {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let main =
-        if args.progs.is_dir() { install::original(&args.progs)? } else { open_mod(&args.progs)? };
+    let game = args.engine.map_or(Family::QuakeWorld, |engine| engine.family);
+    let main = if args.progs.is_dir() {
+        install::original(&args.progs, game)?
+    } else {
+        open_mod(&args.progs)?
+    };
     let real = |path: &Path| find_file(path)?.canonicalize().ok();
     let inputs = args.addons.iter().flat_map(|path| [path.clone(), path.with_extension("dat")]);
+    let inputs = inputs.chain(["progs.dat", "qwprogs.dat"].map(|name| args.progs.join(name)));
     let mut inputs = inputs.chain([args.progs.clone(), main.file.origin.clone().into()]);
     if let Some(output) = real(&args.output) {
         ensure!(

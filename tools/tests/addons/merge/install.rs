@@ -37,7 +37,8 @@ fn it_adds_the_next_pak_starts_from_the_original_and_undoes() {
     assert!(!has(&folder, "Id1", "throw_claw") && !has(&folder, "Id1", "lives*sit_out"));
     assert_eq!(names(&folder, "Id1"), ["PAK0.PAK", "pak1.pak"]);
 
-    // A pack of maps has no progs of its own.
+    // A pack of maps has no progs of its own, and QuakeWorld's is not what a player means.
+    folder.write("qw/qwprogs.dat", multiprogs_progs::find("qwprogs.dat").unwrap().dat);
     folder.write("maps/readme.txt", "");
     folder.run("install maps --merge --addon grapple.dat").ok();
     assert!(has(&folder, "maps", "throw_claw") && !has(&folder, "maps", "sit_out"));
