@@ -33,6 +33,10 @@ pub fn prune(tree: &mut Tree, libraries: &[FileId], session: &Session) {
         uses.push(symbol);
         uses.extend(session.names.component(symbol).map(|(vector, _)| vector));
     }
+    // An editor offers every name that could be used.
+    if session.index.is_some() {
+        wanted.extend(offered.iter().map(|name| name.symbol));
+    }
     let mut needed = HashSet::new();
     while let Some(symbol) = wanted.pop() {
         if !own.contains(&symbol) && needed.insert(symbol) {
