@@ -9,7 +9,6 @@ use multiprogs_vm::Func;
 
 use super::{Request, Service};
 use crate::assembler::{Arm, Code, Test, call, copy};
-use crate::flow::called_by;
 use crate::linked::MOD;
 use crate::lookup::{Candidate, Scope, Wanted};
 use crate::{Error, Merger};
@@ -45,7 +44,7 @@ impl Merger<'_> {
                         tests.push(Test(Opcode::EQ_S, parameter(argument), self.out.string(piece)));
                     }
                 }
-                arms.push((tests, self.answer_for(request, &pieces.concat(), &mut findings)?));
+                arms.push((tests, self.answer_for(request, &pieces.concat(), &mut findings)));
             }
             arms.push((vec![], vec![self.out.set_number(RETURN, -1.0)]));
             self.out.patch(request.statement, self.out.first_of(arms));
@@ -68,22 +67,17 @@ impl Merger<'_> {
         })
     }
 
-    fn answer_for(
-        &mut self,
-        request: &Request,
-        name: &[u8],
-        findings: &mut Findings,
-    ) -> Result<Code, Error> {
+    fn answer_for(&mut self, request: &Request, name: &[u8], findings: &mut Findings) -> Code {
         if matches!(request.service, Service::IsFunction | Service::CanHook) {
             findings.probed.insert(name.into());
         }
-        Ok(match request.service {
+        match request.service {
             Service::IsQuakeWorld => {
                 vec![self.out.set_number(RETURN, (self.linked.family == Family::QuakeWorld).into())]
             }
             Service::ArgCount => vec![self.argument_count()],
             Service::AddProgs => self.add_progs(&name.to_str_lossy()),
-            Service::CanHook => self.can_hook(request, name)?,
+            Service::CanHook => self.can_hook(request, name),
             Service::ExternRefCall => {
                 let callee = self.out.words(1);
                 let keep = copy(Type::Function, parameter(1), callee);
@@ -99,14 +93,18 @@ impl Merger<'_> {
                 arms.push((vec![], vec![self.out.clear_result()]));
                 self.out.first_of(arms)
             }
-            Service::HookFunction => self.in_scope(request, Scope::Part(MOD), name, findings),
+            Service::HookFunction => {
+                let mut arms = self.refuse_misfits(request, name, findings);
+                arms.push((vec![], self.in_scope(request, Scope::Part(MOD), name, findings)));
+                self.out.first_of(arms)
+            }
             Service::IsFunction | Service::CallFunction => {
                 self.in_scope(request, Scope::Upwards, name, findings)
             }
             Service::ExternCall | Service::ExternValue | Service::ExternSet => {
                 self.in_numbered_progs(request, name, findings)
             }
-        })
+        }
     }
 
     /// The first argument is the progs, unless the name has a prefix such as `1:`.
@@ -187,19 +185,36 @@ impl Merger<'_> {
         self.choose(fallbacks, |_, fallback| forward(fallback.word, 1..request.count), failure)
     }
 
-    /// The machine's own builtin gives the answer for each function that can be asked about.
-    fn can_hook(&mut self, request: &Request, name: &[u8]) -> Result<Code, Error> {
-        let (vm, program) = (self.linked.vm, &self.linked.program);
-        let statement = &program.statements[request.statement as usize];
-        let builtin = called_by(statement).map_or(0, |(word, _)| program.globals[word as usize]);
+    /// The functions that a request can be given which fit the mod's function of this name, and
+    /// those which do not. Both are empty if the mod has none.
+    fn sort_by_fit(&self, request: &Request, name: &[u8]) -> (Vec<u32>, Vec<u32>) {
+        let vm = self.linked.vm;
+        let Some(target) = vm.function_in(&vm.main(), name) else { return Default::default() };
+        request.hooks.iter().partition(|&&hook| vm.fits(Func(hook), target))
+    }
+
+    fn can_hook(&mut self, request: &Request, name: &[u8]) -> Code {
         let mut arms: Vec<Arm> = Vec::new();
-        for &hook in &request.hooks {
-            if vm.call(Func(builtin), (vm.string(name)?, Func(hook)))?.get() {
-                let test = self.out.is_function(parameter(1), hook);
-                arms.push((vec![test], vec![self.out.set_number(RETURN, 1.0)]));
-            }
+        for hook in self.sort_by_fit(request, name).0 {
+            let test = self.out.is_function(parameter(1), hook);
+            arms.push((vec![test], vec![self.out.set_number(RETURN, 1.0)]));
         }
         arms.push((vec![], vec![self.out.clear_result()]));
-        Ok(self.out.first_of(arms))
+        self.out.first_of(arms)
+    }
+
+    /// `hookfunction` gives null for a hook that does not fit, and changes nothing.
+    fn refuse_misfits(&mut self, request: &Request, name: &[u8], findings: &Findings) -> Vec<Arm> {
+        let (fitting, misfits) = self.sort_by_fit(request, name);
+        if fitting.is_empty() && !misfits.is_empty() && !findings.probed.contains(name.as_bstr()) {
+            self.warnings.insert(format!(
+                "{}: the hook does not fit the parameters of {}, so it is not installed",
+                self.linked.place(request.statement),
+                name.as_bstr()
+            ));
+        }
+        let out = &mut self.out;
+        let refuse = |hook| (vec![out.is_function(parameter(1), hook)], vec![out.clear_result()]);
+        misfits.into_iter().map(refuse).collect()
     }
 }

@@ -72,7 +72,7 @@ impl Image {
     }
 
     /// Whether a function can hook `target`: it has the first few of its parameters, or all.
-    pub(crate) fn fits(&self, hook: Func, target: Func) -> bool {
+    pub fn fits(&self, hook: Func, target: Func) -> bool {
         let sizes = self.parameters(hook).zip(self.parameters(self.original(target)));
         sizes.is_none_or(|(ours, theirs)| theirs.starts_with(&ours))
     }

@@ -58,7 +58,7 @@ impl Addon<'_> {
                 format!("hookbuiltin({number}, old_{hook})"),
             )
         } else {
-            let count = target;
+            let count = if self.rng.bool() { target } else { self.rng.usize(..=target) };
             let parameters = list(count, |at| format!("float p{at}"));
             let (first, arguments) = (self.plain(target), list(count, |at| format!("p{at} * 2")));
             self.declarations += &format!(

@@ -130,3 +130,15 @@ fn a_hook_on_nothing_is_warned_of_unless_the_addon_asks_first() {
     let (_, outcome) = merge(source, "");
     assert!(outcome.err.contains("did you mean respawn") && !outcome.err.contains("absent"));
 }
+
+#[test]
+fn a_hook_that_does_not_fit_is_warned_of_and_not_installed() {
+    let source = r#"float zero(vector v) { return 0; }
+        void show() {
+            float(float, float) old = hookfunction("lesser", zero);
+            print("> ", ftos((old ? 0 : 1) + (float)externcall(MOD, "lesser", 20, 30)), "\n");
+        }"#;
+    let (folder, outcome) = merge(source, "");
+    assert!(outcome.err.contains("does not fit the parameters of lesser"), "{outcome:#?}");
+    assert_eq!(folder.run("call out.dat show").marked(), ["21"]);
+}
