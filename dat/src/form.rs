@@ -1,12 +1,17 @@
 //! The few typed forms that all opcodes decode to, and the role of each operand in them.
 
 use crate::arithmetic::{Op, Operation, Words, nonzero};
+use crate::wide::WideOp;
 
 /// What an opcode does with its operands `a`, `b` and `c`. A bare `u8` is a width in words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     /// `c = a op b`, or `c = op a`.
     Compute(Operation),
+/// The same, for unsigned and 64-bit numbers.
+ComputeWide(WideOp),
+/// `c = a[b]`: a byte of the string `a`, where `b` and `c` are floats.
+LoadCharacter,
     /// `b = a`.
     Move(u8),
     /// `b = op a`.
@@ -141,14 +146,18 @@ impl Form {
                 let [a, b, c] = op.widths();
                 [Read(a), read(b), Write(c)]
             }
-            Form::Move(width) => [Read(width), Write(width), Unused],
+            Form::ComputeWide(op) => {
+let [a, b, c] = op.widths();
+[Read(a), read(b), Write(c)]
+}
+Form::Move(width) => [Read(width), Write(width), Unused],
             Form::Convert(_) => [Read(1), Write(1), Unused],
             Form::Update(op) => [Read(op.widths()[1]), Update(op.widths()[0]), Unused],
             Form::LoadField(width) | Form::LoadPointer(width, _) => {
                 [Read(1), Read(1), Write(width)]
             }
             Form::StoreField(width) => [Read(1), Read(1), Read(width)],
-            Form::FieldAddress => [Read(1), Read(1), Write(1)],
+            Form::FieldAddress | Form::LoadCharacter => [Read(1), Read(1), Write(1)],
             Form::GlobalAddress => [Base, Read(1), Write(1)],
             Form::StorePointer(width, _) => [Read(width), Read(1), Read(1)],
             Form::UpdatePointer { op, yields } => {

@@ -21,6 +21,7 @@ mod platform;
 mod progs;
 mod read;
 mod system;
+mod wide;
 mod write;
 
 pub use arithmetic::{Cast, Op, Operation, Words, truncate};
@@ -34,6 +35,8 @@ pub use number::{looks_like_float, number_text};
 pub use opcode::Opcode;
 pub use progs::{Body, Def, Format, Function, Progs, Statement, Type};
 pub use system::{Family, SystemDef, header_crc};
+
+pub use wide::{WideOp, join_words, split_words};
 
 /// The global that holds the first word of a function's result.
 pub const RETURN: u32 = 1;

@@ -90,7 +90,16 @@ pub enum Type {
 }
 
 impl Type {
-    const NUMBERED: [(Type, &str); 9] = [
+    /// FTE's unsigned int.
+pub const UINT: Type = Type::Other(9);
+/// FTE's 64-bit int.
+pub const INT64: Type = Type::Other(10);
+/// FTE's unsigned 64-bit int.
+pub const UINT64: Type = Type::Other(11);
+/// FTE's double.
+pub const DOUBLE: Type = Type::Other(12);
+
+const NUMBERED: [(Type, &str); 13] = [
         (Type::Void, "void"),
         (Type::String, "string"),
         (Type::Float, "float"),
@@ -100,6 +109,10 @@ impl Type {
         (Type::Function, "function"),
         (Type::Pointer, "pointer"),
         (Type::Int, "int"),
+(Type::UINT, "__uint"),
+(Type::INT64, "__int64"),
+(Type::UINT64, "__uint64"),
+(Type::DOUBLE, "__double"),
     ];
 
     pub(crate) fn from_number(number: u16) -> Type {
@@ -117,7 +130,7 @@ impl Type {
     pub const fn width(self) -> u32 {
         match self {
             Type::Vector => 3,
-            Type::Other(10..=12) => 2,
+            Type::INT64 | Type::UINT64 | Type::DOUBLE => 2,
             _ => 1,
         }
     }
