@@ -66,13 +66,16 @@ fn convert(tree: &Tree, names: &Names, id: ExprId) -> Result<Expression, String>
     let float = |value: f32| Expression::Number(Type::Float, [value.to_bits(), 0, 0]);
     Ok(match tree.exprs[id].kind {
         ExprKind::Literal(Literal::Float(value)) => float(value),
-        ExprKind::Literal(Literal::Wide(value)) => float(value as f32),
+        ExprKind::Literal(Literal::Whole(value)) => float(value as f32),
         ExprKind::Literal(Literal::Int(int)) => Expression::Number(Type::Int, [int as u32, 0, 0]),
         ExprKind::Literal(Literal::Vector(bytes)) => {
             Expression::Number(Type::Vector, vector_value(names, bytes).map(f32::to_bits))
         }
         ExprKind::Literal(Literal::String(text)) => Expression::String(names.bytes(text).to_vec()),
         ExprKind::Name(name) => Expression::Name(names.show(name).to_string()),
+        ExprKind::Scoped(scope, name) => {
+            Expression::Name(format!("{}::{}", names.show(scope), names.show(name)))
+        }
         ExprKind::Unary(operator, a) => Expression::Unary(operator, Box::new(one(a)?)),
         ExprKind::Binary(operator, a, b) => Expression::Binary(operator, two(a, b)?),
         ExprKind::Assign(operator, a, b) => Expression::Assign(operator, two(a, b)?),

@@ -18,6 +18,7 @@ mod arena;
 mod check;
 mod codegen;
 mod diagnostic;
+mod dialect;
 mod expression;
 mod files;
 pub mod index;
@@ -39,6 +40,7 @@ use std::{fmt, panic, thread};
 use multiprogs_dat::Progs;
 
 pub use diagnostic::{Code, Diagnostic, Location, Severity};
+pub use dialect::Dialect;
 pub use expression::Expression;
 pub use files::{Disk, Files, Memory};
 pub use options::{Optimisation, Options, Target, Warnings};
@@ -54,6 +56,9 @@ pub struct Build {
     pub progs: Option<Progs>,
     /// Where the source asks for it to be written, joined to the project's folder.
     pub output: Option<PathBuf>,
+    /// The projects that `#pragma sourcefile` asks to be built too. A project that only lists such
+    /// others has neither errors nor a progs.
+    pub subprojects: Vec<PathBuf>,
     /// Every file that was read.
     pub sources: Vec<PathBuf>,
     /// The errors and warnings, in source order.
@@ -64,6 +69,16 @@ impl Build {
     /// The progs without the warnings, or the errors.
     pub fn into_progs(mut self) -> Result<Progs, Failure> {
         self.diagnostics.retain(|diagnostic| diagnostic.severity == Severity::Error);
+        if let (None, [], [project, ..]) = (&self.progs, &self.diagnostics[..], &self.sources[..]) {
+            self.diagnostics.push(Diagnostic {
+                severity: Severity::Error,
+                code: Code::NoCode,
+                message: "this project only lists other projects".into(),
+                help: "name one of those".into(),
+                file: project.clone(),
+                location: None,
+            });
+        }
         self.progs.ok_or(Failure(self.diagnostics))
     }
 }
@@ -146,7 +161,8 @@ impl Session {
         let mut tree = parser::parse(&mut tokens);
         let preprocess::Preprocessor { pragmas, paths_read, .. } = tokens;
         library::prune(&mut tree, &pragmas.libraries, self);
-        let translated = self.translate(tree, &pragmas, options.optimisation);
+        let is_wanted = self.has_code(&tree, &pragmas);
+        let translated = self.translate(tree, &pragmas, options.optimisation).filter(|_| is_wanted);
         let progs = translated.and_then(|(program, object)| {
             link::link(self, &program, &object, &pragmas, options.optimisation)
         });
@@ -156,9 +172,21 @@ impl Session {
                 diagnostics.iter().all(|diagnostic| diagnostic.severity == Severity::Warning)
             }),
             output: pragmas.output.map(|output| files::output_path(&project, &output)),
+            subprojects: pragmas.subprojects,
             sources: paths_read,
             diagnostics,
         }
+    }
+
+    /// Whether there is anything to build. A lone source may be a header, but a list needs code.
+    fn has_code(&mut self, tree: &syntax::Tree, pragmas: &preprocess::Pragmas) -> bool {
+        let needs_code = preprocess::is_list(&self.project) || !pragmas.subprojects.is_empty();
+        let has_code =
+            if needs_code { tree.bodies.len() > 0 } else { !tree.declarations.is_empty() };
+        if !has_code && pragmas.subprojects.is_empty() && self.report.errors() == 0 {
+            self.report.add(Code::NoCode, None, "the project has no code");
+        }
+        has_code
     }
 
     /// Checks everything, and generates each function while its body is fresh in the cache.
@@ -172,14 +200,16 @@ impl Session {
             return None;
         }
         let mut checker = check::Checker::new(&tree, self, pragmas);
-        let mut generator = codegen::Generator::new(pragmas.target, optimisation);
-        for definition in checker.declare_globals() {
-            checker.check_body(definition);
+        let mut generator = codegen::Generator::new(pragmas.target.basis(), optimisation);
+        checker.declare_globals();
+        while let Some(definition) = checker.next_definition() {
+            checker.check_body(&definition);
             if checker.session.report.errors() == 0 {
                 generator.function(&checker.program, definition.function, &checker.body);
             }
         }
         checker.check_missing_bodies();
+        checker.check_pointers_to_locals();
         let check::Checker { program, .. } = checker;
         if self.report.errors() > 0 {
             return None;

@@ -6,9 +6,9 @@
 use hashbrown::{HashMap, HashSet};
 
 use crate::Session;
-use crate::names::Symbol;
+use crate::names::{Symbol, word};
 use crate::source::FileId;
-use crate::syntax::{ExprKind, Name, Tree, TypeKind};
+use crate::syntax::{Derived, ExprKind, Name, Tree, TypeKind};
 
 pub fn prune(tree: &mut Tree, libraries: &[FileId], session: &Session) {
     if libraries.is_empty() {
@@ -24,7 +24,13 @@ pub fn prune(tree: &mut Tree, libraries: &[FileId], session: &Session) {
     let mut uses_by: HashMap<Symbol, Vec<Symbol>> = HashMap::new();
     let mut wanted = Vec::new();
     for expr in tree.exprs.values() {
-        let ExprKind::Name(symbol) = expr.kind else { continue };
+        let symbol = match expr.kind {
+    ExprKind::Name(word::RANDOMV) => word::RANDOM,
+    ExprKind::Name(symbol) | ExprKind::Outside(symbol) => symbol,
+    ExprKind::Derived(Derived::Power, ..) => word::POW,
+    ExprKind::Derived(Derived::Order, ..) => word::STRCMP,
+    _ => continue,
+};
         let earlier = offered.partition_point(|name| name.span.start <= expr.span.start);
         let uses = match offered[..earlier].last().filter(|_| in_library(expr.span.start)) {
             Some(user) => uses_by.entry(user.symbol).or_default(),
@@ -56,5 +62,6 @@ fn declared_names(tree: &Tree) -> impl Iterator<Item = Name> {
         TypeKind::Enum { values, .. } => &values[..],
         _ => &[],
     });
-    declarators.map(|declarator| declarator.name).chain(values.map(|&(name, _)| name))
+    let globals = declarators.filter(|declarator| declarator.owner.is_none());
+globals.map(|declarator| declarator.name).chain(values.map(|&(name, _)| name))
 }

@@ -47,6 +47,20 @@ predefined! {
     CONTINUE "continue" SWITCH "switch" CASE "case" DEFAULT "default" GOTO "goto"
     NULL "__NULL__" LENGTH "length" X "x" Y "y" Z "z"
     END_SYS_GLOBALS "end_sys_globals" END_SYS_FIELDS "end_sys_fields"
+    INT32 "__int32" UINT "__uint" UINT32 "__uint32" INT64 "__int64" UINT64 "__uint64"
+    DOUBLE_RESERVED "__double" STRING_RESERVED "__string" VECTOR_RESERVED "__vector"
+    ENTITY_RESERVED "__entity" VARIANT_PLAIN "variant"
+    SIGNED "signed" UNSIGNED "unsigned" LONG "long" DOUBLE "double"
+    WEAK "__weak" WEAK_PLAIN "weak" WRAP_PLAIN "wrap" ACCUMULATE "__accumulate"
+    ACCUMULATE_PLAIN "accumulate" STRIP "__strip" STRIP_PLAIN "strip" IGNORE "__ignore"
+    USED_PLAIN "used" UNUSED_PLAIN "unused" ALIAS "alias" OUT_PLAIN "out" INOUT_PLAIN "inout"
+    VIRTUAL "virtual" NONVIRTUAL "nonvirtual" PUBLIC "public" PRIVATE "private" PROTECTED "protected"
+    GET "get" SET "set" THIS "this" SUPER "super" INDEX "index" VALUE "value"
+    STATE "state" STATE_RESERVED "__state" SIZEOF "sizeof" LENGTH_OF "_length" NIL "nil"
+    USING "__using" POW "pow" STRCMP "strcmp" VA_ARG "va_arg" VA_COUNT "__va_count" SPAWN "spawn" TRANSLATE "_" RANDOMV "randomv"
+    USED_MODEL "used_model" USED_SOUND "used_sound" R "r" G "g" B "b" W "w" CAPITAL_W "W"
+    SELF "self" TIME "time" CLASSNAME "classname" FRAME "frame" WEAPONFRAME "weaponframe"
+    NEXTTHINK "nextthink" CYCLE_WRAPPED "cycle_wrapped" LINE_TEXT "__LINESTR__"
     DEFINED "defined" VA_ARGS "__VA_ARGS__" LINE "__LINE__" FILE "__FILE__" FUNC "__FUNC__"
 }
 
@@ -122,6 +136,16 @@ impl Names {
     pub fn bytes(&self, symbol: Symbol) -> &[u8] {
         let entry = &self.entries[symbol.index()];
         &self.bytes[entry.start as usize..entry.end as usize]
+    }
+
+    /// `scope::name`, the one name under which a member of a class or an enum is declared.
+    pub fn scoped(&mut self, scope: Symbol, name: Symbol) -> Symbol {
+        self.intern(&[self.bytes(scope), b"::", self.bytes(name)].concat())
+    }
+
+    /// `name` with some text before it.
+    pub fn prefixed(&mut self, prefix: &str, name: Symbol) -> Symbol {
+        self.intern(&[prefix.as_bytes(), self.bytes(name)].concat())
     }
 
     /// The symbol as text for a message.

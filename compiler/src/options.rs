@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use crate::{Code, Memory, Severity};
+use crate::{Code, Dialect, Memory, Severity};
 
 /// Which engines the progs is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,6 +13,8 @@ pub enum Target {
     Standard,
     /// Version 7 with FTE's opcodes: ints, pointers, imports and 32-bit operands.
     Fte,
+    /// Version 7 with the opcodes for ints that DarkPlaces has. It has no pointers.
+    DarkPlaces,
 }
 
 impl Target {
@@ -21,12 +23,17 @@ impl Target {
         let name = name.to_ascii_lowercase();
         // FTE's targets may carry a revision, as in `fte_5768`.
         match name.split('_').next()? {
-            "standard" | "vanilla" | "id" | "q1" | "quake" | "quakec" | "qw" | "6" | "v6" => {
-                Some(Target::Standard)
-            }
-            "fte" | "ftedebug" | "7" | "v7" => Some(Target::Fte),
+            "standard" | "vanilla" | "qs" | "id" | "q1" | "quake" | "quakec" | "qw" | "6"
+            | "v6" => Some(Target::Standard),
+            "fte" | "ftedebug" | "debug" | "quake2c" | "qss" | "7" | "v7" => Some(Target::Fte),
+            "dp" | "darkplaces" => Some(Target::DarkPlaces),
             _ => None,
         }
+    }
+
+    /// The target that this one is like in all but ints.
+    pub(crate) fn basis(self) -> Target {
+        if self == Target::DarkPlaces { Target::Standard } else { self }
     }
 }
 
@@ -83,6 +90,8 @@ pub struct Options<'a> {
     pub optimisation: Optimisation,
     /// Whether `&&` and `||` skip their right side when the left decides, as in C.
     pub short_circuit: bool,
+    /// The other flags that change what code means, until the source says otherwise.
+    pub dialect: Dialect,
     /// Macros to start with, each `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
     /// Folders to search for an `#include` that is not beside its source.

@@ -34,8 +34,12 @@ pub enum Constant {
     Wide(i64),
     String(Symbol),
     Function(FunctionId),
+    /// A function that code generation adds, by its number among those.
+    Helper(u32),
     /// An offset in an entity.
     Field(u32),
+    /// A pointer to a word of the globals.
+    Address(u32),
 }
 
 impl Constant {
@@ -150,6 +154,8 @@ pub enum Stmt {
 pub enum Variable {
     Global(GlobalId),
     Local(LocalId),
+    /// The globals in which the argument with this number travels.
+    Slot(u32),
 }
 
 bitflags::bitflags! {
@@ -177,7 +183,7 @@ pub struct Expr {
 pub enum ExprKind {
     Constant(Constant),
 
-    // These five are places, which can be assigned to.
+    // These six are places, which can be assigned to.
     /// The words of a variable from an offset on.
     Variable(Variable, u32),
     /// `entity.field`. The type is that of the value.
@@ -193,6 +199,11 @@ pub enum ExprKind {
         length: u32,
     },
     Dereference(ExprId),
+    /// A byte of a string, as a number of the index's type.
+    Byte {
+        text: ExprId,
+        index: ExprId,
+    },
     /// The words of another expression from an offset on, whatever their type was.
     Part(ExprId, u32),
 

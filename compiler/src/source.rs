@@ -130,6 +130,12 @@ impl Sources {
         self.file_at(position).line_number(position)
     }
 
+    /// `file:line`, for pointing at a second place.
+    pub fn show_position(&self, span: Span) -> String {
+        let file = self.file_at(span.start);
+        format!("{}:{}", file.path.display(), file.line_number(span.start))
+    }
+
     /// [`Sources::line_number`] for a run of positions that mostly lie close together.
     pub fn line_finder(&self) -> impl FnMut(u32) -> u32 {
         let mut last: Option<(&SourceFile, usize)> = None;

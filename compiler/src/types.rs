@@ -7,7 +7,7 @@ use multiprogs_dat as dat;
 use crate::arena::{Arena, Key, keys};
 use crate::names::{Names, Symbol};
 use crate::program::Constant;
-use crate::syntax::Name;
+use crate::syntax::{Direction, Name};
 
 keys!(TypeId);
 
@@ -24,6 +24,25 @@ pub const VARIANT: TypeId = TypeId::at(7);
 pub const FLOAT_FIELD: TypeId = TypeId::at(8);
 /// `void()`
 pub const ACTION: TypeId = TypeId::at(9);
+pub const UINT: TypeId = TypeId::at(10);
+pub const INT64: TypeId = TypeId::at(11);
+pub const UINT64: TypeId = TypeId::at(12);
+pub const DOUBLE: TypeId = TypeId::at(13);
+
+impl TypeId {
+    pub fn is_number(self) -> bool {
+        matches!(self, FLOAT | DOUBLE) || self.is_whole()
+    }
+
+    pub fn is_whole(self) -> bool {
+        matches!(self, INT | UINT | INT64 | UINT64)
+    }
+
+    /// Whether it is a number of two words.
+    pub fn is_wide(self) -> bool {
+        matches!(self, INT64 | UINT64 | DOUBLE)
+    }
+}
 
 #[derive(Clone)]
 pub enum Type {
@@ -34,6 +53,10 @@ pub enum Type {
     String,
     Entity,
     Int,
+    Uint,
+    Int64,
+    Uint64,
+    Double,
     /// Three words that may be read as anything.
     Variant,
     /// Where in an entity a value lies. For an array or struct there is one such word for each of
@@ -43,20 +66,34 @@ pub enum Type {
     Function(Rc<Signature>),
     Array(TypeId, u32),
     Record(Rc<Record>),
+    View(View),
 }
 
+/// A class or an accessor: the values of another type, with members of its own.
+#[derive(Clone, Copy)]
+pub struct View {
+    pub name: Symbol,
+    /// A class's parent, or what an accessor is for.
+    pub base: TypeId,
+    pub is_class: bool,
+}
+
+#[derive(Clone)]
 pub struct Signature {
     pub result: TypeId,
     pub parameters: Vec<Parameter>,
     pub is_variadic: bool,
+    /// The name in `...count`.
+    pub count: Option<Name>,
 }
 
+#[derive(Clone)]
 pub struct Parameter {
     pub name: Option<Name>,
     pub ty: TypeId,
     pub default: Option<Constant>,
     pub is_optional: bool,
-    pub is_output: bool,
+    pub direction: Direction,
 }
 
 /// A struct or union. The members of nameless ones inside it count as its own.
@@ -115,10 +152,12 @@ impl Types {
             result: VOID,
             parameters: Vec::new(),
             is_variadic: false,
+            count: None,
         }));
         let mut types = Types { types: Arena::default(), extents: Vec::new() };
-        for ty in [Unknown, Void, Float, Vector, String, Entity, Int, Variant, Field(FLOAT), action]
-        {
+        let first =
+            [Unknown, Void, Float, Vector, String, Entity, Int, Variant, Field(FLOAT), action];
+        for ty in first.into_iter().chain([Uint, Int64, Uint64, Double]) {
             types.add(ty);
         }
         types
@@ -135,12 +174,67 @@ impl Types {
         self.extents[id.index()] = self.measure(&self.types[id]);
     }
 
+    /// Gives a class its parent.
+    pub fn set_base(&mut self, class: TypeId, parent: TypeId) {
+        if let Type::View(view) = &mut self.types[class] {
+            view.base = parent;
+        }
+        self.extents[class.index()] = self.measure(&self.types[class]);
+    }
+
+    pub fn view(&self, ty: TypeId) -> Option<View> {
+        if let Type::View(view) = self[ty] { Some(view) } else { None }
+    }
+
+    pub fn is_class(&self, ty: TypeId) -> bool {
+        self.view(ty).is_some_and(|view| view.is_class)
+    }
+
+    /// A type, and then each that it is a view of.
+    pub fn ancestry(&self, ty: TypeId) -> impl Iterator<Item = TypeId> {
+        std::iter::successors(Some(ty), |&ty| Some(self.view(ty)?.base))
+    }
+
+    /// What the values of a type really are: entities, for a class.
+    #[inline]
+    pub fn underlying(&self, mut ty: TypeId) -> TypeId {
+        while let Some(view) = self.view(ty) {
+            ty = view.base;
+        }
+        ty
+    }
+
+    /// Whether one variable can serve for both types.
+    pub fn same_storage(&self, a: TypeId, b: TypeId) -> bool {
+        match (&self[self.underlying(a)], &self[self.underlying(b)]) {
+            (Type::Function(_), Type::Function(_)) => true,
+            (&Type::Field(a), &Type::Field(b)) => self.same_storage(a, b),
+            _ => self.same(self.underlying(a), self.underlying(b)),
+        }
+    }
+
+    /// Whether two structs have members of the same names and types in the same places.
+    pub fn same_members(&self, a: TypeId, b: TypeId) -> bool {
+        let (Type::Record(a), Type::Record(b)) = (&self[a], &self[b]) else { return false };
+        let same = |(a, b): (&Member, &Member)| {
+            (a.name.symbol, a.offset) == (b.name.symbol, b.offset) && self.same(a.ty, b.ty)
+        };
+        a.members.len() == b.members.len() && a.members.iter().zip(&b.members).all(same)
+    }
+
+    /// How many slots of three words an argument or a result takes.
+    pub fn slots(&self, ty: TypeId) -> usize {
+        self.words(ty).div_ceil(3) as usize
+    }
+
     fn measure(&self, ty: &Type) -> Extent {
         let single =
             |words, below: Option<u32>| Extent { words, leaves: 1, depth: below.unwrap_or(0) + 1 };
         let depth = |ty: TypeId| self.extent(ty).depth;
         match ty {
             Type::Vector | Type::Variant => single(3, None),
+            Type::Int64 | Type::Uint64 | Type::Double => single(2, None),
+            Type::View(view) => single(self.words(view.base), Some(depth(view.base))),
             &Type::Field(value) if self.is_aggregate(value) => {
                 Extent { depth: depth(value) + 1, ..self.extent(value) }
             }
@@ -201,6 +295,11 @@ impl Types {
             Type::String => dat::Type::String,
             Type::Entity => dat::Type::Entity,
             Type::Int => dat::Type::Int,
+            Type::Uint => dat::Type::UINT,
+            Type::Int64 => dat::Type::INT64,
+            Type::Uint64 => dat::Type::UINT64,
+            Type::Double => dat::Type::DOUBLE,
+            Type::View(view) => self.def_type(view.base),
             Type::Field(_) => dat::Type::Field,
             Type::Pointer(_) => dat::Type::Pointer,
             Type::Function(_) => dat::Type::Function,
@@ -219,7 +318,8 @@ impl Types {
                     a_length == b_length && self.same(a, b)
                 }
                 (Type::Function(a), Type::Function(b)) => {
-                    (a.is_variadic, a.parameters.len()) == (b.is_variadic, b.parameters.len())
+                    (a.is_variadic, a.count.is_some(), a.parameters.len())
+                        == (b.is_variadic, b.count.is_some(), b.parameters.len())
                         && self.same(a.result, b.result)
                         && a.parameters
                             .iter()
@@ -269,6 +369,7 @@ impl Types {
         match &self[ty] {
             Type::Unknown => "?".into(),
             Type::Variant => "__variant".into(),
+            Type::View(view) => names.show(view.name).into_owned(),
             Type::Field(value) => format!(".{}", show(*value)),
             Type::Pointer(target) => format!("{} *", show(*target)),
             Type::Array(element, length) => format!("{}[{length}]", show(*element)),

@@ -8,10 +8,10 @@ use crate::wide::WideOp;
 pub enum Form {
     /// `c = a op b`, or `c = op a`.
     Compute(Operation),
-/// The same, for unsigned and 64-bit numbers.
-ComputeWide(WideOp),
-/// `c = a[b]`: a byte of the string `a`, where `b` and `c` are floats.
-LoadCharacter,
+    /// The same, for unsigned and 64-bit numbers.
+    ComputeWide(WideOp),
+    /// `c = a[b]`: a byte of the string `a`, where `b` and `c` are floats.
+    LoadCharacter,
     /// `b = a`.
     Move(u8),
     /// `b = op a`.
@@ -147,10 +147,10 @@ impl Form {
                 [Read(a), read(b), Write(c)]
             }
             Form::ComputeWide(op) => {
-let [a, b, c] = op.widths();
-[Read(a), read(b), Write(c)]
-}
-Form::Move(width) => [Read(width), Write(width), Unused],
+                let [a, b, c] = op.widths();
+                [Read(a), read(b), Write(c)]
+            }
+            Form::Move(width) => [Read(width), Write(width), Unused],
             Form::Convert(_) => [Read(1), Write(1), Unused],
             Form::Update(op) => [Read(op.widths()[1]), Update(op.widths()[0]), Unused],
             Form::LoadField(width) | Form::LoadPointer(width, _) => {

@@ -46,6 +46,8 @@ pub const PARAMETERS: u32 = 4;
 pub const MAX_PARAMETERS: usize = 8;
 /// The first global after the parameters, where the system globals start.
 pub const RESERVED_GLOBALS: u32 = 28;
+/// The bit that marks a pointer in a file as a byte offset into that file's own globals.
+pub const RELATIVE_POINTER: u32 = 1 << 31;
 /// The largest file that [`Progs::read`] accepts, in bytes.
 pub const MAX_FILE_SIZE: usize = 256 << 20;
 

@@ -91,15 +91,15 @@ pub enum Type {
 
 impl Type {
     /// FTE's unsigned int.
-pub const UINT: Type = Type::Other(9);
-/// FTE's 64-bit int.
-pub const INT64: Type = Type::Other(10);
-/// FTE's unsigned 64-bit int.
-pub const UINT64: Type = Type::Other(11);
-/// FTE's double.
-pub const DOUBLE: Type = Type::Other(12);
+    pub const UINT: Type = Type::Other(9);
+    /// FTE's 64-bit int.
+    pub const INT64: Type = Type::Other(10);
+    /// FTE's unsigned 64-bit int.
+    pub const UINT64: Type = Type::Other(11);
+    /// FTE's double.
+    pub const DOUBLE: Type = Type::Other(12);
 
-const NUMBERED: [(Type, &str); 13] = [
+    const NUMBERED: [(Type, &str); 13] = [
         (Type::Void, "void"),
         (Type::String, "string"),
         (Type::Float, "float"),
@@ -109,10 +109,10 @@ const NUMBERED: [(Type, &str); 13] = [
         (Type::Function, "function"),
         (Type::Pointer, "pointer"),
         (Type::Int, "int"),
-(Type::UINT, "__uint"),
-(Type::INT64, "__int64"),
-(Type::UINT64, "__uint64"),
-(Type::DOUBLE, "__double"),
+        (Type::UINT, "__uint"),
+        (Type::INT64, "__int64"),
+        (Type::UINT64, "__uint64"),
+        (Type::DOUBLE, "__double"),
     ];
 
     pub(crate) fn from_number(number: u16) -> Type {
@@ -330,10 +330,12 @@ impl Progs {
 
     /// The globals that start as pointers into this file's globals, each with its byte offset.
     pub fn relative_pointers(&self) -> impl Iterator<Item = (u32, u32)> {
-        const RELATIVE: u32 = 1 << 31;
         let pointers = self.global_defs.iter().filter(|def| def.ty == Type::Pointer);
         pointers.filter_map(|def| {
-            Some((def.offset, self.globals[def.offset as usize].checked_sub(RELATIVE)?))
+            Some((
+                def.offset,
+                self.globals[def.offset as usize].checked_sub(crate::RELATIVE_POINTER)?,
+            ))
         })
     }
 

@@ -172,6 +172,7 @@ impl<'a> Flow<'a> {
             | ExprKind::Element { array: a, index: b, .. }
             | ExprKind::Operation(_, a, Some(b))
             | ExprKind::Sequence(a, b)
+            | ExprKind::Byte { text: a, index: b }
             | ExprKind::Update { place: a, value: b, .. }
             | ExprKind::Let { value: a, body: b, .. } => self.visit_all(&[a, b]),
             ExprKind::Vector(parts) => self.visit_all(&parts),

@@ -1,15 +1,13 @@
 //! Declares globals, fields and functions.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
+use super::Checker;
 use super::scope::{Item, Scope};
-use super::{Checker, Definition};
 use crate::index::{Key, Role};
-use crate::program::{
-    Constant, ExprId, Function, FunctionId, Global, GlobalId, MAX_WORDS, Variable,
-};
-use crate::syntax::{self, Declaration, Declarator, Modifiers, Name, Value};
-use crate::types::{Type, TypeId};
+use crate::program::{Global, GlobalId, MAX_WORDS, Variable};
+use crate::syntax::{Declaration, Declarator, Modifiers, Name, Value};
+use crate::types::{Type, TypeId, UNKNOWN};
 use crate::{Code, Target};
 
 impl Checker<'_> {
@@ -29,6 +27,16 @@ impl Checker<'_> {
 
     fn global_declarator(&mut self, modifiers: Modifiers, declarator: &Declarator) {
         let (name, ty) = (declarator.name, self.declared_type(declarator));
+        if let Some(owner) = declarator.owner {
+            let class = self.named_type(owner);
+            if class != UNKNOWN {
+                self.member_global(class, owner, modifiers, declarator, ty);
+            }
+            return;
+        }
+        if let Some(Value::Alias(original)) = declarator.value {
+            return self.declare_alias(name, original);
+        }
         // With `var` or an initialiser, it only holds a reference to some other field.
         if declarator.value.is_none()
             && !modifiers.contains(Modifiers::VAR)
@@ -36,99 +44,38 @@ impl Checker<'_> {
         {
             return self.declare_field(name, value, self.program.entity_words);
         }
-        let Some(id) = self.declare_global(name, ty, modifiers) else { return };
-        let Some(value) = declarator.value else { return };
-        let prior = self.wrapped_function(id, modifiers, value);
-        if self.program.globals[id].has_initialiser && prior.is_none() {
-            return self.second_initialiser(id, name, value);
+        if let (Some(earlier @ Item::Constant(..)), Some(Value::Expr(value))) =
+            (self.scopes.get(Scope::Program, name.symbol), declarator.value)
+            && self.constant(value, ty) == self.item_constant(earlier)
+        {
+            return self.note_use(name.symbol, earlier, name.span);
         }
-        self.program.globals[id].has_initialiser = true;
-        self.program.globals[id].ty = ty;
-        self.note_value(id, name, value);
-        match value {
-            Value::Expr(value) => match self.program.types[ty] {
-                Type::Float | Type::Int | Type::Vector | Type::String => {
-                    self.initialise_global(id, value)
-                }
-                _ => self.late_initialisers.push((id, value)),
-            },
-            Value::Builtin { number, name: alias } => {
-                let builtin = self.whole_constant(number, 0..=i32::MAX as u32).unwrap_or(0);
-                let name = Name { symbol: alias.unwrap_or(name.symbol), ..name };
-                let function =
-                    self.program.functions.add(Function { name, ty, builtin: Some(builtin) });
-                self.program.globals[id].values = smallvec![(0, Constant::Function(function))];
-            }
-            Value::Body(body) => {
-                let function = self.program.functions.add(Function { name, ty, builtin: None });
-                self.program.globals[id].values = smallvec![(0, Constant::Function(function))];
-                self.definitions.push(Definition { function, body, prior });
-            }
+        if let (Some(id), Some(value)) =
+            (self.declare_global(name, ty, modifiers), declarator.value)
+        {
+            self.define_global(id, name, ty, modifiers, value);
         }
     }
 
-    /// The function that a `__wrap` replaces. It is renamed, as engines find functions by name.
-    fn wrapped_function(
-        &mut self,
-        id: GlobalId,
-        modifiers: Modifiers,
-        value: Value,
-    ) -> Option<FunctionId> {
-        let (true, Value::Body(_), &[(_, Constant::Function(prior))]) =
-            (modifiers.contains(Modifiers::WRAP), value, &self.program.globals[id].values[..])
-        else {
-            return None;
-        };
-        if let Function { name, builtin: None, .. } = &mut self.program.functions[prior] {
-            name.symbol = self
-                .session
-                .names
-                .intern(&[self.session.names.bytes(name.symbol), b"*prior"].concat());
+    /// A global that the compiler needs, which the source may have declared too.
+    pub(super) fn own_global(&mut self, name: Name, ty: TypeId, modifiers: Modifiers) -> GlobalId {
+        if let Some(Item::Variable(Variable::Global(id))) =
+            self.scopes.get(Scope::Program, name.symbol)
+        {
+            return id;
         }
-        Some(prior)
-    }
-
-    /// `autocvar(name, default)` is the global `autocvar_name`, which some engines tie to the cvar.
-    pub(super) fn autocvar(&mut self, cvar: Name, default: syntax::ExprId) -> ExprId {
-        let symbol = self
-            .session
-            .names
-            .intern(&[b"autocvar_", self.session.names.bytes(cvar.symbol)].concat());
-        if self.scopes.get(Scope::Program, symbol).is_none() {
-            let value = self.expression(default);
-            let id = self.add_global(
-                Name { symbol, ..cvar },
-                self.type_of(value),
-                Modifiers::VAR | Modifiers::NOSAVE,
-                None,
-            );
-            self.scopes.bind(Scope::Program, symbol, Item::Variable(Variable::Global(id)));
-            self.initialise_global(id, default);
-        }
-        self.name_value(symbol, cvar.span)
-    }
-
-    /// Repeating a constant or a builtin exactly is harmless.
-    fn second_initialiser(&mut self, id: GlobalId, name: Name, value: Value) {
-        let Global { ty, name: earlier, ref values, .. } = self.program.globals[id];
-        let is_repeat = match (values.first().map(|&(_, constant)| constant), value) {
-            (Some(Constant::Function(function)), Value::Builtin { number, .. }) => {
-                self.whole_constant(number, 0..=i32::MAX as u32)
-                    == self.program.functions[function].builtin
-            }
-            (Some(constant), Value::Expr(value)) => self.constant(value, ty) == Some(constant),
-            _ => false,
-        };
-        let message = format!(
-            "`{}` is already defined at {}",
-            self.show(name.symbol),
-            self.show_position(earlier.span)
-        );
-        self.report(if is_repeat { Code::Duplicate } else { Code::Redefined }, name.span, message);
+        let id = self.add_global(name, ty, modifiers, None);
+        self.scopes.bind(Scope::Program, name.symbol, Item::Variable(Variable::Global(id)));
+        id
     }
 
     /// The global for a declaration: a new one, or that of an earlier declaration of the name.
-    fn declare_global(&mut self, name: Name, ty: TypeId, modifiers: Modifiers) -> Option<GlobalId> {
+    pub(super) fn declare_global(
+        &mut self,
+        name: Name,
+        ty: TypeId,
+        modifiers: Modifiers,
+    ) -> Option<GlobalId> {
         let (file, unit) = self.static_scopes(name.span);
         let is_prototype = self.program.types.signature(ty).is_some() && self.is_prototype(name);
         let is_static = (modifiers.contains(Modifiers::STATIC) && !is_prototype)
@@ -176,15 +123,10 @@ impl Checker<'_> {
     ) -> Option<GlobalId> {
         self.note(Key::Global(id), name.span, Role::Declaration);
         let earlier = self.program.globals[id].ty;
-        let are_functions =
-            [earlier, ty].iter().all(|&ty| matches!(self.program.types[ty], Type::Function(_)));
+        let fits = self.program.types.same_storage(earlier, ty);
         if !self.program.types.same(earlier, ty) {
-            self.report_other_type(
-                if are_functions { Code::Signature } else { Code::Redefined },
-                id,
-                name,
-            );
-            if !are_functions {
+            self.report_other_type(if fits { Code::Signature } else { Code::Redefined }, id, name);
+            if !fits {
                 return None;
             }
         }
@@ -270,17 +212,11 @@ impl Checker<'_> {
         let ty = self.program.types.add(Type::Field(value));
         if let Some(earlier) = self.scopes.fields.get(name.symbol) {
             self.note(Key::Global(earlier), name.span, Role::Declaration);
-            match (
-                &self.program.types[self.program.globals[earlier].ty],
-                &self.program.types[value],
-            ) {
-                _ if self.program.types.same(self.program.globals[earlier].ty, ty) => {}
-                (&Type::Field(old), Type::Function(_))
-                    if self.program.types.signature(old).is_some() =>
-                {
-                    self.report_other_type(Code::Signature, earlier, name)
-                }
-                _ => self.report_other_type(Code::Redefined, earlier, name),
+            let (types, old) = (&self.program.types, self.program.globals[earlier].ty);
+            if !types.same(old, ty) {
+                let code =
+                    if types.same_storage(old, ty) { Code::Signature } else { Code::Redefined };
+                self.report_other_type(code, earlier, name);
             }
             return;
         }
@@ -290,13 +226,20 @@ impl Checker<'_> {
         {
             return self.report_duplicate(name);
         }
-        let id = self.add_global(name, ty, Modifiers::empty(), Some(offset));
-        self.program.entity_words =
-            self.program.entity_words.max(offset + self.program.types.words(value)).min(MAX_WORDS);
+        let id = self.add_field(name, ty, offset);
         self.scopes.fields.set(name.symbol, Some(id));
         if self.scopes.get(Scope::Program, name.symbol).is_none() {
             self.scopes.bind(Scope::Program, name.symbol, Item::Variable(Variable::Global(id)));
         }
+    }
+
+    /// Gives entities a field, without giving its name a meaning.
+    pub(super) fn add_field(&mut self, name: Name, ty: TypeId, offset: u32) -> GlobalId {
+        let start = self.program.global_words;
+        let id = self.add_global(name, ty, Modifiers::empty(), Some(offset));
+        let end = offset + (self.program.global_words - start);
+        self.program.entity_words = self.program.entity_words.max(end).min(MAX_WORDS);
+        id
     }
 
     /// Reports the functions that are used but that nothing would ever fill in.

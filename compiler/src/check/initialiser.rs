@@ -3,8 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::Checker;
+use super::scope::Item;
+use super::steps::Steps;
 use crate::Code;
-use crate::program::{Constant, ExprId, ExprKind, GlobalId, Variable};
+use crate::program::{Constant, ExprId, ExprKind, GlobalId, MAX_WORDS, Variable};
+use crate::source::Span;
 use crate::syntax::{self, Modifiers};
 use crate::types::{FLOAT, Leaf, Type, TypeId, UNKNOWN, VECTOR};
 
@@ -23,7 +26,26 @@ impl Checker<'_> {
                 (self.wants_constant || is_fixed)
                     .then(|| self.initial_leaf(id, Leaf { offset, ty: self.type_of(expr) }))?
             }
+            ExprKind::AddressOf(place) if self.wants_constant => {
+                match self.body.exprs[place].kind {
+                    ExprKind::Variable(Variable::Global(id), offset) => {
+                        Some(Constant::Address(self.program.globals[id].address + offset))
+                    }
+                    _ => None,
+                }
+            }
             _ => None,
+        }
+    }
+
+    /// The value that a name starts with.
+    pub(super) fn item_constant(&self, item: Item) -> Option<Constant> {
+        match item {
+            Item::Constant(constant, _) => Some(constant),
+            Item::Variable(Variable::Global(id)) => {
+                self.initial_leaf(id, Leaf { offset: 0, ty: self.item_type(item) })
+            }
+            Item::Variable(_) => None,
         }
     }
 
@@ -97,7 +119,6 @@ impl Checker<'_> {
                 value,
                 Leaf { offset: 0, ty: checker.program.globals[id].ty },
                 &mut values,
-                false,
             );
             let mut constants = smallvec::SmallVec::new();
             for (start, value) in values {
@@ -122,11 +143,74 @@ impl Checker<'_> {
     pub(super) fn initial_values(
         &mut self,
         value: syntax::ExprId,
-        ty: TypeId,
+        whole: TypeId,
     ) -> Vec<(u32, ExprId)> {
         let mut values = Vec::new();
-        self.listed_values(value, Leaf { offset: 0, ty }, &mut values, true);
-        values
+        self.listed_values(value, Leaf { offset: 0, ty: whole }, &mut values);
+        let syntax::Expr { kind: syntax::ExprKind::List(_), span, .. } = self.tree.exprs[value]
+        else {
+            return values;
+        };
+        let types = &self.program.types;
+        let words = |offset: u32, ty| {
+            offset as usize..(offset + types.words(ty)).min(types.words(whole)) as usize
+        };
+        let mut is_listed = vec![false; types.words(whole) as usize];
+        for &(offset, value) in &values {
+            is_listed[words(offset, self.type_of(value))].fill(true);
+        }
+        // The nulls come first, because members of a union share words.
+        let mut unlisted = types.leaves(whole);
+        unlisted.retain(|leaf| is_listed[words(leaf.offset, leaf.ty)].contains(&false));
+        let nulls = unlisted
+            .into_iter()
+            .map(|leaf| (leaf.offset, self.literal(Constant::NULL, leaf.ty, span)));
+        nulls.chain(values).collect()
+    }
+
+    /// The assignment that gives a variable one of its initial values.
+    pub(super) fn initialise_part(
+        &mut self,
+        variable: ExprId,
+        offset: u32,
+        value: ExprId,
+    ) -> ExprId {
+        let (whole, span) = (self.type_of(variable), self.span_of(variable));
+        let ty = if self.program.types.is_aggregate(whole) { self.type_of(value) } else { whole };
+        let place = self.part(variable, offset, ty, span);
+        self.node(ExprKind::Assign { place, value }, ty, span)
+    }
+
+    /// `(type){ values }`
+    pub(super) fn compound_literal(
+        &mut self,
+        list: syntax::ExprId,
+        ty: TypeId,
+        span: Span,
+    ) -> ExprId {
+        let values = self.initial_values(list, ty);
+        if let ([(_, only)], false) = (&values[..], self.program.types.is_aggregate(ty)) {
+            return *only;
+        }
+        let (local, mut steps) = (self.add_local(None, ty, span), Steps::default());
+        let variable = self.item_value(Item::Variable(Variable::Local(local)), span);
+        for (offset, value) in values {
+            steps.then(self.initialise_part(variable, offset, value));
+        }
+        self.after(steps, variable)
+    }
+
+    /// How many elements a list gives an array that has no length of its own.
+    pub(super) fn listed_length(&mut self, listed: &[syntax::ExprId]) -> u32 {
+        let (mut next, mut length) = (0, 0);
+        for &value in listed {
+            if let syntax::ExprKind::Numbered(index, _) = self.tree.exprs[value].kind {
+                next = self.whole_constant(index, 0..=MAX_WORDS).unwrap_or(next);
+            }
+            next += 1;
+            length = next.max(length);
+        }
+        length
     }
 
     fn listed_values(
@@ -134,17 +218,33 @@ impl Checker<'_> {
         value: syntax::ExprId,
         whole: Leaf,
         values: &mut Vec<(u32, ExprId)>,
-        fill: bool,
     ) {
-        let syntax::Expr { kind, span, .. } = self.tree.exprs[value];
-        let syntax::ExprKind::List(list) = kind else {
-            return values.push((whole.offset, self.expression_as(value, whole.ty)));
+        let syntax::Expr { mut kind, span, .. } = self.tree.exprs[value];
+        if let syntax::ExprKind::Cast(ty, inner) = kind
+            && let list @ syntax::ExprKind::List(_) = self.tree.exprs[inner].kind
+            && let ty = self.resolve(ty)
+            && self.program.types.same(ty, whole.ty)
+        {
+            kind = list;
+        }
+        let list = match kind {
+            syntax::ExprKind::List(list) => list,
+            _ if let Some(code) = kind.code()
+                && self.program.types.signature(whole.ty).is_some() =>
+            {
+                return values
+                    .push((whole.offset, self.inner_function(None, whole.ty, code, span)));
+            }
+            _ => return values.push((whole.offset, self.expression_as(value, whole.ty))),
         };
         let listed = &self.tree.expr_lists[list];
         match (&self.program.types[whole.ty], listed) {
             (Type::Unknown, _) => return,
             (Type::Array(..) | Type::Record(_), _) => {}
-            (_, &[only]) => return self.listed_values(only, whole, values, fill),
+            (_, []) => {
+                return values.push((whole.offset, self.literal(Constant::NULL, whole.ty, span)));
+            }
+            (_, &[only]) => return self.listed_values(only, whole, values),
             _ if whole.ty == VECTOR => {
                 return values.push((whole.offset, self.vector(listed, span)));
             }
@@ -156,36 +256,48 @@ impl Checker<'_> {
                 );
             }
         }
-        // Members of a union share words, and those that are left out must not erase the others.
-        let mut listed_end = whole.offset;
-        for index in 0.. {
-            match (listed.get(index), self.nth_part(whole, index)) {
-                (Some(&value), Some(part)) => {
-                    listed_end = listed_end.max(part.offset + self.program.types.words(part.ty));
-                    self.listed_values(value, part, values, fill);
-                }
-                (Some(&extra), None) => {
-                    let message =
-                        format!("`{}` has room for only {index} values", self.show_type(whole.ty));
-                    return self.report_with_help(
-                        Code::Range,
-                        self.tree.exprs[extra].span,
-                        message,
-                        "remove the extra values",
-                    );
-                }
-                (None, Some(part)) if fill => {
-                    let unlisted = self
-                        .program
-                        .types
-                        .leaves(part.ty)
-                        .into_iter()
-                        .filter(|leaf| part.offset + leaf.offset >= listed_end);
-                    values.extend(unlisted.map(|leaf| {
-                        (part.offset + leaf.offset, self.literal(Constant::NULL, leaf.ty, span))
-                    }));
-                }
-                (None, _) => return,
+        let mut index = 0;
+        for &(mut value) in listed {
+            let span = self.tree.exprs[value].span;
+            if let syntax::ExprKind::Labelled(key, inner) | syntax::ExprKind::Numbered(key, inner) =
+                self.tree.exprs[value].kind
+            {
+                let Some(position) = self.designated(whole.ty, key) else { continue };
+                (index, value) = (position, inner);
+            }
+            let Some(part) = self.nth_part(whole, index) else {
+                let message =
+                    format!("`{}` has room for only {index} values", self.show_type(whole.ty));
+                return self.report_with_help(
+                    Code::Range,
+                    span,
+                    message,
+                    "remove the extra values",
+                );
+            };
+            self.listed_values(value, part, values);
+            index += 1;
+        }
+    }
+
+    /// Which part of a struct `.name =` means, or of an array `[index] =`.
+    fn designated(&mut self, ty: TypeId, key: syntax::ExprId) -> Option<usize> {
+        let syntax::Expr { kind, span, .. } = self.tree.exprs[key];
+        match (&self.program.types[ty], kind) {
+            (Type::Record(record), syntax::ExprKind::Name(name)) => {
+                let position = record.members.iter().position(|member| member.name.symbol == name);
+                self.note_member_use(ty, name, span);
+                position.or_else(|| {
+                    self.no_member(ty, name, span);
+                    None
+                })
+            }
+            (&Type::Array(_, length), _) => {
+                Some(self.whole_constant(key, 0..=length - 1)? as usize)
+            }
+            _ => {
+                self.report(Code::Type, span, "expected the name of a member");
+                None
             }
         }
     }

@@ -4,38 +4,78 @@
 //! Whatever has been reported gets the type [`UNKNOWN`](crate::types::UNKNOWN), and checking goes on.
 
 mod call;
+mod class;
 mod convert;
+mod definition;
 mod expression;
 mod flow;
+mod fold;
+mod function;
 mod globals;
 mod initialiser;
+mod intrinsic;
 mod node;
 mod notes;
+mod number;
 mod operator;
 mod place;
+mod property;
+mod recursion;
 mod resolve;
 mod scope;
+mod state;
 mod statement;
+mod steps;
 
-use hashbrown::HashMap;
+use std::collections::VecDeque;
+
+use hashbrown::{HashMap, HashSet};
 use multiprogs_dat::RESERVED_GLOBALS;
 
+use self::definition::Definition;
 use crate::arena::Arena;
-use crate::names::{Symbol, SymbolMap, word};
+use crate::names::{Symbol, SymbolMap};
 use crate::preprocess::Pragmas;
-use crate::program::{Body, Constant, FunctionId, GlobalId, Program};
+use crate::program::{Body, ExprId, FunctionId, GlobalId, LocalId, Program, Stmt};
 use crate::source::Span;
 use crate::syntax::{self, Tree};
-use crate::types::{self, TypeId, Types};
-use crate::{Code, Session, Target};
+use crate::types::{TypeId, Types};
+use crate::{Code, Dialect, Session, Target};
 
-/// A function whose body is still to be checked.
-#[derive(Clone, Copy)]
-pub struct Definition {
-    pub function: FunctionId,
-    body: syntax::BodyId,
-    /// The function that it wraps.
-    prior: Option<FunctionId>,
+/// What the checker knows about the code that it is in.
+#[derive(Default)]
+struct Context {
+    /// The class or struct that the code belongs to.
+    class: Option<TypeId>,
+    /// The expressions whose meaning depends on how they are used.
+    pending: HashMap<ExprId, Pending>,
+    /// The `__out` parameters, each with its slot.
+    outputs: Vec<(usize, LocalId)>,
+    /// The local that `return = value` sets.
+    result: Option<ExprId>,
+    /// The local of `...count`.
+    count: Option<LocalId>,
+    /// The array that `va_arg` reads.
+    extra_arguments: Option<ExprId>,
+    /// What must run before anything can disturb the arguments.
+    prologue: Vec<Stmt>,
+}
+
+enum Pending {
+    /// A function that, if it is called, has `object` for `self`.
+    Method {
+        object: ExprId,
+    },
+    Property(property::Access),
+}
+
+/// An initialiser that may name functions and fields further down.
+struct LateInitialiser {
+    global: GlobalId,
+    value: syntax::ExprId,
+    class: Option<TypeId>,
+    dialect: Dialect,
+    position: u32,
 }
 
 pub struct Checker<'a> {
@@ -44,15 +84,34 @@ pub struct Checker<'a> {
     /// The body that was checked last.
     pub body: Body,
     tree: &'a Tree,
+    /// The target whose ways with arrays and pointers apply.
     target: Target,
+    /// Whether a target that is otherwise version 6 has DarkPlaces' opcodes for ints.
+    has_ints: bool,
     short_circuit: bool,
+    frame_time: Option<f32>,
+    /// The flags of the current declaration.
+    dialect: Dialect,
+    context: Context,
+    classes: class::Classes,
+    properties: property::Properties,
+    calls: recursion::Calls,
+    /// The globals whose present value is `__weak`.
+    weak: HashSet<GlobalId>,
+    /// Where in `definitions` each `__accumulate` function is.
+    accumulating: HashMap<GlobalId, usize>,
+    /// The `inline` functions that return `void *`, with their places in `definitions`.
+    inline_pointers: Vec<(GlobalId, usize)>,
+    /// The global for each text in `_("text")`.
+    translations: HashMap<Symbol, GlobalId>,
     scopes: scope::Scopes,
     type_names: SymbolMap<TypeId>,
+    /// The values of the enums that have names, by the enum's and their own.
+    enum_values: HashMap<(Symbol, Symbol), scope::Item>,
     /// The structs and enums that have been declared.
     declared_types: HashMap<syntax::TypeId, TypeId>,
-    definitions: Vec<Definition>,
-    /// Initialisers that may name functions and fields further down.
-    late_initialisers: Vec<(GlobalId, syntax::ExprId)>,
+    definitions: VecDeque<Definition>,
+    late_initialisers: Vec<LateInitialiser>,
     /// Whether a constant is required, so that any initialised global counts as its value.
     wants_constant: bool,
     function: Option<FunctionId>,
@@ -73,12 +132,24 @@ impl<'a> Checker<'a> {
             program,
             body: Body::default(),
             tree,
-            target: pragmas.target,
+            target: pragmas.target.basis(),
+            has_ints: pragmas.target != Target::Standard,
             short_circuit: pragmas.short_circuit,
             scopes: scope::Scopes::default(),
             type_names: resolve::primitive_types(),
             declared_types: HashMap::new(),
-            definitions: Vec::new(),
+            enum_values: HashMap::new(),
+            definitions: VecDeque::new(),
+            frame_time: pragmas.frame_time,
+            dialect: Dialect::empty(),
+            context: Context::default(),
+            classes: class::Classes::default(),
+            properties: HashMap::new(),
+            calls: recursion::Calls::default(),
+            weak: HashSet::new(),
+            accumulating: HashMap::new(),
+            translations: HashMap::new(),
+            inline_pointers: Vec::new(),
             late_initialisers: Vec::new(),
             wants_constant: false,
             function: None,
@@ -86,49 +157,33 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Declares everything outside the bodies, and returns the functions that have one.
-    pub fn declare_globals(&mut self) -> Vec<Definition> {
+    /// Declares everything outside the bodies.
+    pub fn declare_globals(&mut self) {
+        self.announce_classes();
         for declaration in &self.tree.declarations {
+            self.dialect = declaration.dialect;
+            self.scopes.position += 1;
             self.global_declaration(declaration);
-            self.body.clear();
+            self.forget_body();
         }
-        for (global, value) in std::mem::take(&mut self.late_initialisers) {
-            self.initialise_global(global, value);
-            self.body.clear();
+        self.declare_spawn_functions();
+        for late in std::mem::take(&mut self.late_initialisers) {
+            (self.context.class, self.dialect) = (late.class, late.dialect);
+            self.scopes.position = late.position;
+            self.initialise_global(late.global, late.value);
+            self.forget_body();
         }
-        std::mem::take(&mut self.definitions)
+        self.reveal_inline_pointers();
     }
 
-    /// Checks one function into [`Checker::body`].
-    pub fn check_body(&mut self, definition: Definition) {
-        self.body.clear();
-        let body = self.tree.bodies[definition.body];
-        self.body.end = body.end;
-        self.function = Some(definition.function);
-        let errors = self.session.report.errors();
-        let Some(signature) =
-            self.program.types.signature(self.program.functions[definition.function].ty)
-        else {
-            return;
-        };
-        self.declare_parameters(&signature);
-        if let Some(prior) = definition.prior {
-            let item =
-                scope::Item::Constant(Constant::Function(prior), self.program.functions[prior].ty);
-            self.scopes.bind(scope::Scope::Function, word::PRIOR, item);
-        }
-        let parameter_words = self.body.local_words;
-        self.function_body(body);
-        self.scopes.leave_function();
-        self.note_function_end(body.end);
-        if body.is_damaged || self.session.report.errors() > errors {
-            return;
-        }
-        if self.follow_flow(parameter_words) && signature.result != types::VOID {
-            let message =
-                format!("`{}` can reach its end without returning a value", self.function_name());
-            self.report(Code::Return, body.end, message);
-        }
+    fn initialise_later(&mut self, global: GlobalId, value: syntax::ExprId) {
+        let (class, dialect, position) = (self.context.class, self.dialect, self.scopes.position);
+        self.late_initialisers.push(LateInitialiser { global, value, class, dialect, position });
+    }
+
+    /// A function that is still to be checked. Checking one may add those inside it.
+    pub fn next_definition(&mut self) -> Option<Definition> {
+        self.definitions.pop_front()
     }
 
     fn function_name(&self) -> String {
@@ -159,9 +214,7 @@ impl<'a> Checker<'a> {
         self.program.types.show(ty, &self.session.names)
     }
 
-    /// `file:line`, for pointing at a second place.
     fn show_position(&self, span: Span) -> String {
-        let file = self.session.sources.file_at(span.start);
-        format!("{}:{}", file.path.display(), file.line_number(span.start))
+        self.session.sources.show_position(span)
     }
 }

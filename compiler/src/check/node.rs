@@ -3,9 +3,10 @@
 use multiprogs_dat::{Cast, Form, Opcode};
 
 use super::Checker;
+use super::number::{is_in_darkplaces, whole_as};
 use crate::program::{Constant, Effects, Expr, ExprId, ExprKind, Variable};
 use crate::source::Span;
-use crate::types::{FLOAT, INT, TypeId, UNKNOWN};
+use crate::types::{FLOAT, TypeId, UNKNOWN};
 use crate::{Code, Target};
 
 impl Checker<'_> {
@@ -18,6 +19,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn node(&mut self, kind: ExprKind, ty: TypeId, span: Span) -> ExprId {
+        if ty.is_wide() && self.function.is_some() {
+            self.require_fte("a 64-bit number", span);
+        }
         let effects = self.effects(kind);
         self.body.exprs.add(Expr { kind, ty, span, effects })
     }
@@ -26,6 +30,8 @@ impl Checker<'_> {
         let of = |expr: ExprId| self.body.exprs[expr].effects;
         match kind {
             ExprKind::Constant(_) | ExprKind::Variable(..) | ExprKind::Bound => Effects::empty(),
+            ExprKind::Operation(Opcode::RAND0, ..) => Effects::OTHER,
+            ExprKind::Byte { text, index } => of(text) | of(index) | Effects::OTHER,
             ExprKind::Part(a, _) | ExprKind::AddressOf(a) | ExprKind::Operation(_, a, None) => {
                 of(a)
             }
@@ -51,6 +57,7 @@ impl Checker<'_> {
                 let own = match self.root(place) {
                     ExprKind::Variable(Variable::Global(_), _) => Effects::GLOBALS,
                     ExprKind::Variable(Variable::Local(_), _) => Effects::LOCALS,
+                    ExprKind::Variable(Variable::Slot(_), _) => Effects::CALL_SLOTS,
                     ExprKind::Field { .. } => Effects::OTHER,
                     _ => Effects::GLOBALS | Effects::LOCALS,
                 };
@@ -60,24 +67,29 @@ impl Checker<'_> {
     }
 
     /// What an expression is a part or an element of.
-    pub(super) fn root(&self, mut expr: ExprId) -> ExprKind {
-        loop {
-            match self.body.exprs[expr].kind {
-                ExprKind::Part(whole, _) | ExprKind::Element { array: whole, .. } => expr = whole,
-                kind => return kind,
-            }
+    pub(super) fn root_id(&self, mut expr: ExprId) -> ExprId {
+        while let ExprKind::Part(whole, _) | ExprKind::Element { array: whole, .. } =
+            self.body.exprs[expr].kind
+        {
+            expr = whole;
         }
+        expr
+    }
+
+    pub(super) fn root(&self, expr: ExprId) -> ExprKind {
+        self.body.exprs[self.root_id(expr)].kind
     }
 
     pub(super) fn literal(&mut self, constant: Constant, ty: TypeId, span: Span) -> ExprId {
         self.node(ExprKind::Constant(constant), ty, span)
     }
 
-    /// A float or an int, as `ty` says.
+    /// A constant of `ty` if that is a whole type, and otherwise a float.
     pub(super) fn number(&mut self, value: f32, ty: TypeId, span: Span) -> ExprId {
-        match ty {
-            INT => self.literal(Constant::int(value as i32), INT, span),
-            _ => self.literal(Constant::float(value), FLOAT, span),
+        if ty.is_whole() {
+            self.literal(whole_as(value as i64, ty), ty, span)
+        } else {
+            self.literal(Constant::float(value), FLOAT, span)
         }
     }
 
@@ -111,28 +123,28 @@ impl Checker<'_> {
         let words = |expr| self.known(expr).and_then(Constant::words);
         if let Some(x) = words(a)
             && let Some(y) = words(b.unwrap_or(a))
-            && let Form::Compute(operation) = opcode.form()
-            && !operation.casts.contains(&Cast::Text)
         {
-            return self.literal(Constant::Bits(operation.eval(x, y, |text| text)), ty, span);
+            let folded = match opcode.form() {
+                Form::Compute(operation) if !operation.casts.contains(&Cast::Text) => {
+                    Some(operation.eval(x, y, |text| text))
+                }
+                Form::ComputeWide(op) => Some(op.eval(x, y)),
+                _ => None,
+            };
+            if let Some(words) = folded {
+                return self.literal(Constant::Bits(words), ty, span);
+            }
         }
-        if !opcode.is_original() {
+        let is_available = opcode.is_original()
+            || self.target == Target::Fte
+            || (self.has_ints && is_in_darkplaces(opcode));
+        if !is_available {
+            let operands: Vec<_> = [a].into_iter().chain(b).collect();
+            if let Some(call) = self.emulated(opcode, &operands, ty, span) {
+                return call;
+            }
             self.require_fte("computing with ints or pointers", span);
         }
         self.node(ExprKind::Operation(opcode, a, b), ty, span)
-    }
-
-    /// Lets `body` use a value several times while it is evaluated only once.
-    pub(super) fn with_value(
-        &mut self,
-        value: ExprId,
-        body: impl FnOnce(&mut Self, ExprId) -> ExprId,
-    ) -> ExprId {
-        if self.known(value).is_some() {
-            return body(self, value);
-        }
-        let name = self.node(ExprKind::Bound, self.type_of(value), self.span_of(value));
-        let body = body(self, name);
-        self.node(ExprKind::Let { name, value, body }, self.type_of(body), self.span_of(body))
     }
 }

@@ -17,6 +17,7 @@ fn item_key(name: Symbol, item: Item) -> Key {
     match item {
         Item::Variable(Variable::Global(id)) => Key::Global(id),
         Item::Variable(Variable::Local(id)) => Key::Local(id),
+        Item::Variable(Variable::Slot(index)) => Key::Declared(name, index),
         Item::Constant(constant, _) => Key::Constant(name, constant),
     }
 }
@@ -138,12 +139,49 @@ impl Checker<'_> {
         Some(())
     }
 
+    /// Lists a method, a static member or a member's field under its class.
+    pub(super) fn note_class_member(&mut self, class: TypeId, member: GlobalId) -> Option<()> {
+        self.session.index.as_mut()?.add_member(class, Key::Global(member));
+        Some(())
+    }
+
+    pub(super) fn note_inherited(&mut self, class: TypeId, parent: TypeId) -> Option<()> {
+        self.session.index.as_mut()?.inherit_members(class, parent);
+        Some(())
+    }
+
+    /// Notes a getter or a setter. The first of the two declares the property.
+    pub(super) fn note_property(
+        &mut self,
+        owner: TypeId,
+        first: Name,
+        name: Name,
+        ty: TypeId,
+    ) -> Option<()> {
+        if name.symbol == crate::names::word::EMPTY {
+            return None;
+        }
+        if first.span == name.span {
+            self.note_part(Some(name), Kind::Member, ty);
+            self.session.index.as_mut()?.add_member(owner, declared_key(name));
+        }
+        self.note(declared_key(first), name.span, Role::Declaration);
+        Some(())
+    }
+
+    pub(super) fn note_property_use(&mut self, property: Name, span: Span) {
+        self.note(declared_key(property), span, Role::Use);
+    }
+
     pub(super) fn note_type(&mut self, name: Name, ty: TypeId) -> Option<()> {
         let mut definition = self.describe(name.symbol, Kind::Type, ty)?;
         definition.parameters = None;
         definition.detail = match &self.program.types[ty] {
             Type::Record(record) if record.name == Some(name.symbol) => {
                 format!("struct {}", definition.name)
+            }
+            Type::View(view) if view.name == name.symbol => {
+                format!("{} {}", if view.is_class { "class" } else { "accessor" }, definition.name)
             }
             _ => format!("typedef {}", definition.detail),
         };
@@ -205,7 +243,9 @@ impl Checker<'_> {
         Some(match self.program.types[ty] {
             Type::Entity | Type::Variant => Members::Fields,
             Type::Vector => Members::Axes,
-            Type::Record(_) => Members::Record(self.session.index.as_mut()?.record_number(ty)),
+            Type::Record(_) | Type::View(_) => {
+                Members::Record(self.session.index.as_mut()?.record_number(ty))
+            }
             Type::Field(inner) | Type::Pointer(inner) | Type::Array(inner, _) => {
                 self.members_of(inner)?
             }

@@ -2,40 +2,26 @@
 
 use multiprogs_dat::Opcode;
 
-use super::Checker;
+use super::{Checker, number};
 use crate::program::{Constant, ExprId, ExprKind};
 use crate::source::Span;
 use crate::syntax::{Binary, Unary};
-use crate::types::{FLOAT, INT, Type, TypeId, UNKNOWN, VARIANT, VECTOR};
+use crate::types::{DOUBLE, FLOAT, INT, INT64, Type, TypeId, UNKNOWN, VARIANT, VECTOR};
 use crate::{Code, Target};
 
-/// The opcodes of an operator for floats and for ints, where there are any.
-fn number_opcodes(operator: Binary) -> [Option<Opcode>; 2] {
-    let both = |float, int| [Some(float), Some(int)];
-    match operator {
-        Binary::Add => both(Opcode::ADD_F, Opcode::ADD_I),
-        Binary::Subtract => both(Opcode::SUB_F, Opcode::SUB_I),
-        Binary::Multiply => both(Opcode::MUL_F, Opcode::MUL_I),
-        Binary::Divide => both(Opcode::DIV_F, Opcode::DIV_I),
-        Binary::BitAnd => both(Opcode::BITAND, Opcode::BITAND_I),
-        Binary::BitOr => both(Opcode::BITOR, Opcode::BITOR_I),
-        Binary::Less => both(Opcode::LT, Opcode::LT_I),
-        Binary::LessEqual => both(Opcode::LE, Opcode::LE_I),
-        Binary::Greater => both(Opcode::GT, Opcode::GT_I),
-        Binary::GreaterEqual => both(Opcode::GE, Opcode::GE_I),
-        Binary::Equal => both(Opcode::EQ_F, Opcode::EQ_I),
-        Binary::NotEqual => both(Opcode::NE_F, Opcode::NE_I),
-        Binary::And => both(Opcode::AND, Opcode::AND_I),
-        Binary::Or => both(Opcode::OR, Opcode::OR_I),
-        Binary::BitXor => [None, Some(Opcode::BITXOR_I)],
-        Binary::ShiftLeft => [None, Some(Opcode::LSHIFT_I)],
-        Binary::ShiftRight => [None, Some(Opcode::RSHIFT_I)],
-        Binary::Remainder | Binary::BitClear => [None, None],
-    }
+fn is_comparison(operator: Binary) -> bool {
+    use Binary::*;
+    matches!(operator, Less | LessEqual | Greater | GreaterEqual | Equal | NotEqual)
 }
 
 impl Checker<'_> {
     pub(super) fn unary(&mut self, operator: Unary, operand: ExprId, span: Span) -> ExprId {
+        if operator == Unary::Dereference
+            && let Some(property) = self.nameless_property(operand, None, span)
+        {
+            return property;
+        }
+        let operand = if operator == Unary::AddressOf { operand } else { self.operand(operand) };
         let ty = self.type_of(operand);
         match (operator, self.known(operand)) {
             (Unary::Not, _) => self.not(operand, span),
@@ -48,7 +34,7 @@ impl Checker<'_> {
             (Unary::Negate, _) => {
                 let zero = self.literal(
                     Constant::NULL,
-                    if ty == VECTOR || ty == INT { ty } else { FLOAT },
+                    if ty == VECTOR || ty.is_number() { ty } else { FLOAT },
                     span,
                 );
                 self.binary(Binary::Subtract, zero, operand, span)
@@ -65,6 +51,8 @@ impl Checker<'_> {
     }
 
     fn not(&mut self, operand: ExprId, span: Span) -> ExprId {
+        let ty = self.type_of(operand);
+        let operand = if ty.is_number() { self.truth(operand) } else { operand };
         let (opcode, ty) = match self.program.types[self.type_of(operand)] {
             Type::Vector => (Opcode::NOT_V, FLOAT),
             Type::String => (Opcode::NOT_S, FLOAT),
@@ -84,12 +72,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn binary(&mut self, operator: Binary, a: ExprId, b: ExprId, span: Span) -> ExprId {
+        let (a, b) = (self.operand(a), self.operand(b));
         let (left, right) = (self.type_of(a), self.type_of(b));
         let result = match (left, right) {
             _ if matches!(operator, Binary::And | Binary::Or) => {
                 Some(self.logic(operator, a, b, span))
             }
-            (FLOAT | INT, FLOAT | INT) => Some(self.numbers(operator, a, b, span)),
+            _ if left.is_number() && right.is_number() => Some(self.numbers(operator, a, b, span)),
             (UNKNOWN, _) | (_, UNKNOWN) => Some(self.unknown(span)),
             (VARIANT, _) => {
                 let a = self.retype(a, if right == VARIANT { FLOAT } else { right });
@@ -145,38 +134,61 @@ impl Checker<'_> {
         self.node(ExprKind::Choice { condition, then, otherwise }, FLOAT, span)
     }
 
-    pub(super) fn is_whole_float(&self, expr: ExprId) -> bool {
-        let bits =
-            self.known(expr).and_then(Constant::words).filter(|_| self.type_of(expr) == FLOAT);
-        bits.is_some_and(|[bits, ..]| f32::from_bits(bits).fract() == 0.0)
-    }
-
-    /// An int that meets a float becomes one, except where the operator or the literal wants ints.
+    /// A whole number that meets a float becomes one, except where the operator or the literal
+    /// wants whole numbers.
     fn numbers(&mut self, operator: Binary, a: ExprId, b: ExprId, span: Span) -> ExprId {
-        let ints = [a, b].iter().filter(|&&operand| self.type_of(operand) == INT).count();
-        let is_wide = |operand| matches!(self.known(operand), Some(Constant::Wide(_)));
-        let wants_ints = match operator {
-            Binary::ShiftLeft | Binary::ShiftRight => ints > 0 || self.target == Target::Fte,
-            Binary::BitAnd | Binary::BitOr | Binary::BitXor | Binary::BitClear => ints > 0,
-            Binary::Remainder if ints == 1 => self.is_whole_float(a) || self.is_whole_float(b),
-            _ => ints == 2 || (ints == 1 && (is_wide(a) || is_wide(b))),
+        let (left, right) = (self.type_of(a), self.type_of(b));
+        let wholes = usize::from(left.is_whole()) + usize::from(right.is_whole());
+        let is_exact = |operand| matches!(self.known(operand), Some(Constant::Wide(_)));
+        let is_shift = matches!(operator, Binary::ShiftLeft | Binary::ShiftRight);
+        let wants_whole = match operator {
+            _ if is_shift => wholes > 0 || self.target == Target::Fte,
+            Binary::BitAnd | Binary::BitOr | Binary::BitXor | Binary::BitClear => {
+                wholes > 0 || left == DOUBLE || right == DOUBLE
+            }
+            Binary::Remainder if wholes == 1 => {
+                self.whole_float(a).or(self.whole_float(b)).is_some()
+            }
+            _ => wholes == 2 || (wholes == 1 && (is_exact(a) || is_exact(b))),
         };
-        let has_ints =
-            self.target == Target::Fte || (self.known(a).is_some() && self.known(b).is_some());
-        if wants_ints
-            && !has_ints
-            && let Binary::Equal | Binary::NotEqual = operator
-        {
-            return self.compare_words(operator, a, b, span);
+        let as_whole = |ty| match ty {
+            FLOAT => INT,
+            DOUBLE => INT64,
+            whole => whole,
+        };
+        let mut ty = match wants_whole {
+            true if is_shift => as_whole(left),
+            true => number::common_type(as_whole(left), as_whole(right)),
+            false => number::common_type(left, right),
+        };
+        let is_constant = self.known(a).is_some() && self.known(b).is_some();
+        if wants_whole && is_comparison(operator) && !self.has_ints && !is_constant {
+            if let Binary::Equal | Binary::NotEqual = operator {
+                let (a, b) = (self.convert(a, ty), self.convert(b, ty));
+                return self.compare_words(operator, a, b, span);
+            }
+            ty = FLOAT;
         }
-        let ty = if wants_ints && has_ints { INT } else { FLOAT };
-        let (a, b) = (self.convert(a, ty), self.convert(b, ty));
+        // Version 6 can still mask and shift a float by an int constant.
+        if wants_whole
+            && self.target != Target::Fte
+            && !is_constant
+            && [a, b].iter().all(|&it| self.type_of(it) == FLOAT || self.known(it).is_some())
+        {
+            ty = FLOAT;
+        }
+        let (a, b) =
+            (self.convert(a, ty), self.convert(b, if is_shift && ty != FLOAT { INT } else { ty }));
         let result = self.arithmetic(operator, a, b, ty, span);
-        // Floats that are shifted as ints still give a float, as they do where there are no ints.
-        if ints == 0 && ty == INT { self.convert(result, FLOAT) } else { result }
+        // Floats that are treated as whole numbers still give a float, as they do where there are none.
+        if wholes == 0 && wants_whole {
+            self.convert(result, number::common_type(left, right))
+        } else {
+            result
+        }
     }
 
-    /// An operator on two floats or two ints.
+    /// An operator on two numbers of one type.
     fn arithmetic(
         &mut self,
         operator: Binary,
@@ -185,8 +197,9 @@ impl Checker<'_> {
         ty: TypeId,
         span: Span,
     ) -> ExprId {
-        match number_opcodes(operator)[usize::from(ty == INT)] {
-            Some(opcode) => self.operation(opcode, a, b, ty, span),
+        let result = if ty != FLOAT && is_comparison(operator) { INT } else { ty };
+        match number::opcode(operator, ty) {
+            Some(opcode) => self.operation(opcode, a, b, result, span),
             None => self.with_value(a, |checker, a| {
                 checker.with_value(b, |checker, b| {
                     Formula { checker, ty, span }.derive(operator, a, b)
@@ -206,7 +219,8 @@ impl Checker<'_> {
             (Type::Entity, Type::Entity) => [Opcode::EQ_E, Opcode::NE_E],
             (Type::Function(_), Type::Function(_))
             | (Type::Field(_), Type::Field(_))
-            | (Type::Pointer(_), Type::Pointer(_)) => {
+            | (Type::Pointer(_) | Type::Int, Type::Pointer(_))
+            | (Type::Pointer(_), Type::Int) => {
                 return Some(self.compare_words(operator, a, b, span));
             }
             _ => return None,
@@ -221,7 +235,7 @@ impl Checker<'_> {
 
     fn vectors(&mut self, operator: Binary, a: ExprId, b: ExprId, span: Span) -> Option<ExprId> {
         let [a, b] = [a, b].map(|operand| {
-            if self.type_of(operand) == INT { self.convert(operand, FLOAT) } else { operand }
+            if self.type_of(operand).is_number() { self.convert(operand, FLOAT) } else { operand }
         });
         let (opcode, ty) = match (self.type_of(a), operator, self.type_of(b)) {
             (VECTOR, Binary::Add, VECTOR) => (Opcode::ADD_V, VECTOR),
@@ -267,13 +281,13 @@ impl Checker<'_> {
         let types = &self.program.types;
         let stride = |target: TypeId| types.words(target) as i32;
         Some(match (&types[self.type_of(a)], operator, &types[self.type_of(b)]) {
-            (&Type::Pointer(target), Binary::Add, Type::Float | Type::Int) => {
+            (&Type::Pointer(target), Binary::Add, _) if self.type_of(b).is_number() => {
                 self.offset_pointer(a, b, stride(target), span)
             }
-            (Type::Float | Type::Int, Binary::Add, &Type::Pointer(target)) => {
+            (_, Binary::Add, &Type::Pointer(target)) if self.type_of(a).is_number() => {
                 self.offset_pointer(b, a, stride(target), span)
             }
-            (&Type::Pointer(target), Binary::Subtract, Type::Float | Type::Int) => {
+            (&Type::Pointer(target), Binary::Subtract, _) if self.type_of(b).is_number() => {
                 self.offset_pointer(a, b, -stride(target), span)
             }
             (&Type::Pointer(target), Binary::Subtract, Type::Pointer(_)) => {
@@ -309,11 +323,20 @@ impl Formula<'_, '_> {
     }
 
     fn truncate(&mut self, value: ExprId) -> ExprId {
-        if self.ty == INT { value } else { self.with_number(value, Binary::BitOr, 0.0) }
+        match self.ty {
+            FLOAT => self.with_number(value, Binary::BitOr, 0.0),
+            DOUBLE => {
+                let whole = self.checker.convert(value, INT64);
+                self.checker.convert(whole, DOUBLE)
+            }
+            _ => value,
+        }
     }
 
     fn derive(&mut self, operator: Binary, a: ExprId, b: ExprId) -> ExprId {
         let (whole, removed) = match operator {
+            Binary::Greater => return self.apply(b, Binary::Less, a),
+            Binary::GreaterEqual => return self.apply(b, Binary::LessEqual, a),
             Binary::BitClear => (a, self.apply(a, Binary::BitAnd, b)),
             Binary::BitXor => (self.apply(a, Binary::BitOr, b), self.apply(a, Binary::BitAnd, b)),
             Binary::Remainder => {

@@ -7,8 +7,8 @@ use super::scope::{Item, Scope};
 use crate::names::{Symbol, word};
 use crate::program::{Constant, ExprId, ExprKind, Variable};
 use crate::source::Span;
-use crate::syntax::{Binary, Modifiers};
-use crate::types::{ENTITY, FLOAT, INT, Type, TypeId, UNKNOWN, VARIANT, VECTOR};
+use crate::syntax::{Binary, Modifiers, Name};
+use crate::types::{ENTITY, FLOAT, INT, STRING, Type, TypeId, UNKNOWN, VARIANT, VECTOR};
 use crate::{Code, Target};
 
 impl Checker<'_> {
@@ -17,7 +17,9 @@ impl Checker<'_> {
         let kind = match self.body.exprs[whole].kind {
             _ if ty == self.type_of(whole) => return whole,
             ExprKind::Variable(variable, start) => ExprKind::Variable(variable, start + offset),
-            ExprKind::Constant(Constant::Bits(words)) if offset < 3 => {
+            ExprKind::Constant(Constant::Bits(words))
+                if offset < 3 && self.program.types.words(ty) == 1 =>
+            {
                 ExprKind::Constant(Constant::Bits([words[offset as usize], 0, 0]))
             }
             ExprKind::Field { entity, field } if self.is_spread(field) => {
@@ -37,23 +39,31 @@ impl Checker<'_> {
     }
 
     /// `object.name`
-    pub(super) fn member(
-        &mut self,
-        object: ExprId,
-        name: Symbol,
-        name_span: Span,
-        span: Span,
-    ) -> ExprId {
-        let ty = self.type_of(object);
+    pub(super) fn member(&mut self, object: ExprId, member: Name, span: Span) -> ExprId {
+        let (ty, Name { symbol: name, span: name_span }) = (self.type_of(object), member);
         self.note_member_use(ty, name, name_span);
-        let member = match (&self.program.types[ty], name) {
+        let part = match (&self.program.types[ty], name) {
             (Type::Unknown, _) => return object,
+            (Type::View(_), _) => {
+                let own = self.named_property(object, member, span);
+                return own.or_else(|| self.object_member(object, member, span)).unwrap_or_else(
+                    || {
+                        let plain = self.plain(object);
+                        self.member(plain, member, span)
+                    },
+                );
+            }
+            (Type::String, word::LENGTH)
+                if let Some(Constant::String(text)) = self.known(object) =>
+            {
+                return self.number(self.session.names.bytes(text).len() as f32, FLOAT, span);
+            }
             (Type::Entity | Type::Variant, _) => {
                 return self.named_field(object, name, name_span, span);
             }
             (Type::Pointer(_), _) => {
                 let target = self.dereference(object, span);
-                return self.member(target, name, name_span, span);
+                return self.member(target, member, span);
             }
             (&Type::Array(_, length), word::LENGTH) => {
                 return self.number(length as f32, FLOAT, span);
@@ -70,21 +80,27 @@ impl Checker<'_> {
             }
             _ => self.find_member(ty, name),
         };
-        match member {
+        match part {
             Some((offset, ty)) => self.part(object, offset, ty, span),
-            None => self.reject(
-                Code::Type,
-                name_span,
-                format!("`{}` has no member `{}`", self.show_type(ty), self.show(name)),
-            ),
+            None => self
+                .static_member(ty, name, name_span)
+                .unwrap_or_else(|| self.no_member(ty, name, name_span)),
         }
+    }
+
+    pub(super) fn no_member(&mut self, ty: TypeId, name: Symbol, span: Span) -> ExprId {
+        self.reject(
+            Code::Type,
+            span,
+            format!("`{}` has no member `{}`", self.show_type(ty), self.show(name)),
+        )
     }
 
     fn find_member(&self, ty: TypeId, name: Symbol) -> Option<(u32, TypeId)> {
         match &self.program.types[ty] {
             Type::Vector => (0..)
-                .zip([word::X, word::Y, word::Z])
-                .find(|&(_, axis)| axis == name)
+                .zip([[word::X, word::R], [word::Y, word::G], [word::Z, word::B]])
+                .find(|(_, names)| names.contains(&name))
                 .map(|(offset, _)| (offset, FLOAT)),
             Type::Record(record) => {
                 let find = |name| record.members.iter().find(|member| member.name.symbol == name);
@@ -134,6 +150,7 @@ impl Checker<'_> {
         let entity = self.convert(entity, ENTITY);
         let ty = match self.program.types[self.type_of(field)] {
             Type::Unknown => UNKNOWN,
+            Type::Variant => VARIANT,
             Type::Field(value) => value,
             Type::Array(element, length)
                 if let Type::Field(value) = self.program.types[element]
@@ -154,7 +171,17 @@ impl Checker<'_> {
 
     /// `array[index]`
     pub(super) fn element(&mut self, array: ExprId, index: ExprId, span: Span) -> ExprId {
+        if let Some(property) = self.nameless_property(array, Some(index), span) {
+            return property;
+        }
+        let array = self.plain(array);
         let ty = self.type_of(array);
+        if ty == STRING {
+            self.require_fte("indexing a string", span);
+            let ty = if self.type_of(index) == FLOAT { FLOAT } else { INT };
+            let index = self.convert(index, ty);
+            return self.node(ExprKind::Byte { text: array, index }, ty, span);
+        }
         if let Type::Pointer(_) = self.program.types[ty] {
             let pointer = self.binary(Binary::Add, array, index, span);
             return self.dereference(pointer, span);
@@ -272,7 +299,7 @@ impl Checker<'_> {
         let ty = self.type_of(place);
         match (self.body.exprs[place].kind, self.root(place)) {
             _ if ty == UNKNOWN => return place,
-            (ExprKind::Field { .. }, _) if !self.program.types.is_aggregate(ty) => {}
+            (ExprKind::Field { .. }, _) => {}
             // In qccx, `&e` is the entity's bits as a float.
             _ if ty == ENTITY && self.target == Target::Standard => {
                 return self.retype(place, FLOAT);
@@ -284,7 +311,9 @@ impl Checker<'_> {
                     self.program.globals[id].is_assigned = true;
                 }
             }
-            (_, ExprKind::Dereference(_)) => self.require_fte("this address", span),
+            (_, ExprKind::Dereference(_) | ExprKind::Field { .. }) => {
+                self.require_fte("this address", span)
+            }
             _ => return self.reject(Code::NotAssignable, span, "this has no address"),
         }
         let pointer = self.program.types.add(Type::Pointer(ty));
@@ -315,7 +344,10 @@ impl Checker<'_> {
                     );
                 }
             }
-            ExprKind::Variable(..) | ExprKind::Field { .. } | ExprKind::Dereference(_) => {}
+            ExprKind::Variable(..)
+            | ExprKind::Field { .. }
+            | ExprKind::Dereference(_)
+            | ExprKind::Byte { .. } => {}
             _ if self.type_of(place) == UNKNOWN => return false,
             _ => {
                 self.report(Code::NotAssignable, span, "this cannot be assigned to");
@@ -326,6 +358,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn assign(&mut self, place: ExprId, value: ExprId, span: Span) -> ExprId {
+        if self.access(place).is_some() {
+            return self.set_property(place, value, span);
+        }
         if !self.prepare_store(place) {
             return self.unknown(span);
         }
@@ -340,21 +375,38 @@ impl Checker<'_> {
         &mut self,
         place: ExprId,
         operator: Binary,
-        mut operand: ExprId,
+        operand: ExprId,
         yields_old: bool,
         span: Span,
     ) -> ExprId {
+        if self.access(place).is_some() {
+            return self.update_property(place, operator, operand, yields_old, span);
+        }
+        self.check_readable(place);
         if !self.prepare_store(place) {
             return self.unknown(span);
         }
         let ty = self.type_of(place);
-        if ty == INT && self.is_whole_float(operand) {
-            operand = self.convert(operand, INT);
-        }
         let old = self.node(ExprKind::Bound, ty, self.span_of(place));
-        let value = self.binary(operator, old, operand, span);
-        let value = self.convert(value, ty);
+        let value = self.updated(old, operator, operand, span);
         self.node(ExprKind::Update { place, old, value, yields_old }, ty, span)
+    }
+
+    /// `old op operand`, in the type of `old`.
+    pub(super) fn updated(
+        &mut self,
+        old: ExprId,
+        operator: Binary,
+        mut operand: ExprId,
+        span: Span,
+    ) -> ExprId {
+        let ty = self.type_of(old);
+        let plain = self.program.types.underlying(ty);
+        if plain.is_whole() && self.whole_float(operand).is_some() {
+            operand = self.convert(operand, plain);
+        }
+        let value = self.binary(operator, old, operand, span);
+        self.convert(value, ty)
     }
 
     /// A pointer moved by a number of its targets.

@@ -5,15 +5,13 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::Checker;
-use crate::Code;
 use crate::index::{Key, Role};
 use crate::names::{Symbol, SymbolMap, word};
-use crate::program::{
-    Constant, ExprId, ExprKind, GlobalId, Local, LocalId, MAX_WORDS, Stmt, Variable,
-};
+use crate::program::{Constant, ExprId, ExprKind, GlobalId, Local, LocalId, MAX_WORDS, Variable};
 use crate::source::{FileId, Span};
 use crate::syntax::{Declaration, Declarator, Modifiers, Name, Value};
-use crate::types::{FLOAT, FLOAT_FIELD, STRING, Signature, Type, TypeId, VARIANT, VECTOR};
+use crate::types::{FLOAT, FLOAT_FIELD, Type, TypeId, VARIANT, VECTOR};
+use crate::{Code, Dialect};
 
 /// Larger locals are left out of the search for unset words, and read as zero by other means.
 const MAX_TRACKED_WORDS: u32 = 64;
@@ -27,6 +25,8 @@ pub enum Item {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Scope {
     Function,
+    /// The function that the current one is written in.
+    Enclosing,
     /// What a file declared `static`.
     File(FileId),
     Program,
@@ -45,6 +45,13 @@ pub struct Scopes {
     local_names: Vec<Symbol>,
     /// The locals of the open blocks, with the locals of outer blocks that they hide.
     open: Vec<(Symbol, Option<Item>)>,
+    /// What an inner function can see of the function around it.
+    pub enclosing: HashMap<Symbol, Item>,
+    /// How many top-level declarations there are up to the current one.
+    pub position: u32,
+    /// The earlier meanings of names that an enum has taken over, each with the position of that enum.
+    superseded: HashMap<Symbol, Vec<(u32, Item)>>,
+    is_superseded: SymbolMap<()>,
     /// Names that have been reported as unknown.
     unknown: HashSet<Symbol>,
 }
@@ -54,6 +61,12 @@ impl Scopes {
         match scope {
             Scope::Function => self.locals.get(name).map(|(item, _)| item),
             Scope::File(_) | Scope::Unit(_) => self.statics.get(&(scope, name)).copied(),
+            Scope::Enclosing => self.enclosing.get(&name).copied(),
+            Scope::Program if self.is_superseded.get(name).is_some() => {
+                let earlier =
+                    self.superseded[&name].iter().find(|&&(until, _)| self.position < until);
+                earlier.map(|&(_, item)| item).or(self.globals.get(name))
+            }
             Scope::Program => self.globals.get(name),
         }
     }
@@ -67,6 +80,7 @@ impl Scopes {
                 self.local_names.push(name);
             }
             Scope::File(_) | Scope::Unit(_) => _ = self.statics.insert((scope, name), item),
+            Scope::Enclosing => _ = self.enclosing.insert(name, item),
             Scope::Program => _ = self.globals.set(name, Some(item)),
         }
     }
@@ -75,15 +89,27 @@ impl Scopes {
         self.open.len()
     }
 
-    pub fn leave_block(&mut self, entered: usize) {
+    /// The names in the current function that an inner one can use: all but its variables.
+    pub fn lasting_locals(&self) -> Vec<(Symbol, Item)> {
+        let own = self
+            .local_names
+            .iter()
+            .filter_map(|&name| Some((name, self.get(Scope::Function, name)?)));
+        let own = own.filter(|(_, item)| !matches!(item, Item::Variable(Variable::Local(_))));
+        self.enclosing.iter().map(|(&name, &item)| (name, item)).chain(own).collect()
+    }
+
+    pub fn leave_block(&mut self, entered: usize, dialect: Dialect) {
+        let lingers = !dialect.contains(Dialect::SUBSCOPE);
         for (name, hidden) in self.open.drain(entered..).rev() {
-            let closed = self.locals.get(name).map(|(item, _)| (item, false));
+            let closed = self.locals.get(name).filter(|_| lingers).map(|(item, _)| (item, false));
             self.locals.set(name, hidden.map(|item| (item, true)).or(closed));
         }
     }
 
     pub fn leave_function(&mut self) {
         self.open.clear();
+        self.enclosing.clear();
         for name in self.local_names.drain(..) {
             self.locals.set(name, None);
         }
@@ -95,6 +121,7 @@ impl Checker<'_> {
         match item {
             Item::Variable(Variable::Global(id)) => self.program.globals[id].ty,
             Item::Variable(Variable::Local(id)) => self.body.locals[id].ty,
+            Item::Variable(Variable::Slot(_)) => VARIANT,
             Item::Constant(_, ty) => ty,
         }
     }
@@ -110,11 +137,16 @@ impl Checker<'_> {
         self.node(kind, self.item_type(item), span)
     }
 
+    pub(super) fn global_value(&mut self, id: GlobalId, span: Span) -> ExprId {
+        self.item_value(Item::Variable(Variable::Global(id)), span)
+    }
+
     /// The scopes that a name at `span` can come from, innermost first.
     pub(super) fn scopes_at(&self, span: Span) -> impl Iterator<Item = Scope> + use<> {
         let statics = (!self.scopes.statics.is_empty()).then(|| self.static_scopes(span));
         let (file, unit) = statics.unzip();
-        [Some(Scope::Function), file, Some(Scope::Program), unit].into_iter().flatten()
+        let enclosing = (!self.scopes.enclosing.is_empty()).then_some(Scope::Enclosing);
+        [Some(Scope::Function), enclosing, file, Some(Scope::Program), unit].into_iter().flatten()
     }
 
     pub(super) fn static_scopes(&self, span: Span) -> (Scope, Scope) {
@@ -127,7 +159,7 @@ impl Checker<'_> {
         let (vector, axis) = self.session.names.component(name)?;
         let item = self.scopes.get(scope, vector)?;
         let is_field = matches!(item, Item::Variable(Variable::Global(id)) if self.program.globals[id].field.is_some());
-        match self.program.types[self.item_type(item)] {
+        match self.program.types[self.program.types.underlying(self.item_type(item))] {
             Type::Vector => Some((item, axis, FLOAT)),
             Type::Field(VECTOR) if is_field => Some((item, axis, FLOAT_FIELD)),
             _ => None,
@@ -151,13 +183,8 @@ impl Checker<'_> {
             }
         }
         match name {
-            word::NULL => self.literal(Constant::NULL, VARIANT, span),
-            word::FUNC => {
-                let name = self
-                    .function
-                    .map_or(word::EMPTY, |function| self.program.functions[function].name.symbol);
-                self.literal(Constant::String(name), STRING, span)
-            }
+            word::NULL | word::NIL => self.literal(Constant::NULL, VARIANT, span),
+
             _ => self.unknown_name(name, span, "nothing is called"),
         }
     }
@@ -180,12 +207,23 @@ impl Checker<'_> {
     /// Declares an enum's value, in the function if there is one.
     pub(super) fn declare_item(&mut self, name: Name, item: Item) {
         let scope = if self.function.is_some() { Scope::Function } else { Scope::Program };
-        if scope == Scope::Program && self.scopes.get(scope, name.symbol).is_some() {
-            self.report(
-                Code::Redefined,
-                name.span,
-                format!("`{}` is already declared", self.show(name.symbol)),
+        if scope == Scope::Program
+            && let Some(earlier) = self.scopes.get(scope, name.symbol)
+        {
+            if self.item_constant(earlier) == self.item_constant(item) {
+                return self.note_use(name.symbol, earlier, name.span);
+            }
+            let message = format!(
+                "`{}` is already declared, and has this value from here on",
+                self.show(name.symbol)
             );
+            self.report_with_help(Code::Duplicate, name.span, message, "rename one of the two");
+            self.scopes
+                .superseded
+                .entry(name.symbol)
+                .or_default()
+                .push((self.scopes.position, earlier));
+            self.scopes.is_superseded.set(name.symbol, Some(()));
         }
         self.scopes.bind(scope, name.symbol, item);
         self.note_item(name, item);
@@ -206,32 +244,6 @@ impl Checker<'_> {
         self.body.locals.add(Local { name, ty, offset, is_indirect: words > MAX_TRACKED_WORDS })
     }
 
-    pub(super) fn declare_parameters(&mut self, signature: &Signature) {
-        let span = self
-            .function
-            .map(|function| self.program.functions[function].name.span)
-            .unwrap_or_default();
-        for parameter in &signature.parameters {
-            if parameter.is_output {
-                let help = "return the value, or leave it in a global";
-                self.report_with_help(
-                    Code::Unsupported,
-                    span,
-                    "`__out` parameters are not supported",
-                    help,
-                );
-            }
-            let local = self.add_local(parameter.name.map(|name| name.symbol), parameter.ty, span);
-            match parameter.name {
-                Some(name) if self.scopes.get(Scope::Function, name.symbol).is_some() => {
-                    self.report_duplicate(name)
-                }
-                Some(name) => self.bind_local(name, Item::Variable(Variable::Local(local))),
-                None => {}
-            }
-        }
-    }
-
     pub(super) fn report_duplicate(&mut self, name: Name) {
         let message = format!(
             "`{}` is declared twice, and both are the same variable",
@@ -240,7 +252,8 @@ impl Checker<'_> {
         self.report(Code::Duplicate, name.span, message);
     }
 
-    fn bind_local(&mut self, name: Name, item: Item) {
+    pub(super) fn bind_local(&mut self, name: Name, item: Item) {
+        self.warn_if_member_hides(name);
         if let Some(Item::Variable(Variable::Global(id))) =
             self.scopes.get(Scope::Program, name.symbol)
             && let global = &self.program.globals[id]
@@ -265,10 +278,31 @@ impl Checker<'_> {
         for declarator in &declaration.declarators {
             if declaration.modifiers.contains(Modifiers::TYPEDEF) {
                 self.typedef(declarator);
+            } else if let Some(value @ (Value::Body(_) | Value::Builtin { .. })) = declarator.value
+            {
+                self.local_function(declaration.modifiers, declarator, value);
+            } else if declaration.modifiers.contains(Modifiers::EXTERN) {
+                self.name_value(declarator.name.symbol, declarator.name.span);
             } else if declaration.modifiers.contains(Modifiers::STATIC) {
                 self.static_local(declaration.modifiers, declarator);
             } else {
                 self.local(declaration.modifiers, declarator);
+            }
+        }
+    }
+
+    /// It is a variable like any other local, unless it is `static` or `const`.
+    fn local_function(&mut self, modifiers: Modifiers, declarator: &Declarator, value: Value) {
+        let (name, ty) = (declarator.name, self.declared_type(declarator));
+        let function = self.inner_function(Some(name.symbol), ty, value, name.span);
+        match self.known(function) {
+            Some(constant) if modifiers.intersects(Modifiers::STATIC | Modifiers::CONST) => {
+                self.bind_local(name, Item::Constant(constant, ty))
+            }
+            _ => {
+                self.declare_variable(name, ty);
+                let variable = self.name_value(name.symbol, name.span);
+                self.fill(variable, vec![(0, function)]);
             }
         }
     }
@@ -292,24 +326,34 @@ impl Checker<'_> {
 
     fn local(&mut self, modifiers: Modifiers, declarator: &Declarator) {
         let (name, ty) = (declarator.name, self.declared_type(declarator));
+        // A variable's initialiser can name it, as in `sizeof(*pointer)`.
+        let is_const = modifiers.contains(Modifiers::CONST);
+        if !is_const {
+            self.declare_variable(name, ty);
+        }
         let values = match declarator.value {
             Some(Value::Expr(value)) => self.initial_values(value, ty),
             _ => Vec::new(),
         };
-        if modifiers.contains(Modifiers::CONST)
+        if is_const
             && !self.program.types.is_aggregate(ty)
             && let Some(constant) = values.first().and_then(|&(_, value)| self.known(value))
         {
             return self.bind_local(name, Item::Constant(constant, ty));
         }
-        self.declare_variable(name, ty);
-        for (offset, value) in values {
+        if is_const {
+            self.declare_variable(name, ty);
+        }
+        if !values.is_empty() {
             let variable = self.name_value(name.symbol, name.span);
-            let part_type =
-                if self.program.types.is_aggregate(ty) { self.type_of(value) } else { ty };
-            let place = self.part(variable, offset, part_type, name.span);
-            let assignment = self.node(ExprKind::Assign { place, value }, part_type, name.span);
-            self.body.stmts.push(Stmt::Eval(assignment));
+            self.fill(variable, values);
+        }
+    }
+
+    fn fill(&mut self, variable: ExprId, values: Vec<(u32, ExprId)>) {
+        for (offset, value) in values {
+            let assignment = self.initialise_part(variable, offset, value);
+            self.run(assignment);
         }
     }
 

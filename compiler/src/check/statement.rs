@@ -9,7 +9,7 @@ use crate::names::Symbol;
 use crate::program::{ExprId, ExprKind, Label, Stmt};
 use crate::source::Span;
 use crate::syntax::{self, Arm, Binary, Name, StmtId, StmtKind};
-use crate::types::{ACTION, FLOAT, INT, UNKNOWN, VARIANT, VOID};
+use crate::types::{FLOAT, UNKNOWN, VOID};
 
 /// Where the jumps of the current function can go.
 #[derive(Default)]
@@ -31,11 +31,7 @@ struct Switch {
 
 impl Checker<'_> {
     pub(super) fn function_body(&mut self, body: syntax::Body) {
-        if let Some((frame, next)) = body.state {
-            let (frame, next) =
-                (self.expression_as(frame, FLOAT), self.expression_as(next, ACTION));
-            self.emit(Stmt::State { frame, next });
-        }
+        body.state.inspect(|&state| self.state(state, self.tree.stmts[body.block].span));
         self.statement(body.block);
         let Jumps { labels, gotos, .. } = std::mem::take(&mut self.jumps);
         for name in gotos.iter().filter(|name| !labels[&name.symbol].1 && !body.is_damaged) {
@@ -46,6 +42,11 @@ impl Checker<'_> {
 
     fn emit(&mut self, stmt: Stmt) {
         self.body.stmts.push(stmt);
+    }
+
+    /// Adds a statement that evaluates an expression for its effects.
+    pub(super) fn run(&mut self, expr: ExprId) {
+        self.emit(Stmt::Eval(expr));
     }
 
     fn new_label(&mut self) -> Label {
@@ -69,7 +70,7 @@ impl Checker<'_> {
                 self.tree.stmt_lists[statements]
                     .iter()
                     .for_each(|&statement| self.statement(statement));
-                self.scopes.leave_block(block);
+                self.scopes.leave_block(block, self.dialect);
             }
             StmtKind::Declaration(ref declaration) => self.local_declaration(declaration),
             StmtKind::Expr(expr) => self.evaluate(expr),
@@ -80,7 +81,7 @@ impl Checker<'_> {
                 let block = self.scopes.enter_block();
                 setup.inspect(|&setup| self.statement(setup));
                 self.tested_loop(condition, step, body, span);
-                self.scopes.leave_block(block);
+                self.scopes.leave_block(block, self.dialect);
             }
             StmtKind::DoWhile { body, condition } => {
                 let exit = self.new_label();
@@ -104,6 +105,11 @@ impl Checker<'_> {
             }
             StmtKind::Continue => {
                 self.leave(self.jumps.on_continue, "`continue` is outside any loop", span)
+            }
+            StmtKind::State(state) => self.state(state, span),
+            StmtKind::SetResult(value) => {
+                let value = self.expression(value);
+                self.set_result(value, span);
             }
             StmtKind::Return(value) => self.return_statement(value, span),
         }
@@ -207,8 +213,8 @@ impl Checker<'_> {
         self.emit(Stmt::Label(target));
         let mut compare = |operator, bound| {
             let mut bound = self.expression(bound);
-            if self.type_of(switch.value) == INT && self.is_whole_float(bound) {
-                bound = self.convert(bound, INT);
+            if self.type_of(switch.value).is_whole() && self.whole_float(bound).is_some() {
+                bound = self.convert(bound, self.type_of(switch.value));
             }
             self.binary(operator, switch.value, bound, self.span_of(bound))
         };
@@ -248,44 +254,5 @@ impl Checker<'_> {
             );
         }
         self.emit(Stmt::Label(label));
-    }
-
-    /// id's compiler does not check what is returned, and mods rely on that.
-    fn return_statement(&mut self, value: Option<syntax::ExprId>, span: Span) {
-        let signature = self
-            .function
-            .and_then(|function| self.program.types.signature(self.program.functions[function].ty));
-        let result = signature.map_or(UNKNOWN, |signature| signature.result);
-        let value = value.map(|value| self.expression(value));
-        let found = value.map_or(VOID, |value| self.type_of(value));
-        let value = match value {
-            _ if self.program.types.same(found, result) => value,
-            Some(value)
-                if result != VOID && found != VOID && self.is_checked_return(value, result) =>
-            {
-                Some(self.convert(value, result))
-            }
-            _ => {
-                let message = format!(
-                    "`{}` is declared to return `{}`, but this returns `{}`",
-                    self.function_name(),
-                    self.show_type(result),
-                    self.show_type(found)
-                );
-                self.report(Code::Return, span, message);
-                value
-            }
-        };
-        self.emit(Stmt::Return(value, span));
-    }
-
-    /// Whether a returned value is converted like any other, which may be an error.
-    fn is_checked_return(&self, value: ExprId, result: crate::types::TypeId) -> bool {
-        let (types, found) = (&self.program.types, self.type_of(value));
-        let is_newer = |ty| types.is_aggregate(ty) || ty == VARIANT || ty == INT;
-        is_newer(found)
-            || is_newer(result)
-            || self.is_null(value)
-            || types.def_type(found) == types.def_type(result)
     }
 }

@@ -47,6 +47,7 @@ pub struct Accessors {
     in_order: Vec<(Access, Symbol, Span)>,
 }
 
+/// It can be known only once the last inner function has been checked.
 fn helper_id(program: &Program, number: usize) -> FunctionId {
     FunctionId::new(program.functions.len() + number)
 }
@@ -68,10 +69,7 @@ impl Builder<'_> {
         for (slot, (argument, ty)) in arguments.clone().enumerate() {
             self.out.store(ty, argument, Area::Slot.at(dat::parameter(slot)));
         }
-        self.out.call(
-            self.object.literals.function(helper_id(self.program, number)),
-            arguments.count(),
-        );
+        self.out.call(self.object.literals.helper(number), arguments.count());
         Operand::RETURN
     }
 
@@ -100,7 +98,7 @@ impl Generator {
     pub(super) fn write_accessors(&mut self, program: &Program, names: &mut Names) {
         let accessors = std::mem::take(&mut self.accessors.in_order);
         let Some(&(.., first_span)) = accessors.first() else { return };
-        let error = self.object.literals.function(helper_id(program, accessors.len()));
+        let error = self.object.literals.helper(accessors.len());
         self.out.scratch_words = self.out.scratch_words.max(1);
         for (number, (access, array, span)) in accessors.into_iter().enumerate() {
             let name = format!(

@@ -23,7 +23,7 @@ impl Builder<'_> {
         Area::ExtraSlot.at(3 * index as u32)
     }
 
-    fn argument_slot(&mut self, index: usize) -> Operand {
+    pub(super) fn argument_slot(&mut self, index: usize) -> Operand {
         index
             .checked_sub(MAX_PARAMETERS)
             .map_or(Area::Slot.at(dat::parameter(index)), |extra| self.extra_slot(extra))

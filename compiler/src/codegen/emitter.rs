@@ -161,19 +161,21 @@ impl Emitter {
     }
 }
 
-/// Six neighbouring opcodes that do the same for each type, by the one for floats.
+/// Opcodes that do the same for each type: six neighbours by the one for floats, and the one for
+/// values of two words.
 #[derive(Clone, Copy)]
-pub struct Family(Opcode);
+pub struct Family(Opcode, Opcode);
 
-pub const STORE: Family = Family(Opcode::STORE_F);
-pub const STORE_POINTER: Family = Family(Opcode::STOREP_F);
-pub const LOAD_FIELD: Family = Family(Opcode::LOAD_F);
-pub const LOAD_ARRAY: Family = Family(Opcode::LOADA_F);
-pub const LOAD_POINTER: Family = Family(Opcode::LOADP_F);
+pub const STORE: Family = Family(Opcode::STORE_F, Opcode::STORE_I64);
+pub const STORE_POINTER: Family = Family(Opcode::STOREP_F, Opcode::STOREP_I64);
+pub const LOAD_FIELD: Family = Family(Opcode::LOAD_F, Opcode::LOAD_I64);
+pub const LOAD_ARRAY: Family = Family(Opcode::LOADA_F, Opcode::LOADA_I64);
+pub const LOAD_POINTER: Family = Family(Opcode::LOADP_F, Opcode::LOADP_I64);
 
 impl Family {
     pub fn of(self, ty: dat::Type) -> Opcode {
         let position = match ty {
+            dat::Type::INT64 | dat::Type::UINT64 | dat::Type::DOUBLE => return self.1,
             dat::Type::Vector => 1,
             dat::Type::String => 2,
             dat::Type::Entity => 3,

@@ -9,7 +9,7 @@ use super::object::{Area, Operand};
 use super::value::threat_to;
 use crate::Target;
 use crate::program::{Effects, ExprId, ExprKind};
-use crate::types::{Leaf, TypeId};
+use crate::types::{FLOAT, Leaf, TypeId};
 
 /// A place whose operands have been evaluated.
 #[derive(Clone)]
@@ -28,6 +28,11 @@ pub enum Location {
     },
     /// An element that version 6 reaches through an accessor function.
     Indexed(Box<Indexed>),
+    /// A byte of a string. Its value is a float or an int, as its index is.
+    Byte {
+        text: Operand,
+        index: Operand,
+    },
     /// Words within a field that can only be loaded and stored whole.
     Within {
         whole: Box<Location>,
@@ -52,6 +57,7 @@ impl Location {
             Location::Pointer(_, start) | Location::Within { offset: start, .. } => {
                 *start += offset
             }
+            Location::Byte { .. } => {}
         }
         self
     }
@@ -66,9 +72,13 @@ impl Builder<'_> {
                 let entity = self.kept_value(entity, later | self.expr(field).effects);
                 Location::Field { entity, field: self.kept_value(field, later) }
             }
+            ExprKind::Byte { text, index } => {
+                let text = self.kept_value(text, later | self.expr(index).effects);
+                Location::Byte { text, index: self.kept_value(index, later) }
+            }
             ExprKind::Dereference(pointer) => Location::Pointer(self.kept_value(pointer, later), 0),
             ExprKind::Part(whole, offset) => match self.locate(whole, later) {
-                field @ Location::Field { .. } => {
+                field @ (Location::Field { .. } | Location::Byte { .. }) => {
                     Location::Within { whole: Box::new(field), ty: self.expr(whole).ty, offset }
                 }
                 other => other.plus(offset),
@@ -119,11 +129,13 @@ impl Builder<'_> {
             );
         }
         match (start, self.target) {
-            (Location::Direct(base), Target::Standard) => Location::Indexed(Box::new(Indexed {
-                array,
-                base,
-                indices: vec![(index, dimension)],
-            })),
+            (Location::Direct(base), Target::Standard | Target::DarkPlaces) => {
+                Location::Indexed(Box::new(Indexed {
+                    array,
+                    base,
+                    indices: vec![(index, dimension)],
+                }))
+            }
             (Location::Indexed(mut element), _) => {
                 element.indices.push((index, dimension));
                 Location::Indexed(element)
@@ -174,7 +186,11 @@ impl Builder<'_> {
                 let words = self.word_count(words);
                 self.word_result(Opcode::ADD_PIW, pointer, words)
             }
-            Location::Indexed(_) | Location::Within { .. } => {
+            Location::Within { ref whole, offset, .. } => {
+                let start = self.address(whole);
+                self.address(&Location::Pointer(start, offset))
+            }
+            Location::Indexed(_) | Location::Byte { .. } => {
                 unreachable!("the checker refuses these addresses")
             }
         }
@@ -191,6 +207,14 @@ impl Builder<'_> {
             Location::Direct(value) => return value,
             Location::Within { ref whole, ty, offset } => {
                 return self.load(whole, ty, None).plus(offset);
+            }
+            Location::Byte { text, index } if ty == FLOAT => {
+                return self.word_result(Opcode::LOADP_C, text, index);
+            }
+            Location::Byte { text, index } => {
+                let index = self.word_result(Opcode::CONV_ITOF, index, Operand::NONE);
+                let byte = self.word_result(Opcode::LOADP_C, text, index);
+                return self.word_result(Opcode::CONV_FTOI, byte, Operand::NONE);
             }
             _ if types.is_aggregate(ty) => return self.load_leaves(location, ty),
             Location::Indexed(ref element) => return self.call_accessor(element, None),
@@ -226,6 +250,11 @@ impl Builder<'_> {
                 self.copy(ty, value, copy.plus(offset));
                 self.store(whole, whole_type, copy);
             }
+            Location::Byte { text, index } if ty == FLOAT => {
+                let index = self.word_result(Opcode::CONV_FTOI, index, Operand::NONE);
+                self.out.emit(Opcode::STOREP_C, value, text, index);
+            }
+            Location::Byte { text, index } => self.out.emit(Opcode::STOREP_I8, value, text, index),
             _ if self.program.types.is_aggregate(ty) => {
                 for Leaf { offset, ty } in self.leaves(ty) {
                     self.store(&location.clone().plus(offset), ty, value.plus(offset));

@@ -171,8 +171,8 @@ impl Literals {
         self.add(Constant::int(value as i32), dat::Type::Int)
     }
 
-    pub fn function(&mut self, function: FunctionId) -> Operand {
-        self.add(Constant::Function(function), dat::Type::Function)
+    pub fn helper(&mut self, number: usize) -> Operand {
+        self.add(Constant::Helper(number as u32), dat::Type::Function)
     }
 }
 

@@ -82,6 +82,7 @@ impl Builder<'_> {
             ExprKind::Field { .. }
             | ExprKind::Element { .. }
             | ExprKind::Dereference(_)
+            | ExprKind::Byte { .. }
             | ExprKind::Part(..) => {
                 let location = self.locate(id, Effects::empty());
                 self.blame(id);
@@ -150,17 +151,19 @@ impl Builder<'_> {
     fn literal(&mut self, constant: Constant, ty: TypeId) -> Operand {
         let def_type = match (constant, self.program.types.def_type(ty)) {
             (Constant::String(_), _) => dat::Type::String,
-            (Constant::Function(_), _) => dat::Type::Function,
+            (Constant::Address(_), _) => dat::Type::Pointer,
+            (Constant::Function(_) | Constant::Helper(_), _) => dat::Type::Function,
             (Constant::Field(_), _) => dat::Type::Field,
-            (_, dat::Type::Vector) => dat::Type::Vector,
+            (_, wide) if wide.width() > 1 => wide,
             (_, dat::Type::Int) if self.target == Target::Fte => dat::Type::Int,
             _ => dat::Type::Float,
         };
         self.object.literals.add(constant.words().map_or(constant, Constant::Bits), def_type)
     }
 
-    fn variable(&self, variable: Variable) -> Operand {
+    fn variable(&mut self, variable: Variable) -> Operand {
         match variable {
+            Variable::Slot(index) => self.argument_slot(index as usize),
             Variable::Local(id) => self.frame.plus(self.body.locals[id].offset),
             Variable::Global(id) => {
                 let global = &self.program.globals[id];

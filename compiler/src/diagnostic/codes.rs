@@ -55,6 +55,7 @@ codes! {
     Arguments "E310" "arguments" "pass the arguments that the declaration lists"
     Overflow "E401" "overflow" "make the program smaller, or build with -Tfte for version 7's wider format"
     TooManyErrors "E402" "too-many-errors" "fix the errors above and build again"
+    NoCode "E403" "no-code" "list the sources after the output's name, and check the #if lines around them"
     Message "W101" "requested-warning" "see the conditions around this #warning for what the source needs"
     MacroRedefined "W102" "macro-redefined" "#undef it first, or remove one definition"
     FrameRepeated "W103" "frame-repeated" "rename one of them; the name keeps its first number"
@@ -75,6 +76,7 @@ codes! {
     Conversion "W212" "conversion" "use a value of the right type, or a cast if its bits are what you want"
     NeverSet "W213" "never-set" "declare it `shared`, or set it with externvalue, or build with -Tfte to import it"
     AssignValue "W214" "assign-value" "an `==`, or another operator, was probably meant"
+    RecursivePointer "W215" "recursive-pointer" "use an `__out` or `__inout` parameter, which each call has its own of"
     ManyGlobals "W401" "many-globals" "make the program smaller if it must run on id's engines or mvdsv's own interpreter"
 }
 

@@ -108,6 +108,12 @@ impl Recorder {
         self.records[number].extend(member);
     }
 
+    /// Starts a class with the members of its parent.
+    pub fn inherit_members(&mut self, class: TypeId, parent: TypeId) {
+        let (class, parent) = (self.record_number(class), self.record_number(parent));
+        self.records[class] = self.records[parent].clone();
+    }
+
     /// Notes that the parser sees the token at `written` as if it were at `visible`.
     pub fn expansion(&mut self, visible: Span, written: Span) {
         if visible != written {

@@ -2,6 +2,8 @@
 //!
 //! Each reader takes the text from the literal's first byte on, and returns how much it used.
 
+use bstr::ByteSlice;
+
 use super::{Flaw, Kind, Literal, is_name_byte};
 use crate::names::{Names, Symbol};
 
@@ -9,8 +11,8 @@ fn count_while(text: &[u8], accept: impl Fn(u8) -> bool) -> usize {
     text.iter().position(|&byte| !accept(byte)).unwrap_or(text.len())
 }
 
-fn parse_whole(digits: &[u8], radix: u32) -> Option<u32> {
-    u32::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()
+fn parse_whole(digits: &[u8], radix: u32) -> Option<u64> {
+    u64::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()
 }
 
 /// A decimal with an optional sign, fraction and exponent. A leading zero does not mean octal.
@@ -34,34 +36,45 @@ fn decimal(text: &[u8]) -> Option<(f64, usize)> {
     Some((value, end))
 }
 
-pub fn number(text: &[u8]) -> (Kind, usize) {
+pub fn number(text: &[u8], names: &mut Names) -> (Kind, usize) {
     // Most are short and whole, and need no parser of floats.
     let digits = count_while(text, |byte| byte.is_ascii_digit());
     if digits <= 7 && text.get(digits).is_some_and(|&next| next != b'.' && !is_name_byte(next)) {
         let value =
             text[..digits].iter().fold(0, |value, digit| value * 10 + u32::from(digit - b'0'));
-        return (Kind::Literal(Literal::Float(value as f32)), digits);
+        return (Kind::Literal(Literal::Whole(value)), digits);
     }
     let read = match text {
         [b'0', b'x' | b'X', digits @ ..] => {
             let length = count_while(digits, |byte| byte.is_ascii_hexdigit());
-            parse_whole(&digits[..length], 16).map(|value| (f64::from(value), length + 2))
+            parse_whole(&digits[..length], 16).map(|whole| (whole as f64, Some(whole), length + 2))
         }
-        _ => decimal(text),
+        _ => decimal(text).map(|(value, length)| (value, parse_whole(&text[..length], 10), length)),
     };
-    let Some((value, length)) = read else {
+    let Some((value, whole, length)) = read else {
         return (Kind::Invalid(Flaw::Number), count_while(text, is_name_byte).max(1));
     };
-    let is_whole = f64::from(value as u32) == value;
-    let suffix = &text[length..length + count_while(&text[length..], is_name_byte)];
-    let (literal, suffix_length) = match suffix {
-        b"i" if is_whole => (Literal::Int(value as u32 as i32), 1),
-        b"i" => return (Kind::Invalid(Flaw::Number), length + 1),
-        b"f" | b"F" => (Literal::Float(value as f32), 1),
-        _ if is_whole && f64::from(value as f32) != value => (Literal::Wide(value as u32), 0),
-        _ => (Literal::Float(value as f32), 0),
+    let mut suffix = &text[length..length + count_while(&text[length..], is_name_byte)];
+    let word = whole.and_then(|whole| u32::try_from(whole).ok());
+    let mut wide = |bits: u64| names.intern(&bits.to_le_bytes());
+    let literal = match &suffix.to_ascii_lowercase()[..] {
+        b"f" => Some(Literal::Float(value as f32)),
+        b"d" => Some(Literal::Double(wide(value.to_bits()))),
+        b"i" => (f64::from(value as u32) == value).then_some(Literal::Int(value as u32 as i32)),
+        b"u" => word.map(Literal::Uint),
+        b"l" | b"ll" | b"il" | b"ill" | b"li" | b"lli" => whole.map(wide).map(Literal::Int64),
+        b"ul" | b"ull" | b"lu" | b"llu" => whole.map(wide).map(Literal::Uint64),
+        _ => {
+            suffix = &[];
+            Some(word.map_or(Literal::Float(value as f32), Literal::Whole))
+        }
     };
-    (Kind::Literal(literal), length + suffix_length)
+    (literal.map_or(Kind::Invalid(Flaw::Number), Kind::Literal), length + suffix.len())
+}
+
+/// The bits of a 64-bit literal.
+pub fn wide_value(names: &Names, symbol: Symbol) -> u64 {
+    u64::from_le_bytes(names.bytes(symbol).as_chunks().0[0])
 }
 
 /// A character such as `'a'`, or a vector such as `'1 2 3'`.
@@ -72,7 +85,7 @@ pub fn quoted(text: &[u8], names: &mut Names) -> (Kind, usize) {
         _ => None,
     };
     if let Some((byte, end)) = character.filter(|&(_, end)| text.get(end) == Some(&b'\'')) {
-        return (Kind::Literal(Literal::Float(byte.into())), end + 1);
+        return (Kind::Literal(Literal::Whole(byte.into())), end + 1);
     }
     if let Some((bytes, length)) = vector(text) {
         return (Kind::Literal(Literal::Vector(names.intern(bytes.as_flattened()))), length);
@@ -122,6 +135,49 @@ pub fn string(text: &[u8], names: &mut Names) -> (Kind, usize) {
     }
 }
 
+/// A string with a prefix of `prefix` bytes, such as `Q"text"`, if that is one.
+#[cold]
+pub fn prefixed_string(text: &[u8], prefix: usize, names: &mut Names) -> Option<(Kind, usize)> {
+    let (prefix, quoted) = text.split_at(prefix);
+    let (kind, length) = match prefix {
+        b"R" => raw_string(quoted, names),
+        b"U" | b"u" | b"u8" | b"L" => string(quoted, names),
+        b"Q" => match string(quoted, names) {
+            (Kind::Literal(_), length) => {
+                (string_value(&in_quake_font(&quoted[1..length - 1]), names), length)
+            }
+            flawed => flawed,
+        },
+        _ => return None,
+    };
+    Some((kind, prefix.len() + length))
+}
+
+/// `"mark(text)mark"`, which has no escapes and may span lines.
+fn raw_string(text: &[u8], names: &mut Names) -> (Kind, usize) {
+    let open = 1 + count_while(&text[1..], |byte| byte != b'(' && byte > b' ');
+    let closer = [b")", &text[1..open], b"\""].concat();
+    let inside = text[open..].strip_prefix(b"(");
+    match inside.and_then(|inside| Some(&inside[..inside.find(&closer)?])) {
+        Some(inside) => {
+            let text = inside.replace(b"\r\n", b"\n");
+            let symbol = names.intern(text.strip_prefix(b"\\\n").unwrap_or(&text));
+            (Kind::Literal(Literal::String(symbol)), open + 1 + inside.len() + closer.len())
+        }
+        None => (Kind::Invalid(Flaw::OpenString), open),
+    }
+}
+
+/// Unicode fonts keep Quake's glyphs from U+E000 on. A character that has no glyph becomes `?`.
+fn in_quake_font(utf8: &[u8]) -> Vec<u8> {
+    let glyph = |character: char| match u32::from(character) {
+        code @ (..0x80 | 0xE080..=0xE0FF) => vec![code as u8],
+        code @ 0xE000..0xE080 => format!("\\x{:02x}", code as u8).into_bytes(),
+        _ => vec![b'?'],
+    };
+    utf8.chars().flat_map(glyph).collect()
+}
+
 /// The token for what stands between two double quotes.
 pub fn string_value(raw: &[u8], names: &mut Names) -> Kind {
     let symbol = if raw.contains(&b'\\') {
@@ -145,6 +201,12 @@ fn unescape(mut raw: &[u8]) -> Option<Vec<u8>> {
             }
             [b'\\', b'\n', rest @ ..] | [b'\\', b'\r', b'\n', rest @ ..] => {
                 text.push(b'\n');
+                rest
+            }
+            [b'\\', width @ (b'u' | b'U'), rest @ ..] => {
+                let (digits, rest) = rest.split_at_checked(if *width == b'u' { 4 } else { 8 })?;
+                let character = char::from_u32(parse_whole(digits, 16)? as u32)?;
+                text.extend(character.encode_utf8(&mut [0; 4]).bytes());
                 rest
             }
             [b'\\', rest @ ..] => {

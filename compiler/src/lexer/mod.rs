@@ -5,7 +5,7 @@ mod token;
 
 use std::rc::Rc;
 
-pub use literal::{string_value, vector_value};
+pub use literal::{string_value, vector_value, wide_value};
 pub use token::{Flaw, Kind, Literal, Punct, Token};
 
 use crate::names::Names;
@@ -66,6 +66,10 @@ impl Lexer {
         self.at = (token.span.start - self.start) as usize;
     }
 
+    pub fn skip_to_end(&mut self) {
+        self.at = self.text.len();
+    }
+
     fn take(&mut self, length: usize) -> Span {
         let start = self.start + self.at as u32;
         self.at += length;
@@ -114,9 +118,15 @@ impl Lexer {
         let (kind, length) = match text {
             [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
                 let length = name_length(text);
-                (Kind::Name(names.intern(&text[..length])), length)
+                if text.get(length) == Some(&b'"')
+                    && let Some(string) = literal::prefixed_string(text, length, names)
+                {
+                    string
+                } else {
+                    (Kind::Name(names.intern(&text[..length])), length)
+                }
             }
-            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => literal::number(text),
+            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => literal::number(text, names),
             [b'"', ..] => literal::string(text, names),
             [b'\'', ..] => literal::quoted(text, names),
             [b'$', name @ ..] => {

@@ -24,12 +24,28 @@ pub enum Kind {
     End,
 }
 
+impl Kind {
+    /// The value of a number that has no suffix.
+    pub fn float(self) -> Option<f32> {
+        match self {
+            Kind::Literal(Literal::Float(value)) => Some(value),
+            Kind::Literal(Literal::Whole(value)) => Some(value as f32),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Literal {
     Float(f32),
-    /// A whole number that a float would round. It stays exact where an int is wanted.
-    Wide(u32),
+    /// Digits without a point or a suffix. It is a float, but stays exact where an int is wanted.
+    Whole(u32),
     Int(i32),
+    Uint(u32),
+    /// The eight bytes of a 64-bit number are interned, as a vector's are.
+    Int64(Symbol),
+    Uint64(Symbol),
+    Double(Symbol),
     String(Symbol),
     /// The twelve bytes of three floats, interned to keep tokens small.
     Vector(Symbol),
@@ -109,6 +125,7 @@ punctuation! {
     Paste [b'#' b'#'] Hash [b'#']
     Equal [b'=' b'='] Assign [b'=']
     NotEqualTypo [b'!' b'=' b'='] NotEqual [b'!' b'='] Not [b'!']
+    Order [b'<' b'=' b'>'] Cross [b'>' b'<'] Power [b'*' b'^']
     ShiftLeftAssign [b'<' b'<' b'='] ShiftLeft [b'<' b'<'] LessEqual [b'<' b'='] Less [b'<']
     ShiftRightAssign [b'>' b'>' b'='] ShiftRight [b'>' b'>'] GreaterEqual [b'>' b'='] Greater [b'>']
     Increment [b'+' b'+'] PlusAssign [b'+' b'='] Plus [b'+']

@@ -44,7 +44,9 @@ impl Linker<'_> {
         let value = match constant {
             Constant::String(text) => [self.string(text), 0, 0],
             Constant::Function(function) => [function.index() as u32 + 1, 0, 0],
+            Constant::Helper(number) => [self.program.functions.len() as u32 + number + 1, 0, 0],
             Constant::Field(offset) => [offset, 0, 0],
+            Constant::Address(word) => [dat::RELATIVE_POINTER + 4 * word, 0, 0],
             Constant::Bits(_) | Constant::Wide(_) => constant.words().unwrap_or_default(),
         };
         self.progs.globals[address as usize..][..words as usize]
@@ -92,8 +94,10 @@ impl Linker<'_> {
         types.walk(ty, &mut |leaf, path| {
             let ty = types.def_type(leaf.ty);
             let is_inner = leaf.offset > 0 && leaf.offset + ty.width() < extent.words;
-            let is_relocated =
-                matches!(ty, dat::Type::String | dat::Type::Function | dat::Type::Field);
+            let is_relocated = matches!(
+                ty,
+                dat::Type::String | dat::Type::Function | dat::Type::Field | dat::Type::Pointer
+            );
             if is_relocated || !(abridges && is_inner) {
                 let saved = whole.saved
                     && !matches!(ty, dat::Type::Void | dat::Type::Field | dat::Type::Pointer);

@@ -14,7 +14,7 @@ pub const PORTABLE_GLOBALS: u64 = 1 << 15;
 const NARROW_WORDS: u64 = 1 << 16;
 const MAX_GLOBALS: u64 = 2 * MAX_WORDS as u64;
 
-/// Only FTE's target may widen the format: version 6 is never given up unasked.
+/// Version 6 is never given up unasked.
 pub fn choose_format(
     object: &Object,
     layout: &Layout,
@@ -31,8 +31,8 @@ pub fn choose_format(
         return None;
     }
     match (narrow_overflow(object, layout), target) {
-        (None, Target::Fte) => Some(Format::V7),
-        (Some(_), Target::Fte) => Some(Format::V7Wide),
+        (None, Target::Fte | Target::DarkPlaces) => Some(Format::V7),
+        (Some(_), Target::Fte | Target::DarkPlaces) => Some(Format::V7Wide),
         (None, Target::Standard) => {
             if layout.words > PORTABLE_GLOBALS {
                 let message = format!(

@@ -2,13 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::{Failed, Parsed, Parser};
-use crate::Code;
-use crate::lexer::{Kind, Literal, Punct};
-use crate::names::{Symbol, word};
-use crate::syntax::{
-    Body, Declaration, Declarator, ExprId, ExprKind, Modifiers, Name, TypeId, TypeKind, Value,
-};
+use super::modifiers::modifier;
+use super::{Parsed, Parser};
+use crate::lexer::{Kind, Punct};
+use crate::names::word;
+use crate::syntax::{Declaration, ExprId, ExprKind, Modifiers, TypeId, TypeKind, Value};
+use crate::{Code, Dialect};
 
 /// Where a declaration stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,35 +17,15 @@ pub enum Level {
     Member,
 }
 
-fn modifier(name: Symbol) -> Option<Modifiers> {
-    use word::*;
-    Some(match name {
-        VAR => Modifiers::VAR,
-        CONST => Modifiers::CONST,
-        SHARED => Modifiers::SHARED,
-        EXTERN => Modifiers::EXTERN,
-        STATIC => Modifiers::STATIC,
-        NOSAVE => Modifiers::NOSAVE,
-        TYPEDEF => Modifiers::TYPEDEF,
-        WRAP => Modifiers::WRAP,
-        // No global is ever dropped and no call expanded, or an addon could not hook it.
-        LOCAL | NONSTATIC | NOREF | USED | UNUSED | DEPRECATED | INLINE | INLINE_RESERVED => {
-            Modifiers::empty()
-        }
-        _ => return None,
-    })
-}
-
 impl Parser<'_, '_> {
     pub(super) fn top_level(&mut self) -> Parsed<()> {
         if self.eat(Punct::Semicolon) {
             return Ok(());
         }
-        let declaration = self.declaration(Level::Global)?;
-        let ends_in_brace = declaration
-            .declarators
-            .last()
-            .is_none_or(|last| matches!(last.value, Some(Value::Body(_))));
+        self.dialect = self.tokens.pragmas.dialect_at(self.passed + self.following - 1);
+        let mut declaration = self.declaration(Level::Global)?;
+        declaration.modifiers |= self.default_modifiers(declaration.modifiers);
+        let ends_in_brace = declaration.declarators.is_empty() || declaration.ends_in_body();
         self.tree.declarations.push(declaration);
         if !self.eat(Punct::Semicolon) && !ends_in_brace {
             if self.current.kind != Kind::End && !self.at_declaration() {
@@ -55,6 +34,21 @@ impl Parser<'_, '_> {
             self.forgive_semicolon();
         }
         Ok(())
+    }
+
+    /// What the pragmas add to a global's own modifiers.
+    fn default_modifiers(&self, own: Modifiers) -> Modifiers {
+        let defaults = [
+            (Dialect::DEFAULT_STATIC, Modifiers::STATIC, Modifiers::NONSTATIC),
+            (Dialect::DEFAULT_NOSAVE, Modifiers::NOSAVE, Modifiers::empty()),
+            (Dialect::DEFAULT_NOREF, Modifiers::NOREF, Modifiers::empty()),
+            (Dialect::ASSUME_VAR, Modifiers::VAR, Modifiers::CONST),
+        ];
+        defaults
+            .into_iter()
+            .filter(|&(flag, _, opposite)| self.dialect.contains(flag) && !own.intersects(opposite))
+            .map(|(_, modifier, _)| modifier)
+            .collect()
     }
 
     pub(super) fn forgive_semicolon(&mut self) {
@@ -70,154 +64,106 @@ impl Parser<'_, '_> {
             Kind::Name(name) if modifier(name).is_some() || self.is_type_word(name) => {
                 self.followed_by_name() || !self.taken_words.contains(&name)
             }
-            Kind::Name(word::CLASS | word::ACCESSOR) => self.followed_by_name(),
-            kind => kind == Kind::Punct(Punct::Dot),
+            // Nothing else starts with two names, even if the first is not known as a type yet.
+            Kind::Name(_) => self.followed_by_name() && !self.at_line_end(),
+            kind => matches!(kind, Kind::Punct(Punct::Dot | Punct::Range)),
         }
-    }
-
-    fn modifiers(&mut self) -> Parsed<Modifiers> {
-        let mut modifiers = Modifiers::empty();
-        while let Kind::Name(name) = self.current.kind
-            && let Some(next) = modifier(name)
-        {
-            modifiers |= next;
-            self.advance();
-            if name == word::DEPRECATED && self.at(Punct::OpenParen) {
-                self.parenthesised()?;
-            }
-        }
-        Ok(modifiers)
-    }
-
-    pub(super) fn member_declaration(&mut self) -> Parsed<Declaration> {
-        self.declaration(Level::Member)
     }
 
     /// A declaration up to its `;`.
     pub(super) fn declaration(&mut self, level: Level) -> Parsed<Declaration> {
-        let modifiers = self.modifiers()?;
-        let base = self.ty()?;
-        let mut declaration = Declaration { modifiers, base, declarators: SmallVec::new() };
-        if self.stands_alone(base) && (self.at(Punct::Semicolon) || self.at_declaration()) {
+        let (modifiers, alias) = self.modifiers()?;
+        // A constructor, as in `Lamp::Lamp()`, needs no result.
+        let base = if self.followed_by(Punct::Scope) {
+            self.add_type(TypeKind::Named(word::VOID), self.current.span)
+        } else {
+            self.ty()?
+        };
+        let mut declaration =
+            Declaration { modifiers, dialect: self.dialect, base, declarators: SmallVec::new() };
+        if self.stands_alone(base) && (self.at(Punct::Semicolon) || self.at_next_declaration()) {
             return Ok(declaration);
         }
         loop {
-            let (Some(name), ty) = self.declarator(base)? else { return self.expected("a name") };
+            let (Some(mut declarator), ty) = self.declarator(base)? else {
+                return self.expected("a name");
+            };
             if modifiers.contains(Modifiers::TYPEDEF) {
-                self.name_type(name.symbol, ty);
+                self.name_type(declarator.name.symbol, ty);
             } else if level != Level::Member
+                && declarator.owner.is_none()
                 && !matches!(self.tree.types[base].kind, TypeKind::Field(_))
             {
-                self.take_word(name.symbol);
+                self.take_word(declarator.name.symbol);
             }
-            let value = match level {
-                Level::Global if self.is_function(ty) => self.function_value(ty)?,
-                Level::Local if self.is_function(ty) && self.at_body() => {
-                    return self.inner_function(declaration, name, ty);
-                }
-                Level::Global | Level::Local if self.eat(Punct::Assign) => {
-                    Some(Value::Expr(self.initialiser()?))
-                }
-                _ => None,
+            declarator.value = match alias {
+                Some(original) => Some(Value::Alias(original)),
+                None if self.is_function(ty) => self.named_function(&declarator)?,
+                None if self.eat(Punct::Assign) => Some(Value::Expr(self.initialiser()?)),
+                None => None,
             };
-            declaration.declarators.push(Declarator { name, ty, value });
+            declaration.declarators.push(declarator);
             if !self.eat(Punct::Comma) {
                 return Ok(declaration);
             }
         }
     }
 
-    fn at_body(&self) -> bool {
-        let opener = if self.at(Punct::Assign) { self.following() } else { self.current.kind };
-        matches!(opener, Kind::Punct(Punct::OpenBrace | Punct::OpenBracket | Punct::Hash))
-    }
-
-    /// Ends the blocks that are open, and reads the function as a global.
-    fn inner_function<T>(&mut self, mut inner: Declaration, name: Name, ty: TypeId) -> Parsed<T> {
-        let report = &mut self.tokens.session.report;
-        report
-            .add(Code::Syntax, name.span, "this function is defined inside another")
-            .help("add the `}` that is missing from the function above");
-        report.fall_silent();
-        self.open_braces = 0;
-        let value = self.function_value(ty)?;
-        inner.declarators.push(Declarator { name, ty, value });
-        self.tree.declarations.push(inner);
-        Err(Failed)
+    /// Whether what follows a type's `}` is no name for it, as a `typedef` may repeat its own.
+    fn at_next_declaration(&self) -> bool {
+        self.at_declaration() && !self.followed_by(Punct::Semicolon)
     }
 
     /// Whether a type declares something with no name after it.
     fn stands_alone(&self, ty: TypeId) -> bool {
         match self.tree.types[ty].kind {
-            TypeKind::Record { .. } | TypeKind::Enum { .. } => true,
+            TypeKind::Record { .. }
+            | TypeKind::Enum { .. }
+            | TypeKind::Class { .. }
+            | TypeKind::Accessor { .. } => true,
             TypeKind::Field(value) => self.stands_alone(value),
             _ => false,
         }
     }
 
-    fn initialiser(&mut self) -> Parsed<ExprId> {
+    pub(super) fn initialiser(&mut self) -> Parsed<ExprId> {
         let start = self.current.span;
         if !self.eat(Punct::OpenBrace) {
             return self.expression();
         }
-        let values = self.nested(|parser| parser.list(Punct::CloseBrace, Self::initialiser))?;
+        let values = self.nested(|parser| parser.list(Punct::CloseBrace, Self::listed_value))?;
         self.add_expr(ExprKind::List(values), start)
     }
 
-    fn function_value(&mut self, ty: TypeId) -> Parsed<Option<Value>> {
-        let has_equals = self.eat(Punct::Assign);
-        // In `= #NUMBER`, the preprocessor has taken the `#` as part of the macro.
-        let is_number =
-            matches!(self.current.kind, Kind::Literal(Literal::Float(number)) if number != 0.0);
-        Ok(Some(if self.eat(Punct::Hash) || (has_equals && is_number) {
-            self.builtin()?
-        } else if self.at(Punct::OpenBrace) || self.at(Punct::OpenBracket) {
-            let body = self.body(ty)?;
-            Value::Body(self.tree.bodies.add(body))
-        } else if has_equals {
-            Value::Expr(self.expression()?)
+    fn unlabelled_value(&mut self) -> Parsed<ExprId> {
+        let start = self.current.span;
+        let kind = if self.eat(Punct::Hash) {
+            let (number, name) = self.builtin()?;
+            ExprKind::Builtin(number, name)
+        } else if self.at(Punct::OpenBrace) && self.at_code() {
+            ExprKind::Code(self.body(None)?)
         } else {
-            return Ok(None);
-        }))
-    }
-
-    fn builtin(&mut self) -> Parsed<Value> {
-        let number = self.primary()?;
-        let name = match self.eat(Punct::Colon).then_some(self.current.kind) {
-            None => None,
-            Some(Kind::Literal(Literal::String(name))) => {
-                self.advance();
-                Some(name)
-            }
-            Some(_) => Some(self.name()?.symbol),
+            return self.initialiser();
         };
-        Ok(Value::Builtin { number, name })
+        self.add_expr(kind, start)
     }
 
-    fn body(&mut self, ty: TypeId) -> Parsed<Body> {
-        let (errors, taken_outside) = (self.tokens.session.report.errors(), self.taken_words.len());
-        if let TypeKind::Function { parameters, .. } = &self.tree.types[ty].kind {
-            let names: SmallVec<[_; 8]> =
-                parameters.iter().filter_map(|parameter| parameter.name).collect();
-            names.iter().for_each(|name| self.take_word(name.symbol));
-        }
-        let state = self.eat(Punct::OpenBracket).then(|| self.state()).transpose();
-        let parts = state.and_then(|state| Ok((state, self.block()?)));
-        self.taken_words.truncate(taken_outside);
-        let (state, block) = parts?;
-        Ok(Body {
-            state,
-            block,
-            end: self.previous,
-            is_damaged: self.tokens.session.report.errors() > errors,
-        })
-    }
-
-    fn state(&mut self) -> Parsed<(ExprId, ExprId)> {
-        let frame = self.expression()?;
-        self.expect(Punct::Comma)?;
-        let next = self.expression()?;
-        self.expect(Punct::CloseBracket)?;
-        Ok((frame, next))
+    /// A value in a list, which may say where it goes: `.name = value` or `[index] = value`.
+    fn listed_value(&mut self) -> Parsed<ExprId> {
+        let start = self.current.span;
+        let (kind, key): (fn(ExprId, ExprId) -> ExprKind, _) = if self.eat(Punct::Dot) {
+            (ExprKind::Labelled, self.primary()?)
+        } else if self.at(Punct::OpenBracket) && self.after_brackets() == Kind::Punct(Punct::Assign)
+        {
+            self.advance();
+            let index = self.expression()?;
+            self.expect(Punct::CloseBracket)?;
+            (ExprKind::Numbered, index)
+        } else {
+            return self.unlabelled_value();
+        };
+        self.expect(Punct::Assign)?;
+        let value = self.unlabelled_value()?;
+        self.add_expr(kind(key, value), start)
     }
 }

@@ -1,79 +1,17 @@
-//! Expressions, with id's precedence, which is not C's: see [`Level`].
+//! Expressions.
 
+use super::precedence::{Infix, Level, infix, reach_of_not};
 use super::{Parsed, Parser};
-use crate::Code;
+
 use crate::arena::List;
 use crate::lexer::{Kind, Literal, Punct};
-use crate::names::Symbol;
+use crate::names::{Symbol, word};
 use crate::source::Span;
-use crate::syntax::{Binary, Expr, ExprId, ExprKind, Unary};
+use crate::syntax::{Binary, Expr, ExprId, ExprKind, TypeId, Unary};
+use crate::{Code, Dialect};
 
 /// How long a chain of operators may be.
 const MAX_HEIGHT: u16 = 20_000;
-
-/// How loosely an operator binds.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
-    Operand,
-    /// Also the bit operators, so `a - a & b` clears bits.
-    Product,
-    Sum,
-    /// Also the reach of `!`, so `!a & b` is `!(a & b)`.
-    Comparison,
-    /// Also `?:`. These group to the right.
-    Assignment,
-    /// `&&` and `||` alike, so `r = a && b` is `(r = a) && b`.
-    Logic,
-}
-
-enum Infix {
-    Plain(Binary),
-    Assign(Option<Binary>),
-    Choice,
-}
-
-/// An operator's meaning, its level, and the level of its right operand.
-fn infix(punct: Punct) -> Option<(Infix, Level, Level)> {
-    let product = |operator| (Infix::Plain(operator), Level::Product, Level::Operand);
-    let sum = |operator| (Infix::Plain(operator), Level::Sum, Level::Product);
-    let comparison = |operator| (Infix::Plain(operator), Level::Comparison, Level::Sum);
-    let logic = |operator| (Infix::Plain(operator), Level::Logic, Level::Assignment);
-    let update = |operator| (Infix::Assign(Some(operator)), Level::Assignment, Level::Assignment);
-    Some(match punct {
-        Punct::Star => product(Binary::Multiply),
-        Punct::Slash => product(Binary::Divide),
-        Punct::Percent => product(Binary::Remainder),
-        Punct::ShiftLeft => product(Binary::ShiftLeft),
-        Punct::ShiftRight => product(Binary::ShiftRight),
-        Punct::And => product(Binary::BitAnd),
-        Punct::Or => product(Binary::BitOr),
-        Punct::Caret => product(Binary::BitXor),
-        Punct::Plus => sum(Binary::Add),
-        Punct::Minus => sum(Binary::Subtract),
-        Punct::Less => comparison(Binary::Less),
-        Punct::LessEqual => comparison(Binary::LessEqual),
-        Punct::Greater => comparison(Binary::Greater),
-        Punct::GreaterEqual => comparison(Binary::GreaterEqual),
-        Punct::Equal => comparison(Binary::Equal),
-        Punct::NotEqual | Punct::NotEqualTypo => comparison(Binary::NotEqual),
-        Punct::Assign => (Infix::Assign(None), Level::Assignment, Level::Assignment),
-        Punct::StarAssign => update(Binary::Multiply),
-        Punct::SlashAssign => update(Binary::Divide),
-        Punct::PercentAssign => update(Binary::Remainder),
-        Punct::PlusAssign => update(Binary::Add),
-        Punct::MinusAssign => update(Binary::Subtract),
-        Punct::ShiftLeftAssign => update(Binary::ShiftLeft),
-        Punct::ShiftRightAssign => update(Binary::ShiftRight),
-        Punct::AndAssign => update(Binary::BitAnd),
-        Punct::OrAssign | Punct::SetBits => update(Binary::BitOr),
-        Punct::CaretAssign => update(Binary::BitXor),
-        Punct::AndNotAssign | Punct::ClearBits => update(Binary::BitClear),
-        Punct::Question => (Infix::Choice, Level::Assignment, Level::Logic),
-        Punct::AndAnd => logic(Binary::And),
-        Punct::OrOr => logic(Binary::Or),
-        _ => return None,
-    })
-}
 
 impl Parser<'_, '_> {
     pub(super) fn add_expr(&mut self, kind: ExprKind, start: Span) -> Parsed<ExprId> {
@@ -83,13 +21,25 @@ impl Parser<'_, '_> {
             tree.expr_lists[list].iter().map(|&id| height(id)).max().unwrap_or(0)
         };
         let below = match kind {
-            ExprKind::Literal(_) | ExprKind::Name(_) => 0,
-            ExprKind::Unary(_, a) | ExprKind::Cast(_, a) | ExprKind::Step { place: a, .. } => {
-                height(a)
-            }
+            ExprKind::Literal(_)
+            | ExprKind::Name(_)
+            | ExprKind::Outside(_)
+            | ExprKind::Scoped(..)
+            | ExprKind::Omitted
+            | ExprKind::Type(_)
+            | ExprKind::Code(_)
+            | ExprKind::Builtin(..) => 0,
+            ExprKind::Unary(_, a)
+            | ExprKind::SizeOf(a)
+            | ExprKind::Cast(_, a)
+            | ExprKind::Step { place: a, .. } => height(a),
             ExprKind::Binary(_, a, b)
             | ExprKind::Assign(_, a, b)
             | ExprKind::Comma(a, b)
+            | ExprKind::Derived(_, a, b)
+            | ExprKind::Fallback(a, b)
+            | ExprKind::Labelled(a, b)
+            | ExprKind::Numbered(a, b)
             | ExprKind::Member(a, b)
             | ExprKind::Index(a, b) => height(a).max(height(b)),
             ExprKind::Choice(a, b, c) => height(a).max(height(b)).max(height(c)),
@@ -109,7 +59,7 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn expression(&mut self) -> Parsed<ExprId> {
-        self.operators(Level::Logic)
+        self.operators(Level::Loosest)
     }
 
     pub(super) fn comma_expression(&mut self) -> Parsed<ExprId> {
@@ -155,7 +105,7 @@ impl Parser<'_, '_> {
             let mut left = parser.operand()?;
             while let Kind::Punct(punct) = parser.current.kind
                 && let Some((operator, _, reach)) =
-                    infix(punct).filter(|&(_, level, _)| level <= loosest)
+                    infix(punct, parser.dialect).filter(|&(_, level, _)| level <= loosest)
             {
                 let span = parser.advance();
                 if punct == Punct::NotEqualTypo {
@@ -172,6 +122,12 @@ impl Parser<'_, '_> {
                     Infix::Assign(operator) => {
                         ExprKind::Assign(operator, left, parser.operators(reach)?)
                     }
+                    Infix::Derived(operator) => {
+                        ExprKind::Derived(operator, left, parser.operators(reach)?)
+                    }
+                    Infix::Choice if parser.eat(Punct::Colon) => {
+                        ExprKind::Fallback(left, parser.operators(reach)?)
+                    }
                     Infix::Choice => {
                         let then = parser.comma_expression()?;
                         parser.expect(Punct::Colon)?;
@@ -186,7 +142,8 @@ impl Parser<'_, '_> {
 
     fn operand(&mut self) -> Parsed<ExprId> {
         let start = self.current.span;
-        let Kind::Punct(punct) = self.current.kind else { return self.postfix() };
+        let Kind::Punct(punct) = self.current.kind else { return self.measure_or_postfix() };
+        let dialect = self.dialect;
         let mut operand = |reach| {
             self.advance();
             self.operators(reach)
@@ -194,11 +151,14 @@ impl Parser<'_, '_> {
         let step = |operator, place| ExprKind::Step { operator, place, yields_old: false };
         let kind = match punct {
             Punct::Plus => return operand(Level::Operand),
-            Punct::Not => ExprKind::Unary(Unary::Not, operand(Level::Comparison)?),
+            Punct::Not => ExprKind::Unary(Unary::Not, operand(reach_of_not(dialect))?),
             Punct::Minus => ExprKind::Unary(Unary::Negate, operand(Level::Operand)?),
             Punct::Tilde => ExprKind::Unary(Unary::Complement, operand(Level::Operand)?),
             Punct::And => ExprKind::Unary(Unary::AddressOf, operand(Level::Operand)?),
-            Punct::Star => ExprKind::Unary(Unary::Dereference, operand(Level::Operand)?),
+            Punct::Star => {
+                let pointer = operand(Level::Operand)?;
+                self.dereference(pointer, start)?
+            }
             Punct::Percent => ExprKind::Unary(Unary::Bits, operand(Level::Operand)?),
             Punct::Increment => step(Binary::Add, operand(Level::Operand)?),
             Punct::Decrement => step(Binary::Subtract, operand(Level::Operand)?),
@@ -206,27 +166,98 @@ impl Parser<'_, '_> {
                 self.advance();
                 let ty = self.ty()?;
                 self.expect(Punct::CloseParen)?;
-                ExprKind::Cast(ty, self.operators(Level::Operand)?)
+                if !self.at(Punct::OpenBrace) {
+                    ExprKind::Cast(ty, self.operators(Level::Operand)?)
+                } else {
+                    let kind = self.typed_braces(ty)?;
+                    let value = self.add_expr(kind, start)?;
+                    return self.suffixes(value, start);
+                }
             }
             _ => return self.postfix(),
         };
         self.add_expr(kind, start)
     }
 
-    fn at_cast(&self) -> bool {
-        match self.following() {
-            Kind::Name(name) => {
-                let is_enum_value =
-                    self.ahead[self.following + 1].kind == Kind::Punct(Punct::Scope);
-                self.is_type_word(name) && !self.taken_words.contains(&name) && !is_enum_value
+    /// A call's result cannot be stepped, so `*f()++` steps what it points to, as in fteqcc.
+    fn dereference(&mut self, pointer: ExprId, start: Span) -> Parsed<ExprKind> {
+        Ok(match self.tree.exprs[pointer].kind {
+            ExprKind::Step { operator, place, yields_old: true }
+                if matches!(self.tree.exprs[place].kind, ExprKind::Call(..)) =>
+            {
+                let place = self.add_expr(ExprKind::Unary(Unary::Dereference, place), start)?;
+                ExprKind::Step { operator, place, yields_old: true }
             }
-            kind => kind == Kind::Punct(Punct::Dot),
+            _ => ExprKind::Unary(Unary::Dereference, pointer),
+        })
+    }
+
+    /// A nameless function, or a list of values, after its type in parentheses.
+    fn typed_braces(&mut self, ty: TypeId) -> Parsed<ExprKind> {
+        let start = self.current.span;
+        let value = if self.is_function(ty) {
+            let body = self.body(Some(ty))?;
+            self.add_expr(ExprKind::Code(body), start)?
+        } else {
+            self.initialiser()?
+        };
+        Ok(ExprKind::Cast(ty, value))
+    }
+
+    /// Besides a known type, any name in parentheses starts a cast if another name follows.
+    fn at_cast(&mut self) -> bool {
+        let (first, second) = (self.following(), self.peek(1));
+        self.starts_type(first, second)
+            || (matches!((first, second), (Kind::Name(_), Kind::Punct(Punct::CloseParen)))
+                && matches!(self.peek(2), Kind::Name(_)))
+    }
+
+    /// `sizeof` and `_length` take an operand, with or without parentheses.
+    fn measure_or_postfix(&mut self) -> Parsed<ExprId> {
+        if !self.at_word(word::SIZEOF) && !self.at_word(word::LENGTH_OF) {
+            return self.postfix();
         }
+        let (is_size, start) = (self.at_word(word::SIZEOF), self.advance());
+        let operand = if self.at(Punct::OpenParen) && self.at_cast() {
+            self.advance();
+            let ty = self.argument()?;
+            self.expect(Punct::CloseParen)?;
+            ty
+        } else {
+            self.operators(Level::Operand)?
+        };
+        let kind = if is_size {
+            ExprKind::SizeOf(operand)
+        } else {
+            ExprKind::Member(operand, self.add_expr(ExprKind::Name(word::LENGTH), start)?)
+        };
+        self.add_expr(kind, start)
+    }
+
+    /// An argument of a call. Some of the compiler's own functions take types and labels.
+    fn argument(&mut self) -> Parsed<ExprId> {
+        let start = self.current.span;
+        let kind = match self.current.kind {
+            Kind::Punct(Punct::Comma) => ExprKind::Omitted,
+            Kind::Name(_) if self.followed_by(Punct::Colon) => {
+                let name = self.primary()?;
+                self.advance();
+                ExprKind::Labelled(name, self.expression()?)
+            }
+            kind if self.starts_type(kind, self.following()) => ExprKind::Type(self.ty()?),
+            _ => return self.expression(),
+        };
+        self.add_expr(kind, start)
     }
 
     fn postfix(&mut self) -> Parsed<ExprId> {
         let start = self.current.span;
-        let mut value = self.primary()?;
+        let value = self.primary()?;
+        self.suffixes(value, start)
+    }
+
+    #[inline]
+    fn suffixes(&mut self, mut value: ExprId, start: Span) -> Parsed<ExprId> {
         while let Kind::Punct(punct) = self.current.kind {
             let kind = match punct {
                 Punct::Dot | Punct::Arrow => {
@@ -235,7 +266,7 @@ impl Parser<'_, '_> {
                 }
                 Punct::OpenParen => {
                     self.advance();
-                    ExprKind::Call(value, self.list(Punct::CloseParen, Self::expression)?)
+                    ExprKind::Call(value, self.list(Punct::CloseParen, Self::argument)?)
                 }
                 Punct::OpenBracket => {
                     self.advance();
@@ -258,7 +289,7 @@ impl Parser<'_, '_> {
 
     fn member_name(&mut self) -> Parsed<ExprId> {
         match self.current.kind {
-            Kind::Name(_) | Kind::Punct(Punct::OpenParen) => self.primary(),
+            Kind::Name(_) | Kind::Punct(Punct::OpenParen | Punct::Scope) => self.primary(),
             _ => self.expected("the name of a field"),
         }
     }
@@ -266,13 +297,27 @@ impl Parser<'_, '_> {
     pub(super) fn primary(&mut self) -> Parsed<ExprId> {
         let start = self.current.span;
         let kind = match self.current.kind {
+            Kind::Name(word::FUNC) | Kind::Literal(Literal::String(_)) => {
+                ExprKind::Literal(Literal::String(self.joined_strings()))
+            }
             Kind::Name(name) => {
                 self.advance();
-                ExprKind::Name(if self.eat(Punct::Scope) { self.enum_value(name)? } else { name })
+                if self.eat(Punct::Scope) { self.scoped_name(name)? } else { ExprKind::Name(name) }
             }
-            Kind::Literal(Literal::String(first)) => {
-                ExprKind::Literal(Literal::String(self.joined_strings(first)))
+            Kind::Punct(Punct::Scope) => {
+                self.advance();
+                ExprKind::Outside(self.name()?.symbol)
             }
+            // gmqcc spells `va_arg` with three dots.
+            Kind::Punct(Punct::Ellipsis) if self.followed_by(Punct::OpenParen) => {
+                self.advance();
+                ExprKind::Name(word::VA_ARG)
+            }
+            Kind::Literal(Literal::Whole(whole)) if self.dialect.contains(Dialect::ASSUME_INT) => {
+                self.advance();
+                ExprKind::Literal(i32::try_from(whole).map_or(Literal::Uint(whole), Literal::Int))
+            }
+
             Kind::Literal(literal) => {
                 self.advance();
                 ExprKind::Literal(literal)
@@ -287,17 +332,27 @@ impl Parser<'_, '_> {
         self.add_expr(kind, start)
     }
 
-    /// Neighbouring string literals are one.
-    fn joined_strings(&mut self, first: Symbol) -> Symbol {
-        if !matches!(self.following(), Kind::Literal(Literal::String(_))) {
+    /// Neighbouring string literals are one. `__FUNC__` counts as a literal.
+    fn joined_strings(&mut self) -> Symbol {
+        let mut parts = smallvec::SmallVec::<[Symbol; 4]>::new();
+        loop {
+            parts.push(match (self.current.kind, self.function) {
+                (Kind::Literal(Literal::String(part)), _) => part,
+                (Kind::Name(word::FUNC), Some((Some(class), name))) => {
+                    self.tokens.session.names.scoped(class.symbol, name.symbol)
+                }
+                (Kind::Name(word::FUNC), function) => {
+                    function.map_or(word::EMPTY, |(_, name)| name.symbol)
+                }
+                _ => break,
+            });
             self.advance();
-            return first;
         }
-        let mut text = Vec::new();
-        while let Kind::Literal(Literal::String(part)) = self.current.kind {
-            text.extend(self.tokens.session.names.bytes(part));
-            self.advance();
+        if let [only] = parts[..] {
+            return only;
         }
-        self.tokens.session.names.intern(&text)
+        let names = &mut self.tokens.session.names;
+        let text: Vec<u8> = parts.iter().flat_map(|&part| names.bytes(part)).copied().collect();
+        names.intern(&text)
     }
 }

@@ -4,17 +4,21 @@
 //! Words that id's compiler did not reserve (`switch`, `var`, `default`) are keywords only where
 //! the source has not declared them as names.
 
+mod class;
 mod declaration;
 mod expression;
+mod function;
+mod modifiers;
+mod precedence;
 mod statement;
 mod types;
 
-use crate::Code;
 use crate::lexer::{Kind, Punct, Token};
 use crate::names::{Symbol, SymbolMap};
 use crate::preprocess::Preprocessor;
 use crate::source::Span;
 use crate::syntax::{ExprId, Name, StmtId, Tree, TypeId};
+use crate::{Code, Dialect};
 
 /// How deeply brackets, statements and types may nest.
 const MAX_NESTING: u32 = 1000;
@@ -29,6 +33,12 @@ struct Parser<'a, 'b> {
     /// Tokens that have been read ahead, and the index of the one after `current`.
     ahead: Vec<Token>,
     following: usize,
+    /// How many tokens came before those in `ahead`.
+    passed: usize,
+    /// The flags at the start of the current top-level declaration.
+    dialect: Dialect,
+    /// The function that is being read, and its class if that is named with it.
+    function: Option<(Option<Name>, Name)>,
     previous: Span,
     tree: Tree,
     nesting: u32,
@@ -52,6 +62,9 @@ fn start<'a, 'b>(tokens: &'a mut Preprocessor<'b>) -> Parser<'a, 'b> {
         current,
         ahead,
         following: 0,
+        passed: 0,
+        function: None,
+        dialect: Dialect::empty(),
         previous: current.span,
         tree: Tree::default(),
         nesting: 0,
@@ -104,6 +117,7 @@ impl Parser<'_, '_> {
         // The parser looks up to two tokens ahead.
         while self.following + 2 > self.ahead.len() {
             self.ahead.drain(..self.following);
+            self.passed += self.following;
             self.following = 0;
             self.tokens.read(&mut self.ahead);
         }
@@ -111,6 +125,19 @@ impl Parser<'_, '_> {
 
     fn following(&self) -> Kind {
         self.ahead[self.following].kind
+    }
+
+    /// The token that is `distance` after the following one.
+    fn peek(&mut self, distance: usize) -> Kind {
+        while self.following + distance >= self.ahead.len() {
+            self.tokens.read(&mut self.ahead);
+        }
+        self.ahead[self.following + distance].kind
+    }
+
+    /// Whether the parser is at `word`, and the source has not made that a name.
+    fn at_word(&self, word: Symbol) -> bool {
+        self.current.kind == Kind::Name(word) && !self.taken_words.contains(&word)
     }
 
     fn at(&self, punct: Punct) -> bool {
@@ -182,6 +209,12 @@ impl Parser<'_, '_> {
         self.current.kind == Kind::End || line(self.previous) != line(self.current.span)
     }
 
+    #[cold]
+    fn at_line_end(&self) -> bool {
+        let line = |span: Span| self.tokens.session.sources.line_number(span.start);
+        line(self.current.span) != line(self.ahead[self.following].span)
+    }
+
     /// Runs a part of the grammar that can contain itself.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.nesting == MAX_NESTING {
@@ -202,7 +235,6 @@ impl Parser<'_, '_> {
     /// Skips past the next `;` or block at a depth of `braces`, or up to the `}` that leaves it.
     fn skip_past_error(&mut self, braces: usize) {
         while self.current.kind != Kind::End
-            && self.open_braces >= braces
             && !(self.at(Punct::CloseBrace) && self.open_braces <= braces)
         {
             let ends = self.at(Punct::Semicolon) || self.at(Punct::CloseBrace);

@@ -8,19 +8,15 @@ use crate::Code;
 use crate::lexer::{Kind, Punct};
 use crate::names::{Symbol, word};
 use crate::source::Span;
-use crate::syntax::{Arm, ExprId, Stmt, StmtId, StmtKind};
+use crate::syntax::{Arm, ExprId, Modifiers, Stmt, StmtId, StmtKind, Value};
 
 impl Parser<'_, '_> {
     pub(super) fn block(&mut self) -> Parsed<StmtId> {
         let open = self.expect(Punct::OpenBrace)?;
         let (first, braces) = (self.pending_stmts.len(), self.open_braces);
-        while self.open_braces >= braces && !self.eat(Punct::CloseBrace) {
+        while !self.eat(Punct::CloseBrace) {
             if self.current.kind == Kind::End {
-                self.tokens
-                    .session
-                    .report
-                    .add(Code::Syntax, open, "this `{` is never closed")
-                    .help("add the `}` that is missing below");
+                self.end_unclosed_block(first, open);
                 break;
             }
             match self.statement() {
@@ -29,6 +25,36 @@ impl Parser<'_, '_> {
             }
         }
         Ok(self.add_block(first, open))
+    }
+
+    /// A missing `}` makes the rest of the project look like part of one function. So the
+    /// declarations from the first inner function on are taken for globals.
+    fn end_unclosed_block(&mut self, first_pending: usize, open: Span) {
+        let inner_function = |(index, &id): (usize, &StmtId)| {
+            let StmtKind::Declaration(declaration) = &self.tree.stmts[id].kind else { return None };
+            let declarator = declaration.declarators.first()?;
+            let is_inner = matches!(declarator.value, Some(Value::Body(_)))
+                && !declaration.modifiers.contains(Modifiers::STATIC);
+            is_inner.then_some((index, declarator.name.span))
+        };
+        let found =
+            self.pending_stmts.iter().enumerate().skip(first_pending).find_map(inner_function);
+        let report = &mut self.tokens.session.report;
+        let Some((index, name)) = found else {
+            return report
+                .add(Code::Syntax, open, "this `{` is never closed")
+                .help("add the `}` that is missing below");
+        };
+        report
+            .add(Code::Syntax, name, "this function is defined inside another, which never ends")
+            .help("add the `}` that is missing from the function above");
+        report.fall_silent();
+        for id in self.pending_stmts.drain(index..) {
+            let kind = std::mem::replace(&mut self.tree.stmts[id].kind, StmtKind::Break);
+            if let StmtKind::Declaration(declaration) = kind {
+                self.tree.declarations.push(*declaration);
+            }
+        }
     }
 
     fn add_block(&mut self, first_pending: usize, span: Span) -> StmtId {
@@ -40,7 +66,8 @@ impl Parser<'_, '_> {
     fn statement(&mut self) -> Parsed<StmtId> {
         self.nested(|parser| {
             let span = parser.current.span;
-            let kind = match parser.current.kind {
+            let first = parser.current.kind;
+            let kind = match first {
                 Kind::Punct(Punct::OpenBrace) => return parser.block(),
                 Kind::Name(name) if parser.is_keyword(name) => {
                     parser.advance();
@@ -68,19 +95,21 @@ impl Parser<'_, '_> {
         if self.eat(Punct::Semicolon) {
             return Ok(self.add_block(self.pending_stmts.len(), span));
         }
-        let kind = if self.at_declaration() {
-            StmtKind::Declaration(Box::new(self.declaration(Level::Local)?))
+        let kind = if self.at_declaration() && !self.followed_by(Punct::Scope) {
+            let declaration = self.declaration(Level::Local)?;
+            if declaration.ends_in_body() {
+                self.eat(Punct::Semicolon);
+            } else if !self.at(Punct::Semicolon) && self.starts_line() {
+                self.forgive_semicolon();
+            } else {
+                self.semicolon()?;
+            }
+            StmtKind::Declaration(Box::new(declaration))
         } else {
-            StmtKind::Expr(self.comma_expression()?)
-        };
-        if matches!(kind, StmtKind::Declaration(_))
-            && !self.at(Punct::Semicolon)
-            && self.starts_line()
-        {
-            self.forgive_semicolon();
-        } else {
+            let value = self.comma_expression()?;
             self.semicolon()?;
-        }
+            StmtKind::Expr(value)
+        };
         Ok(self.tree.stmts.add(Stmt { kind, span }))
     }
 
@@ -99,7 +128,7 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    fn is_keyword(&self, name: Symbol) -> bool {
+    fn is_keyword(&mut self, name: Symbol) -> bool {
         match name {
             word::IF | word::WHILE | word::DO | word::RETURN | word::ELSE => true,
             word::FOR | word::SWITCH | word::CASE => !self.taken_words.contains(&name),
@@ -110,6 +139,10 @@ impl Parser<'_, '_> {
             ),
             word::DEFAULT => self.followed_by(Punct::Colon),
             word::GOTO => self.followed_by_name(),
+            word::USING => true,
+            word::STATE | word::STATE_RESERVED => {
+                self.followed_by(Punct::OpenBracket) && self.at_state(1)
+            }
             _ => false,
         }
     }
@@ -119,6 +152,7 @@ impl Parser<'_, '_> {
             word::IF => return self.if_chain(),
             word::FOR => return self.for_loop(),
             word::CASE => return self.case(),
+            word::USING => return self.using(),
             word::DEFAULT => return self.expect(Punct::Colon).map(|_| StmtKind::Default),
             word::SWITCH => {
                 return Ok(StmtKind::Switch {
@@ -142,6 +176,14 @@ impl Parser<'_, '_> {
                 }
                 StmtKind::DoWhile { body, condition: self.parenthesised()? }
             }
+            word::STATE | word::STATE_RESERVED => {
+                let state = self.state()?;
+                self.eat(Punct::Semicolon);
+                return Ok(StmtKind::State(state));
+            }
+            word::RETURN if self.eat(Punct::Assign) => {
+                StmtKind::SetResult(self.comma_expression()?)
+            }
             word::RETURN => StmtKind::Return(self.expression_before(Punct::Semicolon)?),
             word::GOTO => StmtKind::Goto(self.name()?),
             word::BREAK => StmtKind::Break,
@@ -154,6 +196,14 @@ impl Parser<'_, '_> {
 
     fn expression_before(&mut self, closer: Punct) -> Parsed<Option<ExprId>> {
         if self.at(closer) { Ok(None) } else { self.comma_expression().map(Some) }
+    }
+
+    /// `__using names;` or `__using (names) statement` only quiets fteqcc about deprecated names.
+    fn using(&mut self) -> Parsed<StmtKind> {
+        let has_statement = self.eat(Punct::OpenParen);
+        self.list(if has_statement { Punct::CloseParen } else { Punct::Semicolon }, Self::primary)?;
+        let statement = has_statement.then(|| self.statement()).transpose()?;
+        Ok(StmtKind::Block(self.tree.stmt_lists.add(statement)))
     }
 
     fn if_chain(&mut self) -> Parsed<StmtKind> {

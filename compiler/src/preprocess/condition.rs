@@ -15,7 +15,12 @@ impl Preprocessor<'_> {
         self.macros.begin_use(directive);
         let tokens = self.expand_all(self.resolve_defined(&line));
         let mut expression = Expression { tokens: &tokens, depth: 0 };
-        let value = expression.binary(0).filter(|_| expression.tokens.is_empty());
+        // A macro with no text counts as zero.
+        let is_blank = tokens.is_empty() && !line.is_empty();
+        let value = expression
+            .binary(0)
+            .filter(|_| expression.tokens.is_empty())
+            .or(is_blank.then_some(0.0));
         if value.is_none() {
             let help = "use numbers, macros, defined(NAME) and C's operators";
             self.session
@@ -97,7 +102,7 @@ impl Expression<'_> {
         self.depth = Some(self.depth + 1).filter(|&depth| depth < MAX_DEPTH)?;
         let value = match self.tokens.split_off_first()?.kind {
             Kind::Literal(Literal::Float(value)) => value.into(),
-            Kind::Literal(Literal::Wide(value)) => value.into(),
+            Kind::Literal(Literal::Whole(value) | Literal::Uint(value)) => value.into(),
             Kind::Literal(Literal::Int(value)) => value.into(),
             Kind::Name(_) => 0.0,
             Kind::Punct(Punct::Not) => (self.unary()? == 0.0).into(),

@@ -1,11 +1,10 @@
-//! Lines that start with `#`: conditionals, pragmas and the rest.
+//! Lines that start with `#`: conditionals, and which of the other directives each is.
 
 use super::{Mode, Preprocessor};
-use crate::files::path_from_source;
-use crate::lexer::{Kind, Literal, Punct, Reach, name_length};
+use crate::Code;
+use crate::lexer::{Kind, Punct, Reach, name_length};
 use crate::names::Symbol;
 use crate::source::Span;
-use crate::{Code, Severity, Target};
 
 /// An `#if` whose `#endif` has not come yet.
 pub struct Conditional {
@@ -22,7 +21,10 @@ enum Directive {
     Else,
     EndIf,
     Define,
+    Append,
     Undefine,
+    ForceCrc,
+    EndOfFile,
     Include,
     List(Mode),
     Output,
@@ -41,6 +43,10 @@ impl Directive {
             b"else" => Directive::Else,
             b"endif" => Directive::EndIf,
             b"define" => Directive::Define,
+            b"append" => Directive::Append,
+            b"forcecrc" => Directive::ForceCrc,
+            b"eof" => Directive::EndOfFile,
+            b"merge" => Directive::Report(Code::Unsupported),
             b"undef" => Directive::Undefine,
             b"include" => Directive::Include,
             b"includelist" => Directive::List(Mode::List),
@@ -49,7 +55,7 @@ impl Directive {
             b"pragma" => Directive::Pragma,
             b"error" => Directive::Report(Code::Requested),
             b"warning" => Directive::Report(Code::Message),
-            b"message" | b"copyright" | b"eof" | b"pack" => Directive::Ignored,
+            b"message" | b"copyright" | b"pack" | b"package" | b"datafile" => Directive::Ignored,
             _ => return None,
         })
     }
@@ -109,7 +115,10 @@ impl Preprocessor<'_> {
                     self.skip_branches();
                 }
             }
-            Directive::Define => self.define(),
+            Directive::Define => self.define(false),
+            Directive::Append => self.define(true),
+            Directive::ForceCrc => self.force_crc(span),
+            Directive::EndOfFile => self.file().lexer.skip_to_end(),
             Directive::Undefine => {
                 if let Some((name, _)) = self.macro_name() {
                     self.macros.undefine(name);
@@ -143,7 +152,7 @@ impl Preprocessor<'_> {
     }
 
     /// Reads a directive's one argument, and skips the rest of its line.
-    fn last_word(&mut self, directive: Span) -> Option<Span> {
+    pub(super) fn last_word(&mut self, directive: Span) -> Option<Span> {
         let word = self.word_in_line();
         if word.is_none() {
             let message = format!("`{}` needs a name after it", self.text(directive));
@@ -151,6 +160,16 @@ impl Preprocessor<'_> {
         }
         self.rest_of_line();
         word
+    }
+
+    /// Reads the number that a directive needs.
+    pub(super) fn number_in_line(&mut self, directive: Span) -> Option<f32> {
+        let number = self.next_in_line().kind.float();
+        if number.is_none() {
+            let message = format!("`{}` needs a number", self.text(directive));
+            self.session.report.add(Code::Directive, directive, message);
+        }
+        number
     }
 
     /// Reads a conditional's test, and says whether its branch applies.
@@ -212,92 +231,6 @@ impl Preprocessor<'_> {
                     span,
                 )) if depth == 0 && self.next_branch(directive, token.span.to(span)) => return,
                 _ => {}
-            }
-        }
-    }
-
-    fn set_output(&mut self, directive: Span) {
-        if let Some(word) = self.last_word(directive) {
-            self.pragmas.output = Some(path_from_source(self.session.sources.text(word)));
-        }
-    }
-
-    /// Pragmas meant for other compilers are ignored.
-    fn pragma(&mut self, directive: Span) {
-        let name = self.next_in_line().span;
-        let span = directive.to(name);
-        match self.text(name).to_ascii_lowercase().as_str() {
-            "progs_dat" => self.set_output(span),
-            "target" => self.set_target(span),
-            "warning" => self.switch_warnings(),
-            "flag" => self.set_flag(),
-            "forcecrc" => match self.next_in_line().kind {
-                Kind::Literal(Literal::Float(crc)) => self.pragmas.crc = Some(crc as u32),
-                _ => {
-                    _ = self.session.report.add(
-                        Code::Directive,
-                        span,
-                        "`#pragma forcecrc` needs a number",
-                    )
-                }
-            },
-            "includedir" => {
-                let folder = self
-                    .last_word(span)
-                    .map(|word| path_from_source(self.session.sources.text(word)));
-                self.include_folders.extend(folder.map(|folder| self.project_folder.join(folder)));
-            }
-            "library" => {
-                let file = self.file().id;
-                self.pragmas.libraries.push(file);
-            }
-            "dont_compile_this_file" => self.file().mode = Mode::Directives,
-            _ => {}
-        }
-        self.rest_of_line();
-    }
-
-    fn set_target(&mut self, directive: Span) {
-        let Some(word) = self.last_word(directive) else { return };
-        if let Some(target) = Target::parse(&self.text(word)) {
-            self.pragmas.target = target;
-        } else {
-            let message = format!("the target `{}` is not supported", self.text(word));
-            self.session
-                .report
-                .add(Code::Unsupported, word, message)
-                .help("choose `standard` or `fte`");
-        }
-    }
-
-    /// `#pragma flag enable lo`. The other flags that would change what code means are refused.
-    fn set_flag(&mut self) {
-        let (Some(action), Some(flag)) = (self.word_in_line(), self.word_in_line()) else { return };
-        let enables = matches!(&*self.text(action), "enable" | "on");
-        match &*self.text(flag) {
-            "lo" => self.pragmas.short_circuit = enables,
-            name @ ("assumeint" | "cpriority" | "ifstring" | "iffloat" | "subscope") if enables => {
-                let message = format!("the flag `{name}` is not supported");
-                self.session
-                    .report
-                    .add(Code::Unsupported, flag, message)
-                    .help("remove the pragma, and check the code that relied on it");
-            }
-            _ => {}
-        }
-    }
-
-    /// `#pragma warning disable W202 shadow`. Codes of other compilers are ignored.
-    fn switch_warnings(&mut self) {
-        let Some(action) = self.word_in_line() else { return };
-        let severity = match &*self.text(action) {
-            "disable" | "off" => None,
-            "error" => Some(Severity::Error),
-            _ => Some(Severity::Warning),
-        };
-        while let Some(word) = self.word_in_line() {
-            if let Some(code) = Code::parse(&self.text(word)) {
-                self.session.report.switch(word.start, code, severity);
             }
         }
     }

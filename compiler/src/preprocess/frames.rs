@@ -3,7 +3,7 @@
 use super::Preprocessor;
 use crate::Code;
 use crate::index::Key;
-use crate::lexer::{Kind, Literal};
+
 use crate::names::{Symbol, SymbolMap};
 use crate::source::{FileId, Span};
 
@@ -15,18 +15,20 @@ impl Preprocessor<'_> {
     /// Obeys `$name` if it is a command and not a frame.
     pub(super) fn frame_command(&mut self, name: Symbol, span: Span) -> bool {
         match self.session.names.bytes(name) {
-            b"frame" => {
+            b"frame" | b"framesave" => {
                 while let Some(word) = self.word_in_line() {
                     self.define_frame(word);
                 }
             }
-            b"framevalue" => match self.next_in_line().kind {
-                Kind::Literal(Literal::Float(number)) => self.file().next_frame = number,
-                _ => {
-                    _ = self.session.report.add(Code::Directive, span, "$framevalue needs a number")
+            b"framerestore" => {
+                if let Some(word) = self.word_in_line() {
+                    let name = self.frame_name(word);
+                    self.file().next_frame = self.frame_number(name, word);
                 }
-            },
+            }
+            b"framevalue" => self.file().next_frame = self.number_in_line(span).unwrap_or(0.0),
             b"flush" => self.file().next_frame = 0.0,
+            b"frame_reset" => (self.frames, self.file().next_frame) = (Frames::default(), 0.0),
             // These were for id's model compiler, which read the same files.
             b"cd" | b"origin" | b"base" | b"flags" | b"scale" | b"skin" | b"modelname" => {
                 while self.word_in_line().is_some() {}
@@ -36,14 +38,17 @@ impl Preprocessor<'_> {
         true
     }
 
+    fn frame_name(&mut self, word: Span) -> Symbol {
+        let text = self.session.sources.text(word);
+        self.session
+            .names
+            .intern(text.strip_suffix(b",").or(text.strip_suffix(b";")).unwrap_or(text))
+    }
+
     fn define_frame(&mut self, word: Span) {
         let (number, file) = (self.file().next_frame, self.file().id);
         self.file().next_frame += 1.0;
-        let text = self.session.sources.text(word);
-        let name = self
-            .session
-            .names
-            .intern(text.strip_suffix(b",").or(text.strip_suffix(b";")).unwrap_or(text));
+        let name = self.frame_name(word);
         if self.frames.get(name).is_some_and(|(_, owner)| owner == file) {
             let message = format!("the frame `{}` is listed twice", self.text(word));
             self.session.report.add(Code::FrameRepeated, word, message);
@@ -53,13 +58,13 @@ impl Preprocessor<'_> {
         }
     }
 
-    pub(super) fn frame_number(&mut self, name: Symbol, span: Span) -> Kind {
+    pub(super) fn frame_number(&mut self, name: Symbol, span: Span) -> f32 {
         let frame = self.frames.get(name);
         self.note_use(Key::Frame(name), span);
         if frame.is_none() {
             let message = format!("there is no frame called `{}`", self.session.names.show(name));
             self.session.report.add(Code::UnknownFrame, span, message);
         }
-        Kind::Literal(Literal::Float(frame.map_or(0.0, |(number, _)| number)))
+        frame.map_or(0.0, |(number, _)| number)
     }
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{Mode, OpenFile, Preprocessor};
-use crate::files::path_from_source;
+use crate::files::{path_from_source, without_dots};
 use crate::lexer::{Lexer, Reach};
 use crate::source::{Sources, Span};
 use crate::{Code, Files};
@@ -16,12 +16,25 @@ const MAX_FILES_OPENED: usize = 50_000;
 /// unknown, so that every build gives the same bytes.
 const PREDEFINED: &str = r#"
 #define FTEQCC 1
+#define __FTEQCC__ 1
 #define MULTIPROGS 1
+#define __QCCVER__ "multiprogs"
+#define __GITURL__ ""
+#define __GITHASH__ ""
+#define __GITDESC__ ""
+#define __GITDATE__ ""
+#define __GITDATETIME__ ""
+#define __func__ __FUNC__
 #define __DATE__ "??? ?? ????"
 #define __TIME__ "??:??:??"
 #define __break break
 #define __continue continue
 "#;
+
+/// Whether a project may be a list of files, and not only QuakeC.
+pub fn is_list(project: &Path) -> bool {
+    project.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("src"))
+}
 
 /// The preqcc preprocessor reads `preprogs.src`.
 pub fn is_for_preqcc(project: &Path) -> bool {
@@ -36,10 +49,8 @@ impl Preprocessor<'_> {
             Ok((path, text)) => self.open_file(path, text, false, None),
             Err(error) => self.give_up(Code::File, None, format!("cannot read it: {error}")),
         }
-        let is_list =
-            project.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("src"));
         if let Some(file) = self.open.last_mut()
-            && is_list
+            && is_list(project)
         {
             let has_directive = file.lexer.skip_space(Reach::File) == Some(b'#');
             file.mode = if has_directive { Mode::Undecided } else { Mode::ListHeading };
@@ -70,6 +81,9 @@ impl Preprocessor<'_> {
         if self.file().mode == Mode::ListHeading {
             self.file().mode = Mode::List;
             self.pragmas.output = Some(path_from_source(self.session.sources.text(word)));
+        } else if let Some(entries) = self.expand_word(word) {
+            self.push_file(super::macros::EXPANSION.into(), entries, false);
+            self.file().mode = Mode::Expansion;
         } else {
             self.include(word);
         }
@@ -86,6 +100,7 @@ impl Preprocessor<'_> {
             return self.give_up(Code::IncludeCycle, name, message);
         }
         match self.search(&path) {
+            Ok((path, ..)) if self.read_once.contains(&without_dots(&path)) => {}
             Ok((path, text, is_header)) => self.open_file(path, text, is_header, Some(name)),
             Err(error) => {
                 let message = format!("cannot read `{}`: {error}", path.display());
@@ -95,9 +110,18 @@ impl Preprocessor<'_> {
         }
     }
 
+    pub(super) fn include_only_once(&mut self) {
+        let id = self.file().id;
+        self.read_once.insert(without_dots(&self.session.sources.file(id).path));
+    }
+
     /// Looks beside the current file, beside the project, in the `-I` folders, then in the headers.
     fn search(&self, path: &Path) -> io::Result<(PathBuf, Vec<u8>, bool)> {
-        let current = self.open.last().expect("includes come from an open file");
+        let current = self
+            .open
+            .iter()
+            .rfind(|file| file.mode != Mode::Expansion)
+            .expect("includes come from an open file");
         let beside =
             self.session.sources.file(current.id).path.parent().unwrap_or(self.project_folder);
         let folders = self.include_folders.iter().map(|folder| (folder.as_path(), false));
@@ -136,7 +160,11 @@ impl Preprocessor<'_> {
     }
 
     fn push_file(&mut self, path: PathBuf, text: Vec<u8>, is_header: bool) {
-        let includer = self.open.last().filter(|file| file.mode != Mode::List).map(|file| file.id);
+        let includer = self
+            .open
+            .last()
+            .filter(|file| !matches!(file.mode, Mode::List | Mode::Expansion))
+            .map(|file| file.id);
         let id = self.session.sources.add(path, text, includer);
         self.open.push(OpenFile {
             id,

@@ -19,9 +19,14 @@ const OUTPUT_PER_SOURCE_BYTE: usize = 8;
 /// A pasted token is a small file of its own, and costs as much as this many others.
 const PASTE_COST: usize = 64;
 
+/// The name of a file of text that a macro has made.
+pub const EXPANSION: &str = "<macro>";
+
 keys!(MacroId);
 
 struct Macro {
+    /// Its name in the `#define`.
+    span: Span,
     /// `None` if it is used without parentheses.
     parameters: Option<Rc<[Symbol]>>,
     body: Rc<[Token]>,
@@ -114,6 +119,11 @@ impl Macros {
     }
 }
 
+/// Whether a name stands for the file or the line that it is in.
+pub fn is_position(name: Symbol) -> bool {
+    matches!(name, word::LINE | word::LINE_TEXT | word::FILE)
+}
+
 /// A `#` before a name that is no parameter only marks the use of a macro, as preqcc required.
 fn without_macro_marks(body: &[Token], parameters: &[Symbol]) -> Rc<[Token]> {
     let is_mark = |rest: &[Token]| matches!(rest, [Token { kind: Kind::Punct(Punct::Hash), .. }, Token { kind: Kind::Name(name), .. }, ..] if !parameters.contains(name));
@@ -121,7 +131,8 @@ fn without_macro_marks(body: &[Token], parameters: &[Symbol]) -> Rc<[Token]> {
 }
 
 impl Preprocessor<'_> {
-    pub(super) fn define(&mut self) {
+    /// Obeys `#define`, or `#append`, which adds to what the macro already has.
+    pub(super) fn define(&mut self, appends: bool) {
         let Some((name, span)) = self.macro_name() else {
             self.rest_of_line();
             return;
@@ -130,7 +141,12 @@ impl Preprocessor<'_> {
         let parameters = takes_arguments.then(|| self.macro_parameters());
         let line: Vec<_> =
             self.line_tokens().into_iter().map(|token| self.with_macros_in_string(token)).collect();
-        let body = without_macro_marks(&line, parameters.as_deref().unwrap_or_default());
+        let mut body = without_macro_marks(&line, parameters.as_deref().unwrap_or_default());
+        if let Some(old) = self.macros.by_name.get(name).filter(|_| appends) {
+            let earlier = std::mem::take(&mut self.macros.definitions[old].body);
+            body = earlier.iter().chain(&*body).copied().collect();
+            self.macros.undefine(name);
+        }
         self.note_macro((name, span), parameters.as_deref(), &line);
         let differs = |old: &Macro| {
             !old.body.iter().map(|token| token.kind).eq(body.iter().map(|token| token.kind))
@@ -141,6 +157,7 @@ impl Preprocessor<'_> {
         }
         let needs_mark = self.preqcc_names.as_ref().is_some_and(|used| used.get(name).is_some());
         let id = self.macros.definitions.add(Macro {
+            span,
             parameters,
             body,
             is_expanding: false,
@@ -198,7 +215,7 @@ impl Preprocessor<'_> {
                 Some(id) if self.expand(id, token.span) => {
                     self.note_use(Key::Macro(name), token.span)
                 }
-                None if name == word::LINE || name == word::FILE => {
+                None if is_position(name) => {
                     return self.position_macro(name, token.span);
                 }
                 _ => return token,
@@ -209,12 +226,14 @@ impl Preprocessor<'_> {
     fn position_macro(&mut self, name: Symbol, span: Span) -> Token {
         let position = self.macros.visible_span(span).start;
         let file = self.session.sources.file_at(position);
-        let literal = if name == word::LINE {
-            Literal::Float(file.line_number(position) as f32)
-        } else {
-            Literal::String(
-                self.session.names.intern(self.session.name_in_project(position).as_bytes()),
-            )
+        let (line, names) = (file.line_number(position), &mut self.session.names);
+        let literal = match name {
+            word::LINE => Literal::Whole(line),
+            word::LINE_TEXT => Literal::String(names.intern(line.to_string().as_bytes())),
+            _ => {
+                let file = self.session.name_in_project(position);
+                Literal::String(self.session.names.intern(file.as_bytes()))
+            }
         };
         Token { kind: Kind::Literal(literal), span }
     }
@@ -232,6 +251,17 @@ impl Preprocessor<'_> {
             self.macros.pop();
         }
         expanded
+    }
+
+    /// The text that a word in a list of files stands for, if it is a macro.
+    pub(super) fn expand_word(&mut self, word: Span) -> Option<Vec<u8>> {
+        let name = self.session.names.find(self.session.sources.text(word))?;
+        if !self.macros.is_defined(name) || self.file().mode == super::Mode::Expansion {
+            return None;
+        }
+        self.macros.begin_use(word);
+        let tokens = self.expand_all(vec![Token { kind: Kind::Name(name), span: word }]);
+        Some(self.spell(&tokens))
     }
 
     /// Replaces a use of a macro by its body. Returns false if the name is not a use after all.
@@ -405,7 +435,7 @@ impl Preprocessor<'_> {
     fn paste(&mut self, left: Token, right: Token) -> Vec<Token> {
         let text = [self.spell(&[left]), self.spell(&[right])].concat();
         self.macros.output += PASTE_COST;
-        let file = self.session.sources.add("<macro>".into(), text, None);
+        let file = self.session.sources.add(EXPANSION.into(), text, None);
         let mut lexer = Lexer::new(self.session.sources.file(file));
         let mut next = || Some(lexer.next(&mut self.session.names, Reach::File));
         std::iter::from_fn(|| next().filter(|token| token.kind != Kind::End)).collect()
@@ -416,7 +446,8 @@ impl Preprocessor<'_> {
     pub(super) fn with_macros_in_string(&mut self, token: Token) -> Token {
         match token.kind {
             Kind::Literal(Literal::String(text))
-                if self.session.names.bytes(text).contains(&b'#') =>
+                if self.session.names.bytes(text).contains(&b'#')
+                    && self.session.sources.text(token.span).starts_with(b"\"") =>
             {
                 Token { kind: self.expand_string(token.span), ..token }
             }

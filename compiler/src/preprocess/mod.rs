@@ -8,29 +8,22 @@ mod frames;
 mod include;
 mod macros;
 mod notes;
+mod pragma;
 
 use std::path::{Path, PathBuf};
 
+use hashbrown::HashSet;
+
+pub use self::include::is_list;
+pub use self::pragma::Pragmas;
 use crate::lexer::{Kind, Lexer, Literal, Punct, Reach, Token};
-use crate::names::{SymbolMap, word};
+use crate::names::SymbolMap;
 use crate::source::{FileId, Span};
-use crate::{Code, Files, Options, Session, Target};
+use crate::{Code, Files, Options, Session};
 
 const BATCH: usize = 256;
 /// Each can come to a hundred bytes of trees and code. The largest mods have about a million.
 const MAX_TOKENS: usize = 16_000_000;
-
-/// What the source says about its own build.
-#[derive(Default)]
-pub struct Pragmas {
-    /// Where the progs should go, relative to the project's folder.
-    pub output: Option<PathBuf>,
-    pub target: Target,
-    pub short_circuit: bool,
-    pub crc: Option<u32>,
-    /// The files that have `#pragma library`.
-    pub libraries: Vec<FileId>,
-}
 
 /// How the text of a file is being read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,6 +37,8 @@ enum Mode {
     ListHeading,
     /// Each word names a file to compile.
     List,
+    /// The same, for the words that a macro in a list stands for.
+    Expansion,
 }
 
 struct OpenFile {
@@ -66,6 +61,8 @@ pub struct Preprocessor<'a> {
     options: &'a Options<'a>,
     project_folder: &'a Path,
     include_folders: Vec<PathBuf>,
+    /// The files that have said `#pragma once`.
+    read_once: HashSet<PathBuf>,
     /// The file being read comes last.
     open: Vec<OpenFile>,
     conditionals: Vec<directive::Conditional>,
@@ -88,11 +85,8 @@ impl<'a> Preprocessor<'a> {
     ) -> Self {
         let mut preprocessor = Preprocessor {
             session,
-            pragmas: Pragmas {
-                target: options.target,
-                short_circuit: options.short_circuit,
-                ..Pragmas::default()
-            },
+            pragmas: Pragmas::new(options),
+            read_once: HashSet::new(),
             files,
             options,
             project_folder: project.parent().unwrap_or(project),
@@ -138,9 +132,7 @@ impl<'a> Preprocessor<'a> {
         for _ in 0..BATCH {
             let token = file.lexer.next(names, Reach::File);
             let is_plain = match token.kind {
-                Kind::Name(name) => {
-                    !self.macros.is_defined(name) && name != word::LINE && name != word::FILE
-                }
+                Kind::Name(name) => !self.macros.is_defined(name) && !macros::is_position(name),
                 Kind::Punct(punct) => punct != Punct::Hash,
                 Kind::Literal(Literal::String(text)) => !names.bytes(text).contains(&b'#'),
                 Kind::Literal(_) => true,
@@ -163,7 +155,9 @@ impl<'a> Preprocessor<'a> {
                     _ = used.set(name, Some(()))
                 }
                 Kind::Spent(name) => token.kind = Kind::Name(name),
-                Kind::Frame(name) => token.kind = self.frame_number(name, token.span),
+                Kind::Frame(name) => {
+                    token.kind = Kind::Literal(Literal::Float(self.frame_number(name, token.span)))
+                }
                 Kind::Invalid(flaw) => {
                     let (message, help) = flaw.describe();
                     self.session.report.add(Code::Token, token.span, message).help(help);
@@ -185,8 +179,10 @@ impl<'a> Preprocessor<'a> {
             else {
                 return Token { kind: Kind::End, span: self.end };
             };
-            if matches!(file.mode, Mode::Undecided | Mode::ListHeading | Mode::List)
-                && !matches!(file.lexer.skip_space(Reach::File), None | Some(b'#'))
+            if matches!(
+                file.mode,
+                Mode::Undecided | Mode::ListHeading | Mode::List | Mode::Expansion
+            ) && !matches!(file.lexer.skip_space(Reach::File), None | Some(b'#'))
             {
                 self.list_entry();
                 continue;
