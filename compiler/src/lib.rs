@@ -56,8 +56,7 @@ pub struct Build {
     pub progs: Option<Progs>,
     /// Where the source asks for it to be written, joined to the project's folder.
     pub output: Option<PathBuf>,
-    /// The projects that `#pragma sourcefile` asks to be built too. A project that only lists such
-    /// others has neither errors nor a progs.
+    /// The projects that `#pragma sourcefile` asks to be built too.
     pub subprojects: Vec<PathBuf>,
     /// Every file that was read.
     pub sources: Vec<PathBuf>,
@@ -69,16 +68,6 @@ impl Build {
     /// The progs without the warnings, or the errors.
     pub fn into_progs(mut self) -> Result<Progs, Failure> {
         self.diagnostics.retain(|diagnostic| diagnostic.severity == Severity::Error);
-        if let (None, [], [project, ..]) = (&self.progs, &self.diagnostics[..], &self.sources[..]) {
-            self.diagnostics.push(Diagnostic {
-                severity: Severity::Error,
-                code: Code::NoCode,
-                message: "this project only lists other projects".into(),
-                help: "name one of those".into(),
-                file: project.clone(),
-                location: None,
-            });
-        }
         self.progs.ok_or(Failure(self.diagnostics))
     }
 }
@@ -161,8 +150,8 @@ impl Session {
         let mut tree = parser::parse(&mut tokens);
         let preprocess::Preprocessor { pragmas, paths_read, .. } = tokens;
         library::prune(&mut tree, &pragmas.libraries, self);
-        let is_wanted = self.has_code(&tree, &pragmas);
-        let translated = self.translate(tree, &pragmas, options.optimisation).filter(|_| is_wanted);
+
+        let translated = self.translate(tree, &pragmas, options.optimisation);
         let progs = translated.and_then(|(program, object)| {
             link::link(self, &program, &object, &pragmas, options.optimisation)
         });
@@ -176,17 +165,6 @@ impl Session {
             sources: paths_read,
             diagnostics,
         }
-    }
-
-    /// Whether there is anything to build. A lone source may be a header, but a list needs code.
-    fn has_code(&mut self, tree: &syntax::Tree, pragmas: &preprocess::Pragmas) -> bool {
-        let needs_code = preprocess::is_list(&self.project) || !pragmas.subprojects.is_empty();
-        let has_code =
-            if needs_code { tree.bodies.len() > 0 } else { !tree.declarations.is_empty() };
-        if !has_code && pragmas.subprojects.is_empty() && self.report.errors() == 0 {
-            self.report.add(Code::NoCode, None, "the project has no code");
-        }
-        has_code
     }
 
     /// Checks everything, and generates each function while its body is fresh in the cache.

@@ -25,12 +25,12 @@ pub fn prune(tree: &mut Tree, libraries: &[FileId], session: &Session) {
     let mut wanted = Vec::new();
     for expr in tree.exprs.values() {
         let symbol = match expr.kind {
-    ExprKind::Name(word::RANDOMV) => word::RANDOM,
-    ExprKind::Name(symbol) | ExprKind::Outside(symbol) => symbol,
-    ExprKind::Derived(Derived::Power, ..) => word::POW,
-    ExprKind::Derived(Derived::Order, ..) => word::STRCMP,
-    _ => continue,
-};
+            ExprKind::Name(word::RANDOMV) => word::RANDOM,
+            ExprKind::Name(symbol) | ExprKind::Outside(symbol) => symbol,
+            ExprKind::Derived(Derived::Power, ..) => word::POW,
+            ExprKind::Derived(Derived::Order, ..) => word::STRCMP,
+            _ => continue,
+        };
         let earlier = offered.partition_point(|name| name.span.start <= expr.span.start);
         let uses = match offered[..earlier].last().filter(|_| in_library(expr.span.start)) {
             Some(user) => uses_by.entry(user.symbol).or_default(),
@@ -63,5 +63,5 @@ fn declared_names(tree: &Tree) -> impl Iterator<Item = Name> {
         _ => &[],
     });
     let globals = declarators.filter(|declarator| declarator.owner.is_none());
-globals.map(|declarator| declarator.name).chain(values.map(|&(name, _)| name))
+    globals.map(|declarator| declarator.name).chain(values.map(|&(name, _)| name))
 }

@@ -211,7 +211,7 @@ pub enum StmtKind {
     },
     /// `while` or `for`.
     Loop {
-        setup: Option<StmtId>,
+        setup: List<StmtId>,
         condition: Option<ExprId>,
         step: Option<ExprId>,
         body: StmtId,

@@ -348,6 +348,8 @@ impl Types {
             Type::Record(ref record) => record.members.iter().for_each(|member| {
                 descend(Step::Member(member.name.symbol), member.offset, member.ty)
             }),
+            Type::Field(value) if self.is_aggregate(value) => (0..self.words(value))
+                .for_each(|word| descend(Step::Index(word), word, FLOAT_FIELD)),
             _ => visit(whole, path),
         }
     }

@@ -97,6 +97,9 @@ impl Checker<'_> {
         result: TypeId,
         span: Span,
     ) -> ExprId {
+        if arguments.iter().any(|&argument| self.type_of(argument).is_wide()) {
+            self.require_fte("a 64-bit number", span);
+        }
         let arguments = self.body.expr_lists.add(arguments.iter().copied());
         self.node(ExprKind::Call(callee, arguments), result, span)
     }

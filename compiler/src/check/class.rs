@@ -20,7 +20,7 @@ use crate::{Code, Dialect};
 #[derive(Default)]
 pub struct Classes {
     /// The classes whose members have been declared, in order.
-    defined: Vec<(TypeId, Name, Dialect)>,
+    defined: Vec<(TypeId, Name)>,
     /// Each member's field, and the type of that as the class sees it.
     fields: HashMap<(TypeId, Symbol), (GlobalId, TypeId)>,
     /// The methods and the static members.
@@ -68,7 +68,7 @@ impl Checker<'_> {
         } else {
             self.program.types.set_base(class, parent);
             self.classes.virtuals.insert(class, Vec::new());
-            self.classes.defined.push((class, name, self.dialect));
+            self.classes.defined.push((class, name));
             self.note_inherited(class, parent);
         }
         for member in members {
@@ -303,14 +303,16 @@ impl Checker<'_> {
     }
 
     /// Gives each class the function that turns `self` into one, unless the source has its own.
+    /// As in fteqcc, these are made under the flags that hold at the end.
     pub(super) fn declare_spawn_functions(&mut self) {
-        for (class, name, dialect) in std::mem::take(&mut self.classes.defined) {
+        for (class, name) in std::mem::take(&mut self.classes.defined) {
+            self.own_global(Name { symbol: word::SELF, ..name }, ENTITY, Modifiers::empty());
             let name =
                 Name { symbol: self.session.names.prefixed("spawnfunc_", name.symbol), ..name };
             let Some(id) = self.declare_global(name, ACTION, Modifiers::empty()) else { continue };
             if !self.program.globals[id].has_initialiser {
                 let function = self.give_function(id, name, None);
-                let pieces = smallvec![Piece::Construct(class, dialect)];
+                let pieces = smallvec![Piece::Construct(class, self.dialect)];
                 self.definitions.push_back(self.definition(function, pieces));
             }
         }

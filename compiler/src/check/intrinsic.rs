@@ -6,7 +6,7 @@ use smallvec::smallvec;
 use super::Checker;
 use super::scope::Scope;
 use super::steps::Steps;
-use crate::Code;
+
 use crate::lexer::Literal;
 use crate::names::{Symbol, word};
 use crate::program::{Constant, ExprId, ExprKind};
@@ -175,7 +175,9 @@ impl Checker<'_> {
         let mut steps = Steps::default();
         let result = match operator {
             Derived::Power => self.call_named(word::POW, [a, b], span),
-            Derived::Order if self.type_of(a) == STRING => self.call_named(word::STRCMP, [a, b], span),
+            Derived::Order if self.type_of(a) == STRING => {
+                self.call_named(word::STRCMP, [a, b], span)
+            }
             Derived::Order => {
                 let [a, b] = [a, b].map(|operand| self.hold(&mut steps, operand));
                 let [above, below] =
@@ -201,10 +203,10 @@ impl Checker<'_> {
     }
 
     fn call_named(&mut self, name: Symbol, arguments: [ExprId; 2], span: Span) -> ExprId {
-if self.scopes.get(Scope::Program, name).is_none() {
-    return self.unknown_name(name, span, "this operator needs a function called");
-}
-let function = self.name_value(name, span);
+        if self.scopes.get(Scope::Program, name).is_none() {
+            return self.unknown_name(name, span, "this operator needs a function called");
+        }
+        let function = self.name_value(name, span);
         self.call_with(function, &arguments, span)
     }
 }

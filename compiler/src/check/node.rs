@@ -19,7 +19,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn node(&mut self, kind: ExprKind, ty: TypeId, span: Span) -> ExprId {
-        if ty.is_wide() && self.function.is_some() {
+        if ty.is_wide() && self.function.is_some() && !matches!(kind, ExprKind::Constant(_)) {
             self.require_fte("a 64-bit number", span);
         }
         let effects = self.effects(kind);

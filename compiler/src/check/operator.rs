@@ -295,11 +295,12 @@ impl Checker<'_> {
                 let bytes = self.arithmetic(operator, a, b, INT, span);
                 self.arithmetic(Binary::Divide, bytes, bytes_each, INT, span)
             }
-            (
-                Type::Pointer(_),
-                Binary::Less | Binary::LessEqual | Binary::Greater | Binary::GreaterEqual,
-                Type::Pointer(_),
-            ) => self.arithmetic(operator, a, b, INT, span),
+            (Type::Pointer(_), _, other)
+                if is_comparison(operator)
+                    && (matches!(other, Type::Pointer(_)) || self.is_null(b)) =>
+            {
+                self.arithmetic(operator, a, b, INT, span)
+            }
             _ => return None,
         })
     }

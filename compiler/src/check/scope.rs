@@ -45,6 +45,8 @@ pub struct Scopes {
     local_names: Vec<Symbol>,
     /// The locals of the open blocks, with the locals of outer blocks that they hide.
     open: Vec<(Symbol, Option<Item>)>,
+    /// How many of those belong to the blocks around the current one.
+    outer_locals: usize,
     /// What an inner function can see of the function around it.
     pub enclosing: HashMap<Symbol, Item>,
     /// How many top-level declarations there are up to the current one.
@@ -85,8 +87,13 @@ impl Scopes {
         }
     }
 
-    pub fn enter_block(&self) -> usize {
-        self.open.len()
+    /// Returns what [`Scopes::leave_block`] needs.
+    pub fn enter_block(&mut self) -> usize {
+        std::mem::replace(&mut self.outer_locals, self.open.len())
+    }
+
+    fn is_in_this_block(&self, name: Symbol) -> bool {
+        self.open[self.outer_locals..].iter().any(|&(own, _)| own == name)
     }
 
     /// The names in the current function that an inner one can use: all but its variables.
@@ -99,7 +106,8 @@ impl Scopes {
         self.enclosing.iter().map(|(&name, &item)| (name, item)).chain(own).collect()
     }
 
-    pub fn leave_block(&mut self, entered: usize, dialect: Dialect) {
+    pub fn leave_block(&mut self, outer_locals: usize, dialect: Dialect) {
+        let entered = std::mem::replace(&mut self.outer_locals, outer_locals);
         let lingers = !dialect.contains(Dialect::SUBSCOPE);
         for (name, hidden) in self.open.drain(entered..).rev() {
             let closed = self.locals.get(name).filter(|_| lingers).map(|(item, _)| (item, false));
@@ -360,7 +368,9 @@ impl Checker<'_> {
     fn declare_variable(&mut self, name: Name, ty: TypeId) {
         let is_component =
             self.component_in(Scope::Function, name.symbol).is_some_and(|(.., part)| part == ty);
-        match self.scopes.locals.get(name.symbol) {
+        let may_hide = self.dialect.contains(Dialect::SUBSCOPE);
+        let earlier = self.scopes.locals.get(name.symbol);
+        match earlier.filter(|_| !may_hide || self.scopes.is_in_this_block(name.symbol)) {
             Some((item @ Item::Variable(Variable::Local(local)), is_open))
                 if self.program.types.same(self.item_type(item), ty) =>
             {
@@ -371,7 +381,7 @@ impl Checker<'_> {
                     self.scopes.bind(Scope::Function, name.symbol, item);
                 }
             }
-            None if is_component => self.report_duplicate(name),
+            None if is_component && !may_hide => self.report_duplicate(name),
             _ => {
                 let local = self.add_local(Some(name.symbol), ty, name.span);
                 self.bind_local(name, Item::Variable(Variable::Local(local)));

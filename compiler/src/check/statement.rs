@@ -79,7 +79,7 @@ impl Checker<'_> {
             }
             StmtKind::Loop { setup, condition, step, body } => {
                 let block = self.scopes.enter_block();
-                setup.inspect(|&setup| self.statement(setup));
+                self.tree.stmt_lists[setup].iter().for_each(|&setup| self.statement(setup));
                 self.tested_loop(condition, step, body, span);
                 self.scopes.leave_block(block, self.dialect);
             }

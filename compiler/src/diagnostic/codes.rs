@@ -55,7 +55,6 @@ codes! {
     Arguments "E310" "arguments" "pass the arguments that the declaration lists"
     Overflow "E401" "overflow" "make the program smaller, or build with -Tfte for version 7's wider format"
     TooManyErrors "E402" "too-many-errors" "fix the errors above and build again"
-    NoCode "E403" "no-code" "list the sources after the output's name, and check the #if lines around them"
     Message "W101" "requested-warning" "see the conditions around this #warning for what the source needs"
     MacroRedefined "W102" "macro-redefined" "#undef it first, or remove one definition"
     FrameRepeated "W103" "frame-repeated" "rename one of them; the name keeps its first number"

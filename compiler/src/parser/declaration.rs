@@ -14,6 +14,8 @@ use crate::{Code, Dialect};
 pub enum Level {
     Global,
     Local,
+    /// The start of a `for`, where another type may follow a comma.
+    Loop,
     Member,
 }
 
@@ -103,7 +105,9 @@ impl Parser<'_, '_> {
                 None => None,
             };
             declaration.declarators.push(declarator);
-            if !self.eat(Punct::Comma) {
+            let second = self.peek(1);
+            let type_follows = level == Level::Loop && self.starts_type(self.following(), second);
+            if type_follows || !self.eat(Punct::Comma) {
                 return Ok(declaration);
             }
         }

@@ -95,7 +95,7 @@ impl Parser<'_, '_> {
         if self.eat(Punct::Semicolon) {
             return Ok(self.add_block(self.pending_stmts.len(), span));
         }
-        let kind = if self.at_declaration() && !self.followed_by(Punct::Scope) {
+        let kind = if self.at_local_declaration() {
             let declaration = self.declaration(Level::Local)?;
             if declaration.ends_in_body() {
                 self.eat(Punct::Semicolon);
@@ -111,6 +111,11 @@ impl Parser<'_, '_> {
             StmtKind::Expr(value)
         };
         Ok(self.tree.stmts.add(Stmt { kind, span }))
+    }
+
+    /// In a function, `Class::name` starts an expression.
+    fn at_local_declaration(&self) -> bool {
+        self.at_declaration() && !self.followed_by(Punct::Scope)
     }
 
     /// A `;` that is missing at the end of a line is reported there, and parsing goes on.
@@ -163,7 +168,7 @@ impl Parser<'_, '_> {
             word::WHILE => {
                 let condition = Some(self.parenthesised()?);
                 return Ok(StmtKind::Loop {
-                    setup: None,
+                    setup: self.tree.stmt_lists.add(None),
                     condition,
                     step: None,
                     body: self.statement()?,
@@ -227,7 +232,21 @@ impl Parser<'_, '_> {
 
     fn for_loop(&mut self) -> Parsed<StmtKind> {
         self.expect(Punct::OpenParen)?;
-        let setup = Some(self.simple_statement()?);
+        let mut setup = SmallVec::<[StmtId; 2]>::new();
+        while !self.at(Punct::Semicolon) {
+            let span = self.current.span;
+            let kind = if self.at_local_declaration() {
+                StmtKind::Declaration(Box::new(self.declaration(Level::Loop)?))
+            } else {
+                StmtKind::Expr(self.expression()?)
+            };
+            setup.push(self.tree.stmts.add(Stmt { kind, span }));
+            if !self.eat(Punct::Comma) {
+                break;
+            }
+        }
+        self.expect(Punct::Semicolon)?;
+        let setup = self.tree.stmt_lists.add(setup);
         let condition = self.expression_before(Punct::Semicolon)?;
         self.expect(Punct::Semicolon)?;
         let step = self.expression_before(Punct::CloseParen)?;

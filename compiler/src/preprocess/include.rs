@@ -32,7 +32,7 @@ const PREDEFINED: &str = r#"
 "#;
 
 /// Whether a project may be a list of files, and not only QuakeC.
-pub fn is_list(project: &Path) -> bool {
+fn is_list(project: &Path) -> bool {
     project.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("src"))
 }
 

@@ -25,8 +25,6 @@ pub const EXPANSION: &str = "<macro>";
 keys!(MacroId);
 
 struct Macro {
-    /// Its name in the `#define`.
-    span: Span,
     /// `None` if it is used without parentheses.
     parameters: Option<Rc<[Symbol]>>,
     body: Rc<[Token]>,
@@ -157,7 +155,6 @@ impl Preprocessor<'_> {
         }
         let needs_mark = self.preqcc_names.as_ref().is_some_and(|used| used.get(name).is_some());
         let id = self.macros.definitions.add(Macro {
-            span,
             parameters,
             body,
             is_expanding: false,
@@ -171,8 +168,7 @@ impl Preprocessor<'_> {
         let Session { names, sources, .. } = &*self.session;
         let name = names.find(sources.text(token))?;
         let body = self.macros.definitions[self.macros.by_name.get(name)?].body.first()?.span;
-        let (file, line) = (&sources.file_at(body.start).path, sources.line_number(body.start));
-        Some(format!(" in the macro `{}` of {}:{line}", names.show(name), file.display()))
+        Some(format!(" in the macro `{}` of {}", names.show(name), sources.show_position(body)))
     }
 
     fn macro_parameters(&mut self) -> Rc<[Symbol]> {

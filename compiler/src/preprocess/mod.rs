@@ -14,7 +14,6 @@ use std::path::{Path, PathBuf};
 
 use hashbrown::HashSet;
 
-pub use self::include::is_list;
 pub use self::pragma::Pragmas;
 use crate::lexer::{Kind, Lexer, Literal, Punct, Reach, Token};
 use crate::names::SymbolMap;

@@ -18,8 +18,8 @@ pub struct Pragmas {
     /// The seconds from one state function to the next, if not the engine's tenth.
     pub frame_time: Option<f32>,
     /// The files that have `#pragma library`.
-pub libraries: Vec<FileId>,
-/// The other projects to build.
+    pub libraries: Vec<FileId>,
+    /// The other projects to build.
     pub subprojects: Vec<PathBuf>,
     /// The flags at the start.
     first_dialect: Dialect,
@@ -66,10 +66,10 @@ impl Preprocessor<'_> {
                 self.pragmas.subprojects.extend(project);
             }
             "library" => {
-    let file = self.file().id;
-    self.pragmas.libraries.push(file);
-}
-"once" => self.include_only_once(),
+                let file = self.file().id;
+                self.pragmas.libraries.push(file);
+            }
+            "once" => self.include_only_once(),
             "dont_compile_this_file" => self.file().mode = Mode::Directives,
             _ => {}
         }

@@ -6,6 +6,7 @@ mod index;
 mod language;
 mod limits;
 mod listings;
+mod old_fteqcc;
 mod output;
 mod projects;
 mod properties;

@@ -52,6 +52,20 @@ fn a_static_is_seen_by_the_file_that_includes_it_but_not_by_the_next() {
 }
 
 #[test]
+fn a_list_may_name_its_files_through_a_macro() {
+    let files = [
+        (
+            "src/progs.src",
+            "#define FILES a.qc\n#append FILES sub/b.qc a.qc\n#includelist\nFILES\n#endlist",
+        ),
+        ("src/a.qc", "#pragma once\nfloat a = 1;"),
+        ("src/sub/b.qc", "float b = a + 1;\n#eof\nnoise"),
+    ];
+    let build = build_project(&files, &Options::default());
+    assert_eq!((initial_float(&build, "b"), codes(&build)), (2.0, String::new()));
+}
+
+#[test]
 fn an_output_on_a_windows_drive_goes_beside_the_project() {
     let build =
         build_project(&[("src/progs.src", "C:\\quake\\mod\\progs.dat")], &Options::default());

@@ -33,11 +33,13 @@ pub fn codes(build: &Build) -> String {
 
 /// A machine that has loaded the progs from its bytes, and has `spawn`.
 pub fn load(progs: &Progs) -> Vm {
+    load_on(EngineKind::Reference, progs)
+}
+
+pub fn load_on(engine: EngineKind, progs: &Progs) -> Vm {
     let files = Files::new();
     files.insert("test.dat", progs.to_bytes("test.dat").unwrap());
-    let vm =
-        Vm::new(Config { engine: EngineKind::Reference, ..Config::default() }, files, "test.dat")
-            .unwrap();
+    let vm = Vm::new(Config { engine, ..Config::default() }, files, "test.dat").unwrap();
     vm.define(14, "spawn", |vm: &Vm| vm.claim(vm.entity_count()));
     vm.init_entities().unwrap();
     vm

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use multiprogs_compiler::{Code, Optimisation, Options, Severity, Target, Warnings};
+use multiprogs_compiler::{Code, Dialect, Optimisation, Options, Severity, Target, Warnings};
 
 /// The long flags that fteqcc spells with one dash.
 const SINGLE_DASHED: [&str; 3] = ["-src", "-srcfile", "-std"];
@@ -34,15 +34,18 @@ pub struct Flags {
     /// Optimises: 0 not at all, 1 for speed (the default), 2 and 3 for size too
     #[arg(short = 'O', value_name = "LEVEL")]
     optimisations: Vec<String>,
-    /// standard (version 6, the default) or fte (version 7, with ints and pointers)
+    /// standard (version 6, the default), fte (version 7, with ints and pointers) or dp (with ints)
     #[arg(short = 'T', value_name = "TARGET", value_parser = target)]
     targets: Vec<Target>,
     /// all, none, error, or a warning's code or name, alone or after no- or error-
     #[arg(short = 'W', value_name = "WARNING")]
     warnings: Vec<String>,
-    /// lo makes && and || skip their right side when they can
+    /// A flag of the language, alone or after no-: lo, subscope, iffloat, assumeint and others
     #[arg(short = 'F', value_name = "FLAG")]
     features: Vec<String>,
+    /// Accepted for fteqcc's sake: a word is a keyword wherever it can only be one
+    #[arg(short = 'K', value_name = "KEYWORD", hide = true)]
+    keywords: Vec<String>,
     /// Accepted for fteqcc's sake: one dialect covers them all
     #[arg(long, value_name = "DIALECT", value_parser = ["qcc", "id", "fteqcc", "frikqcc", "qccx"])]
     std: Option<String>,
@@ -61,7 +64,7 @@ pub fn options_from(flags: &str) -> anyhow::Result<Options<'static>> {
 }
 
 fn target(name: &str) -> Result<Target, &'static str> {
-    Target::parse(name).ok_or("the targets are standard and fte")
+    Target::parse(name).ok_or("the targets are standard, fte and dp")
 }
 
 impl Flags {
@@ -79,8 +82,11 @@ impl Flags {
             }
         }
         for feature in &self.features {
-            match feature.as_str() {
-                "lo" | "no-lo" => options.short_circuit = feature == "lo",
+            let name = feature.strip_prefix("no-").unwrap_or(feature);
+            let enables = name == feature;
+            match name {
+                "lo" => options.short_circuit = enables,
+                _ if let Some(flag) = Dialect::parse(name) => options.dialect.set(flag, enables),
                 "autoproto" => {}
                 _ => note_ignored('F', feature)?,
             }

@@ -71,7 +71,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (project, options) = (find_project(&args, &Disk::default())?, args.flags.options()?);
     loop {
         let files = Watched::default();
-        let outcome = finish(&compile(&project, &files, &options), &project, &args, &files.disk);
+        let outcome = build_all(&project, &files, &options, &args);
         if !args.watch {
             return outcome.map(|()| ExitCode::SUCCESS);
         }
@@ -83,15 +83,52 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
 }
 
+/// Builds a project, and then those that it names with `#pragma sourcefile`, each once.
+fn build_all(first: &Path, files: &Watched, options: &Options, args: &Args) -> Result<()> {
+    let (mut projects, mut done) = (vec![first.to_owned()], 0);
+    let identity = |path: &Path| files.disk.locate(path).canonicalize().ok();
+    while let Some(project) = projects.get(done).cloned() {
+        let build = compile(&project, files, options);
+        for other in &build.subprojects {
+            if identity(other).is_none()
+                || projects.iter().all(|it| identity(it) != identity(other))
+            {
+                projects.push(other.clone());
+            }
+        }
+        done += 1;
+        if build.progs.as_ref().is_some_and(|progs| !has_code(progs))
+            && !build.subprojects.is_empty()
+            && projects.len() > 1
+        {
+            let _ = print(&build.diagnostics, args.short);
+            continue;
+        }
+        ensure!(
+            args.output.is_none() || done == projects.len(),
+            "{} builds several progs, so -o cannot name the output",
+            first.display()
+        );
+        finish(&build, &project, args, &files.disk)?;
+    }
+    Ok(())
+}
+
 /// Prints the diagnostics, and gives the progs if there is one.
 fn report<'a>(build: &'a Build, project: &Path, short: bool) -> Result<&'a Progs> {
     // Nobody reading the diagnostics is no reason to lose the build.
     let _ = print(&build.diagnostics, short);
     let errors = || counted(count(build, Severity::Error), "error");
-    build
+    let progs = build
         .progs
         .as_ref()
-        .with_context(|| format!("{} was not built: {}", project.display(), errors()))
+        .with_context(|| format!("{} was not built: {}", project.display(), errors()))?;
+    ensure!(has_code(progs), "{} was not built: it has no function with a body", project.display());
+    Ok(progs)
+}
+
+fn has_code(progs: &Progs) -> bool {
+    progs.functions.iter().any(|function| function.code().is_some())
 }
 
 fn count(build: &Build, severity: Severity) -> usize {

@@ -34,6 +34,23 @@ fn each_report_prints_its_text_at_every_level() {
 }
 
 #[test]
+fn a_project_may_name_others_but_must_give_some_code() {
+    let folder = Folder::new();
+    folder.write("progs.src", "#pragma sourcefile one.src\n#pragma sourcefile two.src");
+    folder.write("one.src", "one.dat\n#pragma sourcefile progs.src\ncode.qc");
+    folder.write("two.src", "two.dat\ncode.qc");
+    folder.write("code.qc", "#ifndef OFF\nvoid main() {}\n#endif");
+    for (command, complaint) in [("build -DOFF", "no function"), ("build -o all.dat", "several")] {
+        let outcome = folder.run(command);
+        assert!(outcome.status != 0 && outcome.err.contains(complaint), "{}", outcome.err);
+    }
+    assert!(!folder.path("two.dat").exists());
+    folder.run("build").ok();
+    assert_eq!(read(&folder, "one.dat").statements, read(&folder, "two.dat").statements);
+    assert!(!folder.path("progs.dat").exists());
+}
+
+#[test]
 fn an_addon_hijacks_binds_and_passes_ten_arguments_at_every_level() {
     let folder = Folder::new();
     let ten = "float(float a, float b, float c, float d, float e, float f, float g, float h, string i, vector j)";

@@ -7,7 +7,7 @@ use multiprogs_dat::{Cast, Form, Op, Operation, RETURN, Statement, Words, parame
 
 use super::{Event, Machine, Ran};
 use crate::image::{Caller, Loaded, Routine, StateSlots};
-use crate::{Cause, Fault, Func, MAX_DEPTH, Site, Value};
+use crate::{Cause, Fault, Func, MAX_DEPTH, Site, Str, Value};
 
 /// One call of a function.
 struct Activation<'a> {
@@ -128,6 +128,18 @@ impl Activation<'_> {
                 let value = self.eval(operation, self.read(a, first), self.read(b, second));
                 self.write(c, result, value);
             }
+            Form::ComputeWide(op) => {
+                let [first, second, result] = op.widths();
+                self.write(c, result, op.eval(self.read(a, first), self.read(b, second)));
+            }
+            Form::LoadCharacter => {
+                let (text, index) =
+                    (machine.text(Str(self.word(a))), truncate(f32::from_bits(self.word(b))));
+                // The terminator can be read too.
+                check_bounds(index, 0, text.len() as u32 + 1)?;
+                let byte = text.get(index as usize).copied().unwrap_or(0);
+                self.write(c, 1, f32::from(byte).to_words());
+            }
             Form::Move(width) => {
                 self.recording(self.progs.address(b), || self.write(b, width, self.read(a, width)));
             }
@@ -164,7 +176,8 @@ impl Activation<'_> {
                 let address = memory.dereference(self.word(b), 0, width)?;
                 let value = op.eval(memory.read(address, width.into()), self.read(a, operand));
                 self.store(address, width, value);
-                self.write(c, if yields { width } else { 0 }, value);
+                // Old fteqcc names global 0 for a result that it does not want.
+                self.write(c, if yields && c != 0 { width } else { 0 }, value);
             }
             Form::LoadArray(width) => {
                 self.write(c, width, self.load(self.pointer_to(a), self.word(b), width)?);

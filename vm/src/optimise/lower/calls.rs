@@ -152,7 +152,11 @@ impl Lowering<'_> {
                 {
                     return None;
                 }
-                Form::CycleState { .. } | Form::ThinkTime | Form::Unsupported => return None,
+                Form::CycleState { .. }
+                | Form::ThinkTime
+                | Form::ComputeWide(_)
+                | Form::LoadCharacter
+                | Form::Unsupported => return None,
                 _ => {}
             }
         }

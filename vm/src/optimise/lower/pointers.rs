@@ -52,7 +52,11 @@ impl Lowering<'_> {
                     Operand::None,
                     &[pointer, Operand::word(0), new],
                 );
-                if yields { self.assign(scope, Kind::Move(width), c, &[new]) } else { Some(()) }
+                if yields && c != 0 {
+                    self.assign(scope, Kind::Move(width), c, &[new])
+                } else {
+                    Some(())
+                }
             }
             _ => None,
         }
