@@ -3,7 +3,8 @@
 use multiprogs_dat::Opcode;
 
 use super::Checker;
-use crate::program::{Constant, ExprId, ExprKind};
+use super::scope::Item;
+use crate::program::{Constant, ExprId, ExprKind, Variable};
 use crate::types::{FLOAT, INT, Type, TypeId, UNKNOWN, VARIANT, VECTOR, VOID};
 use crate::{Code, Dialect};
 
@@ -60,9 +61,18 @@ impl Checker<'_> {
         self.address_of(first, span)
     }
 
+    /// Whether an expression can stand for the null of any type, as `0` and `FALSE` do.
     pub(super) fn is_null(&self, expr: ExprId) -> bool {
-        (self.type_of(expr).is_number() || self.type_of(expr) == VARIANT)
-            && self.known(expr) == Some(Constant::NULL)
+        let ty = self.type_of(expr);
+        let constant = match self.body.exprs[expr].kind {
+            ExprKind::Variable(variable @ Variable::Global(id), 0)
+                if self.program.globals[id].is_constant() =>
+            {
+                self.item_constant(Item::Variable(variable))
+            }
+            _ => self.known(expr),
+        };
+        (ty.is_number() || ty == VARIANT) && constant == Some(Constant::NULL)
     }
 
     /// Makes a value fit where `to` is needed. One that goes into a `__variant` keeps its own type.

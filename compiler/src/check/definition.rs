@@ -55,6 +55,15 @@ impl Checker<'_> {
         modifiers: Modifiers,
         value: Value,
     ) {
+        if self.function.is_some() {
+            let message = "a member cannot be defined inside a function";
+            return self.report_with_help(
+                Code::Unsupported,
+                name.span,
+                message,
+                "move its type outside",
+            );
+        }
         let is_defined = self.program.globals[id].has_initialiser;
         let (is_weak, wraps) =
             (modifiers.contains(Modifiers::WEAK), modifiers.contains(Modifiers::WRAP));

@@ -112,22 +112,23 @@ impl Checker<'_> {
     }
 
     fn add_parameters(&mut self, signature: &Signature, span: Span) {
-        for (index, parameter) in signature.parameters.iter().enumerate() {
+        let mut next_slot = 0;
+        for parameter in &signature.parameters {
+            let slot = next_slot;
+            next_slot += self.program.types.slots(parameter.ty);
             let local = self.add_local(parameter.name.map(|name| name.symbol), parameter.ty, span);
             if parameter.direction == Direction::In {
                 continue;
             }
             // Slots after the VM's own lie elsewhere, and a large result uses them too.
-            let slots = self.parameter_slots(signature);
             let is_large = |ty| self.program.types.slots(ty) > 1;
-            if slots[index + 1] > MAX_PARAMETERS
-                && (is_large(parameter.ty) || is_large(signature.result))
+            if next_slot > MAX_PARAMETERS && (is_large(parameter.ty) || is_large(signature.result))
             {
                 let message = "this `__out` parameter comes after too many others";
                 let span = parameter.name.map_or(span, |name| name.span);
                 self.report_with_help(Code::Unsupported, span, message, "move it to the front");
             }
-            self.context.outputs.push((slots[index], local));
+            self.context.outputs.push((slot, local));
         }
     }
 

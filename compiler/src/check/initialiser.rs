@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::Checker;
 use super::scope::Item;
-use super::steps::Steps;
+
 use crate::Code;
 use crate::program::{Constant, ExprId, ExprKind, GlobalId, MAX_WORDS, Variable};
 use crate::source::Span;
@@ -192,12 +192,12 @@ impl Checker<'_> {
         if let ([(_, only)], false) = (&values[..], self.program.types.is_aggregate(ty)) {
             return *only;
         }
-        let (local, mut steps) = (self.add_local(None, ty, span), Steps::default());
+        let local = self.add_local(None, ty, span);
         let variable = self.item_value(Item::Variable(Variable::Local(local)), span);
-        for (offset, value) in values {
-            steps.then(self.initialise_part(variable, offset, value));
-        }
-        self.after(steps, variable)
+        let assignments =
+            values.into_iter().map(|(offset, value)| self.initialise_part(variable, offset, value));
+        let steps: Vec<_> = assignments.chain([variable]).collect();
+        self.in_order(&steps).unwrap_or(variable)
     }
 
     /// How many elements a list gives an array that has no length of its own.

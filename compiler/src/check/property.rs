@@ -238,7 +238,11 @@ impl Checker<'_> {
         let value = self.convert(value, self.type_of(place));
         let value = self.hold(&mut steps, value);
         if let Some(access) = self.access(place) {
-            steps.then(self.call_property(access, Some(value), span));
+            let call = self.call_property(access, Some(value), span);
+            if self.type_of(call) == UNKNOWN {
+                return call;
+            }
+            steps.then(call);
         }
         self.after(steps, value)
     }

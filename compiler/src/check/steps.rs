@@ -3,7 +3,11 @@
 use smallvec::SmallVec;
 
 use super::{Checker, Pending};
+use crate::Code;
 use crate::program::{ExprId, ExprKind};
+
+/// Each step is a level of the tree, which later stages walk by recursion.
+const MAX_STEPS: usize = 1000;
 
 /// Expressions to evaluate, each with the name by which later steps use its value, if they do.
 #[derive(Default)]
@@ -52,9 +56,26 @@ impl Checker<'_> {
         self.node(kind, self.type_of(place), self.span_of(place))
     }
 
+    /// Any number of effects as one, in a tree of little depth.
+    pub(super) fn in_order(&mut self, effects: &[ExprId]) -> Option<ExprId> {
+        if effects.len() < 2 {
+            return effects.first().copied();
+        }
+        let (front, back) = effects.split_at(effects.len() / 2);
+        let (front, back) = (self.in_order(front)?, self.in_order(back)?);
+        Some(self.node(ExprKind::Sequence(front, back), self.type_of(back), self.span_of(back)))
+    }
+
     /// The expression that runs the steps and then gives `result`.
     pub(super) fn after(&mut self, steps: Steps, result: ExprId) -> ExprId {
         let (ty, span) = (self.type_of(result), self.span_of(result));
+        if steps.0.len() > MAX_STEPS {
+            return self.reject(
+                Code::TooDeep,
+                span,
+                format!("this takes more than {MAX_STEPS} steps"),
+            );
+        }
         steps.0.into_iter().rfold(result, |body, (name, value)| {
             let kind = name.map_or(ExprKind::Sequence(value, body), |name| ExprKind::Let {
                 name,

@@ -61,6 +61,7 @@ codes! {
     MissingSemicolon "W104" "missing-semicolon" "end the declaration with `;`"
     Typo "W105" "typo" "write the operator that is meant"
     MacroExtra "W106" "macro-extra" "remove the extra arguments, which are ignored"
+    MissingEndif "W107" "missing-endif" "close it with #endif"
     AssignLogic "W201" "assign-logic" "write `r = (a && b)` to assign the whole condition"
     UnsetLocal "W202" "unset-local" "give it a value first; until then it reads as zero"
     StringTest "W203" "string-test" "write `s != \"\"` to test for text, or `!s` for its absence"

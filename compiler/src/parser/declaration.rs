@@ -107,7 +107,7 @@ impl Parser<'_, '_> {
             declaration.declarators.push(declarator);
             let second = self.peek(1);
             let type_follows = level == Level::Loop && self.starts_type(self.following(), second);
-            if type_follows || !self.eat(Punct::Comma) {
+            if type_follows || !self.eat(Punct::Comma) || self.at(Punct::Semicolon) {
                 return Ok(declaration);
             }
         }

@@ -11,6 +11,8 @@ pub struct Conditional {
     pub span: Span,
     /// Whether one of its branches has been compiled.
     taken: bool,
+    /// Whether the search for its next branch ran into the end of the file.
+    pub hides_the_rest: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,7 +100,7 @@ impl Preprocessor<'_> {
         match directive {
             Directive::If | Directive::IfDefined(_) => {
                 let taken = self.test(directive, span);
-                self.conditionals.push(Conditional { span, taken });
+                self.conditionals.push(Conditional { span, taken, hides_the_rest: false });
                 if !taken {
                     self.skip_branches();
                 }
@@ -232,6 +234,9 @@ impl Preprocessor<'_> {
                 )) if depth == 0 && self.next_branch(directive, token.span.to(span)) => return,
                 _ => {}
             }
+        }
+        if let Some(conditional) = self.conditionals.last_mut() {
+            conditional.hides_the_rest = true;
         }
     }
 }

@@ -180,10 +180,9 @@ impl Preprocessor<'_> {
         let Some(file) = self.open.pop() else { return };
         for conditional in self.conditionals.drain(file.outer_conditionals..) {
             let message = "this conditional is still open at the end of the file";
-            self.session
-                .report
-                .add(Code::Directive, conditional.span, message)
-                .help("close it with #endif");
+            let code =
+                if conditional.hides_the_rest { Code::Directive } else { Code::MissingEndif };
+            self.session.report.add(code, conditional.span, message).help("close it with #endif");
         }
         if file.mode == Mode::ListHeading {
             self.give_up(

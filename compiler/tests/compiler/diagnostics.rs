@@ -9,6 +9,8 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("#include \"gone.qc\"\nnoise", "E101@1"),
     ("string s = \"a\\q\";\nvector v = '1 x';\nfloat @f;\n/* open", "E102@1 E102@2 E102@3 E102@4"),
     ("#iffy\n#endif\n#if (\n", "E103@1 E103@2 E103@3 E103@3"),
+    ("#ifndef GUARD\nfloat a, ;", "W107@1"),
+    ("float NO = 0, YES = 1; void(entity e) f = { e = NO;\ne = YES; };", "E303@2"),
     ("#error no\n#warning hm", "E104@1 W101@2"),
     ("#define F(a, b) a\nfloat x = F(1);\nfloat y = F(1, 2, 3);", "E105@2 W106@3"),
     ("$frame a a\nfloat x = $b;", "W103@1 E106@2"),

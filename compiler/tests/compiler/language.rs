@@ -20,7 +20,7 @@ fn run(name: &str) {
         let stays_in_version_6 =
             progs.statements.iter().all(|statement| statement.op.is_original());
         assert!(stays_in_version_6 || progs.format != multiprogs_dat::Format::V6);
-        for engine in [EngineKind::Reference, EngineKind::default()] {
+        for &engine in EngineKind::ALL {
             let vm = load_on(engine, &progs);
             meet_expectations(&vm).unwrap_or_else(|fault| {
                 panic!("{:?} {:?} {engine:?}: {fault}", options.target, options.optimisation)

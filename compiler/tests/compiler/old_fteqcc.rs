@@ -15,7 +15,7 @@ fn an_update_through_a_pointer_may_name_global_0_for_its_result() {
     let mut progs = progs(source, &Options { target: Target::Fte, ..Options::default() });
     let store = progs.statements.iter_mut().find(|it| it.op == Opcode::STOREP_F).unwrap();
     *store = Statement { op: Opcode::ADDSTOREP_F, ..*store };
-    for engine in [EngineKind::Reference, EngineKind::default()] {
+    for &engine in EngineKind::ALL {
         let vm = load_on(engine, &progs);
         call(&vm, "main").unwrap();
         assert_eq!(float_bits(&vm, "sum"), 105.0_f32.to_bits());

@@ -2,7 +2,7 @@
 
 use multiprogs_compiler::{Build, Optimisation, Options, Target, compile_text};
 use multiprogs_dat::Progs;
-use multiprogs_vm::{Config, EngineKind, Fault, Files, Vm};
+use multiprogs_vm::{Config, EngineKind, Fault, Files, Tiering, Vm};
 
 pub const LEVELS: [Optimisation; 3] = [Optimisation::None, Optimisation::Speed, Optimisation::Size];
 
@@ -39,7 +39,12 @@ pub fn load(progs: &Progs) -> Vm {
 pub fn load_on(engine: EngineKind, progs: &Progs) -> Vm {
     let files = Files::new();
     files.insert("test.dat", progs.to_bytes("test.dat").unwrap());
-    let vm = Vm::new(Config { engine, ..Config::default() }, files, "test.dat").unwrap();
+    let vm = Vm::new(
+        Config { engine, tiering: Tiering::AtOnce, ..Config::default() },
+        files,
+        "test.dat",
+    )
+    .unwrap();
     vm.define(14, "spawn", |vm: &Vm| vm.claim(vm.entity_count()));
     vm.init_entities().unwrap();
     vm

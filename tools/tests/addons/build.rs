@@ -106,7 +106,7 @@ fn it_takes_fteqccs_flags() {
 fn a_failed_build_leaves_the_last_one() {
     let folder = Folder::new();
     folder.write("PROGS.SRC", "progs.dat\na.qc");
-    folder.write("a.qc", "float good;");
+    folder.write("a.qc", "void good() {}");
     folder.run("build").ok();
     let before = read(&folder, "progs.dat");
     folder.write("a.qc", "float bad = x;\nfloat worse = y;");
@@ -123,7 +123,7 @@ fn it_never_writes_over_source() {
     let folder = Folder::new();
     folder.write("progs.src", "defs.qc\nmain.h");
     folder.write("defs.qc", "float kept;");
-    folder.write("main.h", "float also;");
+    folder.write("main.h", "void also() {}");
     folder.run("build").fails_with("will not write");
     folder.run("build -o ./main.h").fails_with("will not write");
     assert_eq!(fs::read(folder.path("defs.qc")).unwrap(), b"float kept;");
