@@ -162,6 +162,13 @@ fn a_suicide_that_is_back_at_once_has_died_and_one_that_is_refused_has_not() {
     assert_eq!(deaths, [("Eve".to_owned(), 0), ("Ada".to_owned(), 1)]);
 }
 
+#[test]
+fn one_who_dies_before_its_first_turn_has_died() {
+    let mut game = ada_in(Family::NetQuake, "");
+    game.after("join Eve; as Eve kill", 0.1);
+    assert_eq!(game.server.players()[1].deaths, 1);
+}
+
 const KEEPER: &str = r#".float coins; .vector home; .string title; .float other;
     var void() mod_connect;
     void connect() {

@@ -82,7 +82,10 @@ impl Level {
         self.physics.begin_frame(game, &self.host.cvars, step);
         game.start_frame()?;
         for (client, _) in game.clients() {
-            self.edict(game, client).acknowledge();
+            let client = self.edict(game, client);
+            client.acknowledge();
+            // A bot that has just come may be telefragged before its first turn.
+            self.referee.borrow_mut().note_if_alive(client);
         }
         self.physics.run_entities(game, self.client_slots, |slot| self.run_client(slot))?;
         self.physics.publish_time(game);
@@ -121,7 +124,9 @@ impl Level {
         }
         let name = seat.info.get(b"name").unwrap_or_default();
         game.client_connect(client, ClientKind::Player, &name)?;
-        game.put_client_in_server(client)
+        game.put_client_in_server(client)?;
+        self.referee.borrow_mut().note_if_alive(self.edict(game, client));
+        Ok(())
     }
 
     /// Makes a client slot's entity what a newcomer gets.

@@ -1,6 +1,8 @@
 // Draws one moment of the match on the canvas.
 
 const TRAIL = 1200;
+/** A longer path is drawn as a hairline, which covers less and costs a fraction. */
+const LONG_PATH = 60_000;
 /** How long a kill stays marked, and how near the playhead the chosen one does. */
 const [KILL_MARK, CHOSEN_MARK] = [2000, 5000];
 /** The opacity of what is above the ceiling. */
@@ -103,7 +105,8 @@ function drawPath(slot, time) {
   const length = Number(byId("path").value);
   const { colour } = playerAt(slot, time);
   pen.globalAlpha = 0.85;
-  for (const track of livesUntil(slot, time, length)) line(pen, course(track, time - length, time), 2, colour);
+  const width = length > LONG_PATH ? 1 : 2;
+  for (const track of livesUntil(slot, time, length)) line(pen, course(track, time - length, time), width, colour);
   for (const { victim } of killsUntil(time, length)) {
     if (victim.slot === slot) SYMBOLS.victim(pen, project(victim.at), 4, { colour });
   }
