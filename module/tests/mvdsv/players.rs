@@ -19,7 +19,14 @@ fn the_owner_places_a_player() -> Result<()> {
     assert_has!(server.rcon("mod field tester origin")?, "tester.origin = '64 -32 2");
     assert_quiet(&server)?;
     server.console("mod place tester 64 -32 0")?;
-    server.wait_for("tester would be in a wall or the floor").map(drop)
+    server.wait_for("tester would be in a wall or the floor")?;
+
+    // The engine trusts these, so they are mended as they are after QuakeC.
+    for field in ["solid 4", "movetype 99", "modelindex 99999"] {
+        server.rcon(&format!("mod field tester {field}"))?;
+        client.play(3)?;
+    }
+    wait_for_players(&server, 1)
 }
 
 fn kept_fields_stay_with_a_player_and_not_with_its_slot() -> Result<()> {

@@ -101,6 +101,7 @@ impl Case {
         replay: Option<&Path>,
     ) -> Result<()> {
         let (events, scratch) = (Events::default(), tempfile::tempdir()?);
+        events.note_typed(source);
         let mut lines: Vec<_> = self.steps.iter().map(|step| step.get_ref().commands()).collect();
         let joins: String = self.people.iter().map(|name| format!("join \"{name}\"\n")).collect();
         lines[0].insert_str(0, &joins);
