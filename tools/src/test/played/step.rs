@@ -169,7 +169,7 @@ fn field(server: &Server, who: &str, name: &str) -> Result<(Type, Variant), Stri
     let game = server.game();
     let entity = game.find_entity(who.as_bytes()).ok_or(format!("nothing is called {who}"))?;
     let slot = game.vm().index_of(entity);
-    let scores = (name == "deaths").then(|| server.players()).unwrap_or_default();
+    let scores = if name == "deaths" { server.players() } else { Vec::new() };
     match scores.iter().find(|player| Some(player.slot) == slot) {
         Some(player) => Ok((Type::Float, Variant::new(player.deaths as f32))),
         None => game.read_field(entity, name.as_bytes()),
