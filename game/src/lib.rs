@@ -45,8 +45,8 @@ pub use bots::BotCommand;
 pub use builtins::define_plain_builtins;
 pub use clients::ClientKind;
 pub use console::{
-    ALLOW_CVAR, Author, Command, Console, ConsoleServer, MAX_LINE, Permissions, Rules, Script,
-    ScriptError, command_line, is_listed,
+    ALLOW_CVAR, Author, Command, Console, ConsoleServer, MAX_LINE, PENDING_CVAR, Permissions,
+    Rules, Script, ScriptError, command_line, is_listed,
 };
 pub use cvars::{Cvars, CvarsFull, whole_number};
 pub use disk::{Staged, write_to_disk};

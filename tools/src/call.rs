@@ -75,7 +75,8 @@ impl Terminal {
             Output::Text(_) => {}
             Output::Report(report) => {
                 self.flush();
-                let _ = writeln!(io::stderr(), "warning: {}", report.text());
+                let _ =
+                    writeln!(io::stderr(), "warning: {}", crate::palette::harmless(report.text()));
             }
         }
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use multiprogs_compiler::Disk;
-use multiprogs_dat::Family;
+use multiprogs_dat::{Family, FileName};
 use multiprogs_sim::Library;
 use multiprogs_sim::files::{Base, GameFiles, ProgsFile, open_progs};
 
@@ -93,7 +93,7 @@ impl NamedFiles {
         let own_name = path.file_name().unwrap_or_default().to_string_lossy();
         let bare = built.as_ref().map_or(own_name, |built| built.name.clone().into());
         let names = self.addons.iter().map(|(name, _)| name);
-        let is_taken = names.chain([&self.main]).any(|name| name.eq_ignore_ascii_case(&bare));
+        let is_taken = names.chain([&self.main]).any(|name| FileName::same(name, &*bare));
         let name = match is_taken {
             true => format!("{}/{bare}", self.addons.len() + 1),
             false => bare.into_owned(),

@@ -95,7 +95,7 @@ fn main() -> ExitCode {
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             // With stderr closed too, the status is all that is left to tell.
-            let _ = writeln!(io::stderr(), "error: {error:#}");
+            let _ = writeln!(io::stderr(), "error: {}", palette::harmless(&format!("{error:#}")));
             ExitCode::FAILURE
         }
     }

@@ -44,6 +44,15 @@ pub fn paint(style: Style, text: impl Display) -> impl Display {
     })
 }
 
+/// A message with its control characters escaped, since it may quote a map or a progs.
+pub fn harmless(message: &str) -> String {
+    let escape = |c: char| match c.is_control() && !matches!(c, '\n' | '\t') {
+        true => c.escape_default().to_string(),
+        false => c.to_string(),
+    };
+    message.chars().map(escape).collect()
+}
+
 /// Text of any number of lines, with its other control bytes and its high-bit bytes escaped.
 pub fn printable(text: impl AsRef<[u8]>) -> String {
     let lines = text.as_ref().split_str("\n").map(|line| Escaped(line).to_string());

@@ -13,5 +13,6 @@ mod server;
 mod tests;
 
 pub use permissions::{ALLOW_CVAR, MAX_LINE, Permissions, Rules, command_line, is_listed};
+pub use rules::PENDING_CVAR;
 pub use script::{Script, ScriptError};
 pub use server::{Author, Command, Console, ConsoleServer};

@@ -3,6 +3,9 @@
 
 use super::Rules;
 
+/// Where a game module keeps commands for the next map. They may be lines of a config.
+pub const PENDING_CVAR: &str = "multiprogs_pending";
+
 #[rustfmt::skip]
 pub const RULES: Rules = Rules {
     commands: &[
@@ -22,7 +25,7 @@ pub const RULES: Rules = Rules {
         "sv_timestamplen", "sv_www_*", "sys_extrasleep", "sys_nostdout", "sys_restart_on_error",
         "sys_select_timeout", "sys_simulation", "vm_*",
     ],
-    secrets: &["qtv_password", "rcon_password", "sv_www_authkey", "sys_command_line"],
+    secrets: &[PENDING_CVAR, "qtv_password", "rcon_password", "sv_www_authkey", "sys_command_line"],
 };
 
 /// The commands that reach files, programs, accounts or other hosts. `if` runs any command.

@@ -137,6 +137,13 @@ impl Console {
         }
     }
 
+    /// Takes out the commands that are behind a `wait`, one to a line.
+    pub fn take_rest(&self, server: &dyn ConsoleServer, family: Family) -> Vec<u8> {
+        self.next_frame();
+        let lines = std::iter::from_fn(|| self.next_line(server, family)).map(|(line, _)| line);
+        bstr::join("\n", lines.filter(|line| !line.trim_ascii().is_empty()))
+    }
+
     /// mvdsv runs nothing after a semicolon, as mods put players' text into commands. NetQuake's
     /// scripts, such as FrikBot's waypoints, need their semicolons, and hold no such text.
     fn next_line(&self, server: &dyn ConsoleServer, family: Family) -> Option<(Vec<u8>, Author)> {
@@ -333,6 +340,9 @@ impl Console {
             server.answer(&format!("couldn't exec {}", excerpt(path)));
             return Ok(());
         };
+        if author != Author::Owner {
+            server.answer(&format!("execing {}", excerpt(path)));
+        }
         let author = match author {
             Author::Owner => author,
             _ if is_quakecs(&name) => Author::Script,

@@ -60,7 +60,7 @@ impl Desk {
             let mark = if command.is_permitted { "" } else { "? " };
             self.answer(&format!("{mark}{}", command.line.trim_ascii().as_bstr()));
         }
-        self.told.take()
+        self.told.take().into_iter().filter(|line| !line.starts_with("execing ")).collect()
     }
 
     fn quakec(&self, text: &str) -> Vec<String> {

@@ -208,7 +208,7 @@ impl Cvars {
         if has_text() || self.is_server_info(name) {
             return true;
         }
-        traps.set_cvar(name, b"0");
+        traps.quietly(|| traps.set_cvar(name, b"0"));
         let took_it = has_text();
         if took_it {
             traps.set_cvar(name, b"");

@@ -8,7 +8,9 @@ use std::cell::Cell;
 use std::io;
 
 use multiprogs_dat::{Family, FileName};
-use multiprogs_game::{Command, Console, ConsoleServer, Game, command_line, plain_text};
+use multiprogs_game::{
+    Command, Console, ConsoleServer, Game, MAX_LINE, PENDING_CVAR, command_line, plain_text,
+};
 use multiprogs_vm::Fault;
 
 use super::broadcast::DEPARTURE;
@@ -96,11 +98,28 @@ impl Server {
         Ok(())
     }
 
-    /// Passes on all that is due, as the library is about to be unloaded.
+    /// Takes up the commands that the last map left behind a `wait`.
+    pub(super) fn inherit_local_commands(&self) {
+        let (cvar, traps) = (PENDING_CVAR.as_bytes(), &self.traps);
+        let commands = traps.cvar_string(cvar);
+        if !self.cvars.register(traps, cvar, b"") && !commands.is_empty() {
+            traps.set_cvar(cvar, b"");
+            self.queue_commands(&[&commands[..], b"\n"].concat());
+        }
+    }
+
+    /// Passes on all that is due and saves the rest, as the library is about to be unloaded.
     pub(super) fn flush_local_commands(&self, family: Family) {
         self.cvars.hurry(&self.traps);
         while let Some(command) = self.local_commands.console.next_command(self, family) {
             self.give_to_engine(&command, family).unwrap_or_else(|why| self.refuse(why));
+        }
+        match &self.local_commands.console.take_rest(self, family)[..] {
+            [] => {}
+            rest if rest.len() <= MAX_LINE => self.traps.set_cvar(PENDING_CVAR.as_bytes(), rest),
+            _ => self.answer(&format!(
+                "over {MAX_LINE} bytes of commands were waiting, and are dropped"
+            )),
         }
     }
 

@@ -50,6 +50,7 @@ impl Session {
         for cvar in addon_cvars() {
             server.register_cvar(cvar.as_bytes(), b"");
         }
+        server.inherit_local_commands();
         let game = settings::load_game(&server, seed)?;
         let words = EngineWords::new(game.vm())?;
         server.words.get_or_init(|| words);
@@ -62,7 +63,7 @@ impl Session {
         watch_fields(&game);
         let with_addons = !is_retry && server.traps.cvar(WITHOUT_ADDONS) == 0.0;
         let started = if with_addons { game.start() } else { game.start_without_addons() };
-        server.traps.set_cvar(WITHOUT_ADDONS, b"0");
+        server.traps.quietly(|| server.traps.set_cvar(WITHOUT_ADDONS, b"0"));
         server.console.flush(&server.traps);
         if let Err(fault) = started {
             game.recover(fault)?;
@@ -92,6 +93,7 @@ impl Session {
         self.game.close_files();
         self.server.cvars.catch_up(&self.server.traps, &self.server.broadcast);
         self.server.flush_local_commands(self.game.family());
+        settings::say_if_leaving(&self.server);
         self.server.console.flush(&self.server.traps);
     }
 

@@ -38,6 +38,15 @@ pub fn start_line(game: &Game) -> String {
     format!("multiprogs {} runs {}", env!("CARGO_PKG_VERSION"), names.join(", "))
 }
 
+/// Tells the owner if a config has switched the module off, of which mvdsv says nothing.
+pub fn say_if_leaving(server: &Server) {
+    if server.traps.cvar(b"sv_progtype") != 1.0 {
+        server
+            .console
+            .say(&server.traps, "sv_progtype is not 1, so the next map runs without multiprogs");
+    }
+}
+
 fn text(server: &Server, name: &str) -> String {
     server.traps.cvar_string(name.as_bytes()).trim_ascii().to_str_lossy().into_owned()
 }

@@ -215,6 +215,15 @@ impl Traps {
         result
     }
 
+    /// Keeps the engine from telling a developer of what only the module does.
+    pub fn quietly<T>(&self, work: impl FnOnce() -> T) -> T {
+        if self.cvar(b"developer") == 0.0 {
+            work()
+        } else {
+            self.with_cvar(b"developer", b"0", work)
+        }
+    }
+
     /// A word of the current command.
     pub fn argument(&self, index: u32) -> Vec<u8> {
         reply(|reply| trap!(self, Argument, index, reply, REPLY_SIZE)).1
@@ -443,7 +452,8 @@ pub struct File<'a> {
 impl<'a> File<'a> {
     pub fn open(traps: &'a Traps, name: &[u8], access: Access) -> Option<File<'a>> {
         let mut handle = 0;
-        let length = trap!(traps, OpenFile, &text(name), &mut handle, access as i32) as i32;
+        let open = || trap!(traps, OpenFile, &text(name), &mut handle, access as i32) as i32;
+        let length = traps.quietly(open);
         (handle != 0).then(|| File { traps, handle, length: length.max(0) as usize })
     }
 

@@ -147,6 +147,7 @@ fn a_map_vote_leads_to_another_game_folder() -> Result<()> {
     folder.add("../second/maps/onlyhere.bsp", fs::read(folder.path("maps/room.bsp"))?)?;
     let (server, mut client) = play(&folder, Runner::Module, "")?;
     give_impulse_until(&server, &mut client, "<onlyhere 17>")?;
+    assert_has!(server.log()?, "execing rules.cfg");
     assert_quiet(&server)
 }
 
@@ -193,14 +194,15 @@ fn unknown_commands_reach_the_mod_and_then_the_engine() -> Result<()> {
 fn commands_typed_as_a_map_ends_are_not_lost() -> Result<()> {
     let source = r#"
         var void() next;
-        void on_change() { localcmd("localinfo saved ", self.netname, "\nset kept 3\n"); next(); }
+        void on_change() { localcmd("localinfo saved ", self.netname, "\nset kept 3\nwait\ninc kept\necho at_", "last\n"); next(); }
         void init() { next = hookfunction("SetChangeParms", on_change); }"#;
     let folder = deathmatch(QuakeWorld)?;
     folder.add("saver.dat", addon(source)?)?;
     let (server, _client) = play(&folder, Runner::Module, "set addon0 saver.dat")?;
     server.change_map("other")?;
     assert_has!(server.console("localinfo saved")?, "tester");
-    assert_eq!(cvar(&server, "kept")?, "3");
+    server.wait_for("at_last")?;
+    assert_eq!(cvar(&server, "kept")?, "4");
     Ok(())
 }
 

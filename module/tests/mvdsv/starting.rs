@@ -65,12 +65,16 @@ fn what_cannot_start_is_named() -> Result<()> {
 
 fn each_map_says_what_runs() -> Result<()> {
     let folder = deathmatch(QuakeWorld)?;
-    let server = folder.serve(Runner::Module, "room", "set addon0 ./BOTS.dat")?;
+    let server = folder.serve(Runner::Module, "room", "set addon0 ./BOTS.dat\ndeveloper 1")?;
     assert_has!(server.rcon("mod addon unload bots")?, "unloaded");
     server.change_map("other")?;
     let start = format!("multiprogs {} runs qwprogs.dat", env!("CARGO_PKG_VERSION"));
     assert_has!(server.log()?, format!("{start}, ./BOTS.dat\n"));
     assert_has!(server.log()?, format!("{start}\n"));
+    assert!(!server.log()?.contains("addon1") && !server.log()?.contains("OpenFile"));
+    server.console("sv_progtype 0")?;
+    server.change_map("room")?;
+    assert_has!(server.log()?, "the next map runs without multiprogs");
     Ok(())
 }
 

@@ -15,6 +15,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use multiprogs_game::Game;
 use multiprogs_sim::{Channel, Event, Events, Happening, Server};
 
+use crate::palette::harmless;
 pub use replay::Recorder;
 pub use setup::MatchArgs;
 
@@ -150,8 +151,8 @@ fn linked(game: &Game) -> Vec<String> {
 /// Tells stderr of a warning or an error.
 fn complain(what: &Happening) -> io::Result<()> {
     match what {
-        Happening::Warning(text) => writeln!(io::stderr(), "warning: {text}"),
-        Happening::Error(text) => writeln!(io::stderr(), "error: {text}"),
+        Happening::Warning(text) => writeln!(io::stderr(), "warning: {}", harmless(text)),
+        Happening::Error(text) => writeln!(io::stderr(), "error: {}", harmless(text)),
         _ => Ok(()),
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use multiprogs_dat::Family;
-use multiprogs_game::tokenize;
+use multiprogs_game::{Script, tokenize};
 use multiprogs_sim::files::{Base, GameFiles, ProgsFile, find_progs, open_progs};
 use multiprogs_sim::{Events, MAX_CLIENTS, Options, arena};
 
@@ -163,14 +163,11 @@ impl NamedFiles {
     }
 
     fn commands(&mut self, line: &str) -> Result<String> {
-        let mut in_quotes = false;
-        let commands = line.split(|mark| {
-            in_quotes ^= mark == '"';
-            mark == ';' && !in_quotes
-        });
-        let rename =
-            |command| self.with_file_named(command).unwrap_or_else(|| Ok(command.to_owned()));
-        Ok(commands.map(rename).collect::<Result<Vec<_>>>()?.join(";"))
+        let mut script: Script = Script::default();
+        script.insert(line.as_bytes(), ())?;
+        let commands = std::iter::from_fn(|| String::from_utf8(script.next_command()?).ok());
+        let rename = |command: String| self.with_file_named(&command).unwrap_or(Ok(command));
+        Ok(commands.map(rename).collect::<Result<Vec<_>>>()?.join("\n"))
     }
 
     fn with_file_named(&mut self, command: &str) -> Option<Result<String>> {

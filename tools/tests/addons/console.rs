@@ -174,3 +174,13 @@ fn a_path_names_one_addon_however_it_is_spelt() {
     assert_eq!(addons(&["1:addon unload Up/A.dat"]), json!([]));
     play(&folder, "--map MAPS\\arena.bsp", &[]).ok();
 }
+
+#[test]
+fn a_maps_keys_cannot_steer_the_terminal() {
+    let folder = Folder::with_mod();
+    folder.build("a", "void odd() { setmodel(self, self.model); error(self.message); }");
+    let odd = "\"classname\" \"odd\" \"model\" \"\x1b[2J\" \"message\" \"\x1b[1m\"";
+    folder.write("maps/arena.ent", format!(r#"{{"classname" "worldspawn"}} {{{odd}}}"#));
+    let outcome = play(&folder, "--addon a.dat", &["1:edicts"]).fails_with("[2J was not precached");
+    assert!(!outcome.out.contains('\x1b') && !outcome.err.contains('\x1b'), "{outcome:#?}");
+}
