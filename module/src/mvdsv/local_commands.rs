@@ -6,6 +6,7 @@
 
 use std::cell::Cell;
 use std::io;
+use std::time::UNIX_EPOCH;
 
 use multiprogs_dat::{Family, FileName};
 use multiprogs_game::{
@@ -16,18 +17,26 @@ use multiprogs_vm::Fault;
 use super::broadcast::DEPARTURE;
 use super::server::Server;
 
-/// The word after `mod` that calls us back.
-pub const CALLBACK: &[u8] = b"multiprogs_localcmd";
+/// How the word after `mod` starts when it calls us back.
+pub const CALLBACK: &[u8] = b"multiprogs_localcmd_";
 /// A callback that takes more frames than this was lost, as the engine's buffer was full.
 const PATIENCE: u32 = 100;
 /// The engine stores far less, but would broadcast it all.
 const MAX_INFO_CHANGE: usize = 256;
 
-#[derive(Default)]
 pub struct LocalCommands {
     pub console: Console,
+    /// How that word ends on this map. A callback for the last map would come out of turn.
+    ticket: Vec<u8>,
     /// For how many frames the engine has owed us a callback.
     owed_for: Cell<Option<u32>>,
+}
+
+impl Default for LocalCommands {
+    fn default() -> Self {
+        let ticket = UNIX_EPOCH.elapsed().unwrap_or_default().as_micros().to_string().into();
+        LocalCommands { console: Console::default(), ticket, owed_for: Cell::new(None) }
+    }
 }
 
 impl ConsoleServer for Server {
@@ -64,7 +73,7 @@ impl Server {
 
     /// Lets what was behind a `wait` go on.
     pub(super) fn resume_local_commands(&self) {
-        let LocalCommands { console, owed_for } = &self.local_commands;
+        let LocalCommands { console, owed_for, .. } = &self.local_commands;
         owed_for.update(|frames| frames.filter(|&frames| frames < PATIENCE).map(|it| it + 1));
         if console.next_frame() {
             self.ask_for_callback();
@@ -74,12 +83,16 @@ impl Server {
     fn ask_for_callback(&self) {
         if self.local_commands.owed_for.get().is_none() {
             self.local_commands.owed_for.set(Some(0));
-            self.traps.local_command(&[b"\nmod ", CALLBACK, b"\n"].concat());
+            self.traps
+                .local_command(&[b"\nmod ", CALLBACK, &self.local_commands.ticket, b"\n"].concat());
         }
     }
 
     /// Answers the callback with the next command.
-    pub(super) fn run_local_command(&self, game: &Game) -> Result<(), Fault> {
+    pub(super) fn run_local_command(&self, game: &Game, ticket: &[u8]) -> Result<(), Fault> {
+        if ticket != self.local_commands.ticket {
+            return Ok(());
+        }
         self.local_commands.owed_for.set(None);
         let Some(command) = self.local_commands.console.next_command(self, game.family()) else {
             return Ok(());

@@ -303,8 +303,8 @@ impl Session {
     fn console_command(&self) -> Result<(), Fault> {
         let server = &*self.server;
         let line = server.traps.arguments();
-        if line == CALLBACK {
-            return server.run_local_command(&self.game);
+        if let Some(ticket) = line.strip_prefix(CALLBACK) {
+            return server.run_local_command(&self.game, ticket);
         }
         match self.game.console(&line)? {
             Some(answer) => server.print(&answer),

@@ -105,7 +105,7 @@ fn what_cannot_be_merged_is_refused_with_its_place_and_a_remedy() {
     folder.run("merge progs.dat --addon a.dat b.dat -o out.dat").fails_with("merge fewer addons");
     folder.run("merge progs.dat --addon a.dat -o out.dat --for quake").fails_with("32768 globals");
     folder.run("merge a.dat -o out.dat").fails_with("name the mod first");
-    folder.run("merge . --addon a.dat -o progs.dat").fails_with("one of the files to merge");
+    folder.run("merge . --addon a.dat -o qwprogs.dat").fails_with("one of the files to merge");
 }
 
 #[test]
