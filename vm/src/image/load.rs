@@ -94,8 +94,9 @@ impl Image {
     }
 
     /// Frees the globals of departed addons. None of their code may be on the stack.
+    #[inline]
     pub(crate) fn reclaim_globals(&self) {
-        for block in self.abandoned.take() {
+        while let Some(block) = self.abandoned.borrow_mut().pop() {
             self.memory.blocks.borrow_mut().release(&block);
         }
     }

@@ -51,7 +51,7 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use arena::{Arena, Placed};
-use runtime::Context;
+use runtime::{Context, Entry};
 
 use crate::Func;
 use crate::execute::{Machine, Ran};
@@ -135,6 +135,7 @@ impl Backend for Native {
             self.context.bound[func].set(entry);
             if code.role.get().is_plain() {
                 self.context.dynamic[func].set(entry);
+                self.context.entries[func].set(Entry::of(code));
             }
         }
     }
@@ -142,6 +143,7 @@ impl Backend for Native {
     fn unlink(&self, func: Func) {
         self.context.bound[func.0 as usize].set(self.context.call_bound.get());
         self.context.dynamic[func.0 as usize].set(self.stubs.call_dynamic);
+        self.context.entries[func.0 as usize].take();
     }
 
     fn interrupt(&self, machine: &Machine, code: &Code<Native>) {
@@ -151,14 +153,24 @@ impl Backend for Native {
     }
 
     #[inline(always)]
+    unsafe fn call_linked(&self, machine: &Machine, func: Func, count: u8) -> Option<Ran> {
+        let entry = self.context.entries.get(func.0 as usize)?.get();
+        let (address, depth) =
+            (self.context.dynamic[func.0 as usize].get(), machine.stack.depth.get());
+        // SAFETY: a function has an entry only while its link leads to valid code.
+        (entry.is_linked && entry.parameters <= count)
+            .then(|| unsafe { self.run(machine, func, address, entry, depth) })
+    }
+
+    #[inline(always)]
     unsafe fn call(&self, machine: &Machine, code: &Code<Native>) -> Ran {
         // SAFETY: our caller has promised the same.
-        unsafe { self.run(machine, code, machine.stack.depth.get()) }
+        unsafe { self.run_code(machine, code, machine.stack.depth.get()) }
     }
 
     unsafe fn replace(&self, machine: &Machine, code: &Code<Native>) -> Ran {
         // SAFETY: it takes the record of the running function, as if its caller had called it.
-        unsafe { self.run(machine, code, machine.stack.depth.get() - 1) }
+        unsafe { self.run_code(machine, code, machine.stack.depth.get() - 1) }
     }
 
     fn roots(&self) -> Vec<u32> {

@@ -54,9 +54,25 @@ pub(super) struct Context {
     /// By function number, where a call through a constant goes, and one through a variable.
     pub bound: [Cell<usize>; MAX_FUNCTIONS],
     pub dynamic: [Cell<usize>; MAX_FUNCTIONS],
+    pub entries: [Cell<Entry>; MAX_FUNCTIONS],
 }
 
-// SAFETY: its fields are pointers and integers in cells.
+/// What the machine must know of a function's code in order to enter it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Entry {
+    pub is_linked: bool,
+    pub parameters: u8,
+    /// A function that makes calls takes the fuel for its own.
+    takes_fuel: bool,
+}
+
+impl Entry {
+    pub fn of(code: &Code<Native>) -> Entry {
+        Entry { is_linked: true, parameters: code.parameters(), takes_fuel: !code.calls.is_empty() }
+    }
+}
+
+// SAFETY: its fields are pointers, integers and flags in cells.
 unsafe impl bytemuck::Zeroable for Context {}
 
 /// The displacement of one of its fields from `r14`.
@@ -95,22 +111,38 @@ impl Native {
     /// # Safety
     /// The code must be this machine's, committed and valid, and that depth below [`DEEP`].
     #[inline(always)]
-    pub(super) unsafe fn run(
+    pub(super) unsafe fn run_code(
         &self,
         machine: &Machine,
         code: &Code<Native>,
         caller_depth: u32,
     ) -> Ran {
+        let address = code.compiled.code.addresses.start;
+        // SAFETY: our caller has promised the same.
+        unsafe { self.run(machine, code.routine.func, address, Entry::of(code), caller_depth) }
+    }
+
+    /// The same for the code of `func` that starts at `address`.
+    ///
+    /// # Safety
+    /// As for [`Native::run_code`].
+    #[inline(always)]
+    pub(super) unsafe fn run(
+        &self,
+        machine: &Machine,
+        func: Func,
+        address: usize,
+        entry: Entry,
+        caller_depth: u32,
+    ) -> Ran {
         let (depth, entity) = (machine.stack.depth.get(), machine.memory.word(StateSlots::SELF));
         let entity = machine.memory.entities.index(entity).map_or(0, |_| entity);
-        // A function that makes calls pays for its own, and then it never finds the fuel gone.
-        let fuel = machine.budget.fuel.get() as i64 + i64::from(!code.calls.is_empty());
-        let (entry, record) = (code.compiled.code.addresses.start, record(machine, caller_depth));
+        let fuel = machine.budget.fuel.get() as i64 + i64::from(entry.takes_fuel);
+        let record = record(machine, caller_depth);
         self.context.machine.set(machine);
         // SAFETY: that is all the stub needs, and the rules of this module's parent do the rest.
-        let left = unsafe {
-            (self.stubs.enter)(&self.context, record, fuel, entry, code.role.get().func.0, entity)
-        };
+        let left =
+            unsafe { (self.stubs.enter)(&self.context, record, fuel, address, func.0, entity) };
         machine.stack.depth.set(depth);
         if left == FAILED {
             return Err(self.fault.take().expect("a failure leaves its fault"));

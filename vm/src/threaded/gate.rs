@@ -34,6 +34,7 @@ pub(super) struct Gate {
     is_plain: Cell<bool>,
     /// How many steps of [`SPILL_STEP`] words save its locals; 0 if they are too many or none.
     spill_steps: Cell<u8>,
+    parameters: Cell<u8>,
     locals: Cell<u32>,
 }
 
@@ -55,6 +56,7 @@ impl Gate {
         self.is_ready_if_idle.set(is_direct);
         self.is_ready_if_active.set(is_direct && locals.is_empty());
         self.is_plain.set(code.role.get().is_plain());
+        self.parameters.set(code.parameters());
     }
 
     pub fn close(&self) {
@@ -67,6 +69,12 @@ impl Gate {
     #[inline(always)]
     pub fn can_enter(&self, is_bound: bool) -> bool {
         self.is_ready.get() && (is_bound || self.is_plain.get())
+    }
+
+    /// Whether it will do for the host, which must set the parameters that it does not pass.
+    #[inline(always)]
+    pub fn can_enter_with(&self, count: u8) -> bool {
+        self.can_enter(false) && self.parameters.get() <= count
     }
 
     /// Whether the function is active, and has few enough locals for [`reenter`] to keep.

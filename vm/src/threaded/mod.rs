@@ -134,6 +134,19 @@ impl Backend for Threaded {
     }
 
     #[inline(always)]
+    unsafe fn call_linked(&self, machine: &Machine, func: Func, count: u8) -> Option<Ran> {
+        let gate = self.gates.get(func.0 as usize).filter(|gate| gate.can_enter_with(count))?;
+        let registers = Registers::at(std::ptr::null(), machine);
+        // SAFETY: the gate is ready, and the catalogue was made for this driver.
+        Some(unsafe {
+            match driver::uses_tail_calls(self.techniques) {
+                true => gate::enter::<TAIL_CALLS>(machine, gate, &registers),
+                false => gate::enter::<false>(machine, gate, &registers),
+            }
+        })
+    }
+
+    #[inline(always)]
     unsafe fn call(&self, machine: &Machine, code: &Code<Threaded>) -> Ran {
         let (gate, locals) = (&self.gates[code.role.get().func.0 as usize], &code.compiled.locals);
         // SAFETY: the gate of linked code is open, and the catalogue was made for this driver.

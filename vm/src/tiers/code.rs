@@ -13,7 +13,6 @@ use crate::{Fault, Site};
 #[repr(C)]
 pub(crate) struct Code<B: Backend> {
     pub role: Cell<HookRole>,
-    pub parameters: u8,
     pub is_invalid: Cell<bool>,
     pub(super) would_inline_more: bool,
     /// The addresses of its locals, if they stay in their globals. Every call must restore those.
@@ -35,7 +34,6 @@ impl<B: Backend> Code<B> {
     ) -> Code<B> {
         Code {
             role: Cell::new(machine.hook_role(routine)),
-            parameters: routine.function().parameters().len() as u8,
             is_invalid: Cell::new(false),
             would_inline_more: body.would_inline_more,
             locals_in_place: body.locals_in_place,
@@ -45,6 +43,10 @@ impl<B: Backend> Code<B> {
             origins: body.origins.into(),
             assumptions: body.assumptions.into(),
         }
+    }
+
+    pub fn parameters(&self) -> u8 {
+        self.routine.function().parameters().len() as u8
     }
 
     /// Whether it took the global at `address` for a constant.

@@ -63,6 +63,12 @@ pub(crate) trait Backend: Sized + 'static {
     /// Sees to it that each active call of this code is deoptimised when its callee returns.
     fn interrupt(&self, machine: &Machine, code: &Code<Self>);
 
+    /// Runs a function that needs no guard and takes no more than `count` arguments, if it can do
+    /// so from its link alone. On a server, all else about the code is no longer in the cache.
+    ///
+    /// # Safety
+    /// `machine` must be the one that it compiles for, at a depth below [`DEEP`].
+    unsafe fn call_linked(&self, machine: &Machine, func: Func, count: u8) -> Option<Ran>;
     /// Runs linked code, one level further down.
     ///
     /// # Safety
@@ -122,6 +128,14 @@ impl<B: Backend> Tiers<B> {
     pub fn dispatch(&self, machine: &Machine, func: Func, count: u8, from: ProgsId) -> Ran {
         let compiled = self.call(machine, func, count, Caller::Code(from));
         compiled.unwrap_or_else(|| machine.dispatch_uncompiled(func, count, Caller::Code(from)))
+    }
+
+    /// Calls any function that has code. The depth must be below [`DEEP`].
+    #[inline(never)]
+    fn call_with_guard(&self, machine: &Machine, func: Func, count: u8, by: Caller) -> Option<Ran> {
+        let code = self.cache.get(func)?;
+        let run = || self.enter(machine, &code);
+        Some(machine.dispatch_with(&code.routine, code.role.get(), count, by, run))
     }
 
     /// The depth must be below [`DEEP`], and the code valid.
@@ -221,12 +235,10 @@ impl<B: Backend> Engine for Tiers<B> {
         if depth == 0 && self.cache.has_retired() {
             self.free_retired(machine);
         }
-        let code = self.cache.get(func).filter(|_| depth < DEEP)?;
-        let (role, run) = (code.role.get(), || self.enter(machine, &code));
-        Some(match role.is_plain() && code.parameters <= count {
-            true => run(),
-            false => machine.dispatch_with(&code.routine, role, count, caller, run),
-        })
+        (depth < DEEP).then_some(())?;
+        // SAFETY: the depth has just been checked.
+        let linked = unsafe { self.backend.call_linked(machine, func, count) };
+        linked.or_else(|| self.call_with_guard(machine, func, count, caller))
     }
 
     fn run(&self, machine: &Machine, routine: &Routine) -> Option<Ran> {
