@@ -11,7 +11,9 @@ use crate::image::{Builtin, Caller};
 use crate::{Cause, Fault, Func, MAX_ENTRIES};
 
 /// The [body](Builtin::body) of a builtin. It takes the count of the arguments.
-pub(crate) struct HostFunction(Box<dyn Fn(&Machine, u8) -> Ran>);
+pub(crate) struct HostFunction(Box<Run>);
+
+type Run = dyn Fn(&Machine, u8) -> Ran;
 
 impl HostFunction {
     pub fn new(run: impl Fn(&Machine, u8) -> Ran + 'static) -> HostFunction {

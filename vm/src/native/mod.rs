@@ -31,6 +31,7 @@
 //! None of this depends on the optimiser being right.
 
 #![allow(unsafe_code)]
+#![expect(clippy::useless_conversion, reason = "dynasm converts each register number")]
 
 /// Appends x86-64 instructions to an assembler.
 macro_rules! asm {

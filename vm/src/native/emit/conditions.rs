@@ -211,10 +211,11 @@ impl Emitter<'_> {
         match b.constant().and_then(|string| self.machine.strings.lasting_identity(string)) {
             Some(identity) => asm!(self.assembler; cmp eax, identity as i32 + 1),
             None => {
-                let first = self.spare_int();
-                asm!(self.assembler; mov Rd(first), eax);
+                // The fields of both strings and of the result may have taken every spare int.
+                let first = self.float_target(None);
+                asm!(self.assembler; vmovd Rx(first), eax);
                 self.identify(b);
-                asm!(self.assembler; cmp eax, Rd(first));
+                asm!(self.assembler; vmovd ecx, Rx(first); cmp eax, ecx);
             }
         }
         ZERO

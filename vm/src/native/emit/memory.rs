@@ -59,7 +59,11 @@ impl Emitter<'_> {
         let held = match self.value(place, false) {
             Value::Int(gpr) => gpr,
             value => {
-                let gpr = self.spare_int();
+                let gpr = self
+                    .ints
+                    .pick(&self.known.ints, self.index)
+                    .unwrap_or_else(|| self.give_up(RAX));
+                self.known.overwrite(gpr);
                 self.load_int(gpr, value);
                 if let Value::Memory(address) = value {
                     self.known.ints.set(gpr, address);
@@ -69,13 +73,6 @@ impl Emitter<'_> {
         };
         self.ints.locked |= 1 << held;
         held
-    }
-
-    /// A general register that nothing else uses until the next instruction. A stub keeps it.
-    pub(super) fn spare_int(&mut self) -> Gpr {
-        let gpr = self.ints.pick(&self.known.ints, self.index).unwrap_or_else(|| self.give_up(RAX));
-        self.known.overwrite(gpr);
-        gpr
     }
 
     /// Faults if this is a field of the world, and that is protected.
