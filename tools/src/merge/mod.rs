@@ -76,7 +76,7 @@ fn merge(main: ProgsFile, game: &Path, addons: &[PathBuf], order: SpawnOrder) ->
     let config = Config { spawn_order: order, engine: EngineKind::Reference, ..Config::default() };
     let vm = Vm::new(config, move |name: &str| library.read_progs(name), &main)?;
     let merged = multiprogs_merge::merge(&vm, &addons);
-    let merged = merged.map_err(|error| anyhow::Error::msg(printable(&error.to_string())))?;
+    let merged = merged.map_err(|error| anyhow::Error::msg(printable(error.to_string())))?;
     for warning in &merged.warnings {
         writeln!(io::stderr(), "warning: {}", printable(warning))?;
     }
@@ -86,7 +86,7 @@ fn merge(main: ProgsFile, game: &Path, addons: &[PathBuf], order: SpawnOrder) ->
 /// What to tell of the engines. It is an error if the one that was asked for cannot run the progs.
 fn verdict(merged: &Merged, wanted: Option<&Engine>) -> Result<String> {
     let list = |shortcomings: &[Shortcoming]| -> String {
-        shortcomings.iter().map(|it| format!("\n  {}", printable(&it.to_string()))).collect()
+        shortcomings.iter().map(|it| format!("\n  {}", printable(it.to_string()))).collect()
     };
     let (mut able, mut others) = (Vec::new(), String::new());
     let known = Engine::ALL.iter().filter(|engine| wanted.is_none() && engine.plays(merged));
