@@ -20,7 +20,7 @@ pub struct Args {
     /// Only these functions, by name or as #NUMBER
     #[arg(value_name = "FUNCTION")]
     functions: Vec<String>,
-    /// Show what the optimiser makes of each function, as the fast engine runs it
+    /// Show what the optimiser makes of each function, before it is compiled
     #[arg(long, short = 'O', alias = "optimized")]
     optimised: bool,
     #[command(flatten)]

@@ -138,10 +138,10 @@ fn the_jit_leaves_nothing_behind_a_map() -> Result<()> {
     play("other", "fast")?;
     let at_rest = server.threads_and_code()?;
     for _ in 0..3 {
-        play("room", "\"\"")?;
+        play("room", "jit")?;
+        eventually("a sum", || Ok(server.console("")?.find("sum ")))?;
         let (threads, mappings) = server.threads_and_code()?;
         assert_eq!((threads, mappings > at_rest.1), (at_rest.0, cfg!(target_arch = "x86_64")));
-        eventually("a sum", || Ok(server.console("")?.find("sum ")))?;
         play("other", "fast")?;
         assert_eq!(server.threads_and_code()?, at_rest);
     }
