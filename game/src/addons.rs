@@ -124,6 +124,8 @@ impl Game {
     /// Closes the files of an addon that has stopped, makes its bots leave and removes its entities.
     pub(crate) fn clear_up_after(&self, addon: ProgsId) -> Result<(), Fault> {
         self.close_files_of(addon);
+        self.builtins.clear_up_after(&self.vm, addon);
+        self.autocvars.forget(addon);
         let outcome = self.drop_bots_of(addon);
         self.remove_entities_of(addon);
         outcome

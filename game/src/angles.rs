@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use glam::Vec3;
 use multiprogs_vm::Vector;
 
 /// The directions forward, right and up of someone who looks along `angles`.
@@ -26,9 +27,11 @@ pub fn angle_vectors(angles: Vector) -> [Vector; 3] {
 fn sin_cos(degrees: f32) -> (f32, f32) {
     // Pitch and roll are zero for nearly everything that walks.
     if degrees == 0.0 {
-        return (0.0, 1.0);
+        return (degrees, 1.0);
     }
-    ((f64::from(degrees) * (PI / 180.0)) as f32).sin_cos()
+    // Engines round the angle to a float, and then work in double precision.
+    let (sin, cos) = f64::from((f64::from(degrees) * (PI / 180.0)) as f32).sin_cos();
+    (sin as f32, cos as f32)
 }
 
 /// An angle brought into 0..360, in the 65,536 steps that the network carries.
@@ -78,6 +81,18 @@ impl Precision {
         };
         if degrees < 0.0 { degrees + 360.0 } else { degrees }
     }
+}
+
+/// The angles of a model whose nose points along `forward` and whose top leans towards `up`.
+pub(crate) fn angles_with_roll(forward: Vector, up: Vector) -> Vector {
+    let [pitch, yaw, _] = Precision::Exact.angles(forward);
+    if forward[..2] == [0.0; 2] {
+        // With the nose straight up or down, only the top can say which way it faces.
+        let facing = if forward[2] > 0.0 { up.map(|part| -part) } else { up };
+        return [pitch, Precision::Exact.yaw(facing), 0.0];
+    }
+    let [_, right, level_up] = angle_vectors([-pitch, yaw, 0.0]).map(Vec3::from);
+    [pitch, yaw, Precision::Exact.bearing(right.dot(up.into()), level_up.dot(up.into()))]
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use multiprogs_dat::truncate;
 use multiprogs_vm::{Entity, Family, Fault};
 
-use crate::clients::{arguments, unquoted};
+use crate::client_commands::{arguments, unquoted};
 use crate::{Game, Message, Script, ScriptError, parse_float, tokenize};
 
 /// Team Fortress, which has the most, defines about a hundred.
@@ -134,8 +134,11 @@ impl Game {
                 self.change_own_info(client, b"topcolor", &color(top))?;
                 self.change_own_info(client, b"bottomcolor", &color(bottom))
             }
-            (b"say", _) => self.say_as(client, arguments(command), false),
-            (b"say_team", _) => self.say_as(client, arguments(command), true),
+            (b"say" | b"say_team", _) => {
+                let line = [&name, arguments(command)].join(&b' ');
+                let Some(line) = self.client_command(client, &line)? else { return Ok(()) };
+                self.say_as(client, arguments(&line), name == b"say_team")
+            }
             (b"kill", _) => self.client_command(client, &name).map(drop),
             _ => self.client_command(client, command).map(drop),
         }
@@ -147,7 +150,7 @@ impl Game {
             return Ok(());
         }
         let old = self.engine.info(self, client, key);
-        if old == value {
+        if old == value || self.user_info_will_change(client, key, value)? {
             return Ok(());
         }
         self.engine.set_info(self, client, key, value);
@@ -157,7 +160,7 @@ impl Game {
         self.user_info_changed(client, key, &old, &self.engine.info(self, client, key))
     }
 
-    fn say_as(&self, client: Entity, text: &[u8], to_team: bool) -> Result<(), Fault> {
+    pub(crate) fn say_as(&self, client: Entity, text: &[u8], to_team: bool) -> Result<(), Fault> {
         if self.client_say(client, text, to_team)? || self.client_kind(client).is_none() {
             return Ok(());
         }

@@ -2,9 +2,9 @@
 
 use std::cell::Cell;
 
-use multiprogs_vm::{Entity, Fault, Func, Global, ProgsId, Str};
+use multiprogs_vm::{Entity, Family, Fault, Func, Global, ProgsId, Str};
 
-use crate::{Game, tokenize};
+use crate::{Game, parse_float};
 
 /// What fills a client slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,11 +60,63 @@ impl Game {
     /// Notes a client, or with `None` that it has gone.
     pub(crate) fn seat(&self, entity: Entity, client: Option<Client>) {
         self.slot(entity).inspect(|slot| slot.set(client));
+        self.arrival(entity).map(Cell::take);
+    }
+
+    /// Whether someone is in an entity's slot, even if they are still loading the map.
+    #[inline]
+    pub fn is_connected(&self, entity: Entity) -> bool {
+        self.client_kind(entity).is_some()
+            || self.arrival(entity).is_some_and(|it| it.get().is_some())
+    }
+
+    fn arrival(&self, entity: Entity) -> Option<&Cell<Option<Str>>> {
+        self.arrivals.get((self.vm.index_of(entity)? as usize).checked_sub(1)?)
+    }
+
+    /// Notes whether someone who is still loading the map is in a slot. On mvdsv a mod can write to
+    /// them, and hears their commands.
+    pub fn set_arriving(&self, client: Entity, is_there: bool) -> Result<(), Fault> {
+        let Some(arrival) = self.arrival(client) else { return Ok(()) };
+        if is_there && arrival.get().is_none() {
+            self.vm.store(client, self.fields.netname, Str::NULL);
+            arrival.set(Some(Str::NULL));
+        } else if !is_there && arrival.get().is_some() {
+            self.follow_name(client, b"")?;
+            arrival.set(None);
+        }
+        Ok(())
+    }
+
+    /// Gives a client's entity the name that the engine knows.
+    pub fn rename(&self, client: Entity, name: &[u8]) -> Result<(), Fault> {
+        let name = self.vm.string(name)?;
+        self.vm.store(client, self.fields.netname, name);
+        self.slot(client).inspect(|slot| slot.update(|it| Some(Client { name, ..it? })));
+        self.arrival(client).inspect(|arrival| arrival.update(|it| it.and(Some(name))));
+        Ok(())
+    }
+
+    /// On mvdsv `netname` points at the engine's name for a client, until the mod assigns another.
+    pub(crate) fn follow_name(&self, client: Entity, name: &[u8]) -> Result<(), Fault> {
+        let seated = self.slot(client).and_then(Cell::get).map(|client| client.name);
+        let known = seated.or_else(|| self.arrival(client)?.get()).filter(|&it| it != Str::NULL);
+        let is_engines = known == Some(self.vm.load(client, self.fields.netname));
+        if is_engines || self.family() == Family::NetQuake {
+            self.rename(client, name)
+        } else {
+            Ok(())
+        }
     }
 
     /// Runs `SetNewParms`, which fills [`Game::parms`] for someone who has just come.
     pub fn set_new_parms(&self) -> Result<(), Fault> {
-        self.enter(self.entry_points.set_new_parms, Entity::WORLD, ()).map(drop)
+        self.set_new_parms_as(Entity::WORLD)
+    }
+
+    /// The same with another `self`: mvdsv leaves that as it is when a spectator joins the game.
+    pub fn set_new_parms_as(&self, entity: Entity) -> Result<(), Fault> {
+        self.enter(self.entry_points.set_new_parms, entity, ()).map(drop)
     }
 
     /// Runs `SetChangeParms`, which fills [`Game::parms`] with what a client takes to the next map.
@@ -86,7 +138,12 @@ impl Game {
         self.seat(client, Some(Client { kind, name, owner: None, is_new: false }));
         self.restore_kept_fields(client)?;
         let points = &self.entry_points;
-        self.enter_client(client, Some(points.client_connect), Some(points.spectator_connect))
+        let is_spectator = kind == ClientKind::Spectator;
+        let connect = if is_spectator { points.spectator_connect } else { points.client_connect };
+        // mvdsv passes the client's level in its list of VIPs.
+        let level = parse_float(&self.engine.info(self, client, b"*VIP"));
+        self.follow_cvars()?;
+        self.enter(connect, client, (level,)).map(drop)
     }
 
     /// Runs `PutClientInServer` for a player.
@@ -99,6 +156,7 @@ impl Game {
         let points = &self.entry_points;
         let (player, spectator) = (points.client_disconnect, points.spectator_disconnect);
         let result = self.keeping_self(|| self.enter_client(client, Some(player), Some(spectator)));
+        let result = result.and(self.follow_name(client, b""));
         self.seat(client, None);
         self.client_consoles.close(client);
         self.keyboards.release_all(client);
@@ -106,13 +164,13 @@ impl Game {
         result
     }
 
-    /// Runs `ClientKill` for a player who is alive.
-    pub fn client_kill(&self, client: Entity) -> Result<(), Fault> {
+    /// Runs `ClientKill` for a client who is alive.
+    pub(crate) fn client_kill(&self, client: Entity) -> Result<(), Fault> {
         let (vm, fields) = (&self.vm, &self.fields);
         let is_alive = || vm.load(client, fields.health) > 0.0;
         let standing = || (vm.load(client, fields.origin), vm.load(client, fields.frags));
         let before = standing();
-        self.enter_client(client, is_alive().then_some(self.entry_points.client_kill), None)?;
+        self.enter(self.entry_points.client_kill, client, ())?;
         // A mod that refuses a suicide leaves the player as it was.
         if is_alive() && standing() != before {
             self.engine.respawned_by_suicide(self, client, before.0);
@@ -145,56 +203,4 @@ impl Game {
         });
         entry_point.map_or(Ok(()), |entry_point| self.enter(entry_point, client, ()).map(drop))
     }
-
-    /// Offers a command that the engine does not know to QuakeC, and says whether it was taken.
-    pub fn client_command(&self, client: Entity, line: &[u8]) -> Result<bool, Fault> {
-        let (vm, points) = (&self.vm, &self.entry_points);
-        let Some(&word) = tokenize(line).first() else { return Ok(false) };
-        self.builtins.command_was_declined.set(false);
-        self.builtins.tokenize(line);
-        let parser = self.enter(points.parse_client_command, client, (vm.string(line)?,))?;
-        if parser.is_some() && !self.builtins.command_was_declined.get() {
-            return Ok(true);
-        }
-        if word == b"kill" {
-            return self.client_kill(client).map(|()| true);
-        }
-        self.builtins.tokenize(line);
-        let rest = arguments(line);
-        Ok(self.ask(points.client_command, client, (vm.string(word)?, vm.string(rest)?))?
-            || self.ask(points.user_command, client, (vm.string(word)?,))?)
-    }
-
-    /// Offers a chat line to `ChatMessage`, and says whether that has dealt with it.
-    pub fn client_say(&self, client: Entity, text: &[u8], to_team: bool) -> Result<bool, Fault> {
-        let text = self.vm.string(unquoted(text))?;
-        self.ask(self.entry_points.chat_message, client, (text, to_team))
-    }
-
-    /// Follows a change of a client's name, and runs `UserInfo_Changed`.
-    pub fn user_info_changed(
-        &self,
-        client: Entity,
-        key: &[u8],
-        old: &[u8],
-        new: &[u8],
-    ) -> Result<(), Fault> {
-        let vm = &self.vm;
-        if key == b"name" {
-            vm.store(client, self.fields.netname, vm.string(new)?);
-        }
-        let change = (vm.string(key)?, vm.string(old)?, vm.string(new)?);
-        self.enter(self.entry_points.user_info_changed, client, change).map(drop)
-    }
-}
-
-/// What follows the first word of a command.
-pub(crate) fn arguments(line: &[u8]) -> &[u8] {
-    let line = line.trim_ascii();
-    line[line.iter().take_while(|c| !c.is_ascii_whitespace()).count()..].trim_ascii()
-}
-
-/// Clients put quotes around what is said.
-pub(crate) fn unquoted(text: &[u8]) -> &[u8] {
-    if let [b'"', inside @ .., b'"'] = text { inside } else { text }
 }

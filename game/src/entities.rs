@@ -23,6 +23,9 @@ impl Game {
         if self.is_removable(entity) {
             self.engine.remove(self, entity);
             self.release(entity);
+        } else if !self.vm.is_live(entity) {
+            // The mod may have gone on writing to it since it was first removed.
+            self.release(entity);
         }
     }
 

@@ -100,8 +100,15 @@ impl Game {
             return Err("the world cannot be moved".into());
         }
         let [mins, maxs] = [fields.mins, fields.maxs].map(|field| vm.load(entity, field));
-        let sweep =
-            Sweep { start: origin, end: origin, mins, maxs, kind: BRUSHES_ONLY, ignore: entity };
+        let sweep = Sweep {
+            start: origin,
+            end: origin,
+            mins,
+            maxs,
+            kind: BRUSHES_ONLY,
+            ignore: entity,
+            is_line: false,
+        };
         if self.engine.trace(self, &sweep).map_err(Failure::Fault)?.start_solid {
             let (who, point) = (Escaped(who), Escaped(point));
             return Err(format!("{who} would be in a wall or the floor at {point}").into());

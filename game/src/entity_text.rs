@@ -64,7 +64,7 @@ fn next_token(rest: &mut &[u8]) -> Option<Token> {
                 continue;
             }
             [b'/', b'/', comment @ ..] => {
-                *rest = comment.split_once_str("\n")?.1;
+                *rest = &comment[comment.find_byteset(b"\r\n")?..];
                 continue;
             }
             [b'"', inside @ ..] => (inside.split_once_str("\"").unwrap_or((inside, b"")), true),
@@ -109,7 +109,8 @@ mod tests {
         let clean = parse_entities(b"{\n\"a\" \"1 2\"\n\"b\" \"}\"\n}\n{\n}\n").unwrap();
         assert_eq!(clean[0].0, [("a".into(), "1 2".into()), ("b".into(), "}".into())]);
         let saved = b"\xef\xbb\xbf// entity 0\r\n{a \"1 2\"\t\"b\"\"}\"}\r\n{}\x1a\0junk";
-        assert_eq!(parse_entities(saved), Ok(clean));
+        assert_eq!(parse_entities(saved).as_ref(), Ok(&clean));
+        assert_eq!(parse_entities(&saved.replace("\r\n", "\r")), Ok(clean));
     }
 
     #[test]

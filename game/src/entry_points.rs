@@ -1,10 +1,10 @@
 //! The functions that a server calls for the world and its entities. Each sets `self`; the host
 //! sets `time` and `frametime`.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::rc::Rc;
 
-use multiprogs_vm::{Arguments, Entity, Fault, Field, Func, Global, Variant, Vm};
+use multiprogs_vm::{Arguments, Entity, Fault, Field, Func, Global, Text, Variant, Vm};
 
 use crate::Game;
 
@@ -26,18 +26,24 @@ pub(crate) struct EntryPoints {
     pub spectator_disconnect: Global<Func>,
     pub spectator_think: Global<Func>,
     pub user_info_changed: Global<Func>,
+    pub change_team: Global<Func>,
     pub chat_message: Global<Func>,
     pub parse_client_command: Global<Func>,
     pub client_command: Global<Func>,
     pub user_command: Global<Func>,
     pub console_command: Global<Func>,
+    /// The mod's own `UserCmd` if it has a `GE_ClientCommand` too, which mvdsv calls in its place.
+    pub shadowed_user_command: Func,
     /// What stands in for those that the mod lacks, so that addons can hook them all the same.
     nothing: Func,
 }
 
 impl EntryPoints {
-    pub fn new(vm: &Vm, declined: Rc<Cell<bool>>) -> Result<Self, Fault> {
-        let decline = vm.native("nothing", move |_: &Vm| declined.set(true));
+    pub fn new(vm: &Vm, unparsed: Rc<RefCell<Option<Vec<u8>>>>) -> Result<Self, Fault> {
+        let decline = vm.native("nothing", move |_: &Vm, line: Text| {
+            drop(unparsed.replace(Some(line.to_vec())))
+        });
+        let shadowed_user_command = vm.function("GE_ClientCommand").and(vm.function("UserCmd"));
         let nothing = vm.native("nothing", |_: &Vm| ());
         let find = |name| vm.entry_point(name, nothing);
         Ok(EntryPoints {
@@ -57,11 +63,13 @@ impl EntryPoints {
             spectator_disconnect: find("SpectatorDisconnect")?,
             spectator_think: find("SpectatorThink")?,
             user_info_changed: find("UserInfo_Changed")?,
+            change_team: find("SV_ChangeTeam")?,
             chat_message: find("ChatMessage")?,
             parse_client_command: vm.entry_point("SV_ParseClientCommand", decline)?,
             client_command: find("GE_ClientCommand")?,
             user_command: find("UserCmd")?,
             console_command: find("ConsoleCmd")?,
+            shadowed_user_command: shadowed_user_command.unwrap_or_default(),
             nothing,
         })
     }
@@ -73,6 +81,7 @@ impl Game {
     pub fn start_frame(&self) -> Result<(), Fault> {
         self.publish_bot_names();
         self.vm.end_frame();
+        self.follow_cvars()?;
         self.vm.set(self.globals.other, Entity::WORLD);
         self.enter(self.entry_points.start_frame, Entity::WORLD, ())?;
         self.run_client_consoles()?;
@@ -89,11 +98,12 @@ impl Game {
     /// Runs `GE_PausedTic`, which stands in for frames while the game is paused.
     pub fn paused_tic(&self, seconds_paused: f32) -> Result<(), Fault> {
         self.vm.end_frame();
+        self.follow_cvars()?;
         self.enter(self.entry_points.paused_tic, Entity::WORLD, (seconds_paused,)).map(drop)
     }
 
-    /// Asks `GE_ShouldPause` whether a client may pause the game or let it go on.
-    pub fn should_pause(&self, client: Entity, pause: bool) -> Result<bool, Fault> {
+    /// Asks `GE_ShouldPause` whether a client may pause the game or, with 0, let it go on.
+    pub fn should_pause(&self, client: Entity, pause: f32) -> Result<bool, Fault> {
         Ok(self.enter(self.entry_points.should_pause, client, (pause,))?.is_none_or(Variant::get))
     }
 
@@ -120,6 +130,13 @@ impl Game {
     /// Runs a pusher's `blocked`, likewise.
     pub fn blocked(&self, pusher: Entity, other: Entity) -> Result<(), Fault> {
         self.meet(self.fields.blocked, pusher, other)
+    }
+
+    /// Runs `self`'s `touch` or `blocked`, for an engine that sees to `self` and `other` itself.
+    #[inline]
+    pub fn run_reaction(&self, reaction: Field<Func>) -> Result<(), Fault> {
+        let function = self.vm.load(self.vm.get(self.globals.self_), reaction);
+        if function.is_null() { Ok(()) } else { self.react(function) }
     }
 
     fn meet(&self, reaction: Field<Func>, entity: Entity, other: Entity) -> Result<(), Fault> {
@@ -158,12 +175,18 @@ impl Game {
         entity: Entity,
         arguments: impl Arguments,
     ) -> Result<Option<Variant>, Fault> {
-        let function = self.vm.get(entry_point);
-        if function.is_null() || function == self.entry_points.nothing {
+        if !self.is_present(entry_point) {
             return Ok(None);
         }
         self.vm.set(self.globals.self_, entity);
-        self.call(function, arguments).map(Some)
+        self.call(self.vm.get(entry_point), arguments).map(Some)
+    }
+
+    /// Whether any progs has something to run for an entry point.
+    #[inline]
+    pub(crate) fn is_present(&self, entry_point: Global<Func>) -> bool {
+        let function = self.vm.get(entry_point);
+        !function.is_null() && function != self.entry_points.nothing
     }
 
     /// Runs an entry point that answers whether it has dealt with something.

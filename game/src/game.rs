@@ -4,8 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use multiprogs_dat::{Said, shortened};
-use multiprogs_vm::{Arguments, Config, Family, Fault, Func, NoticeKind, Variant, Vm};
+use multiprogs_vm::{Arguments, Config, Family, Fault, Func, NoticeKind, Str, Variant, Vm};
 
+use crate::autocvars::Autocvars;
+use crate::client_commands::Commands;
 use crate::client_console::ClientConsoles;
 use crate::client_keys::Keyboards;
 use crate::clients::Client;
@@ -57,6 +59,10 @@ pub struct Game {
     pub(crate) entry_points: EntryPoints,
     pub(crate) phase: Cell<Phase>,
     pub(crate) clients: Box<[Cell<Option<Client>>]>,
+    /// By slot, the name, if it has been given, of someone who is connected and has not entered the game yet.
+    pub(crate) arrivals: Box<[Cell<Option<Str>>]>,
+    pub(crate) commands: Commands,
+    pub(crate) autocvars: Autocvars,
     pub(crate) client_consoles: ClientConsoles,
     pub(crate) keyboards: Keyboards,
     pub(crate) kept_fields: KeptFields,
@@ -89,13 +95,16 @@ impl Game {
         let files = engine.clone();
         let loader = move |name: &str| files.read_progs(name);
         let vm = Vm::new(settings.config.clone(), loader, &settings.main)?;
-        let state = builtins::State::default();
+        let commands = Commands::default();
         let game = Rc::new(Game {
             globals: Globals::new(&vm)?,
             fields: Fields::new(&vm)?,
-            entry_points: EntryPoints::new(&vm, state.command_was_declined.clone())?,
+            entry_points: EntryPoints::new(&vm, commands.unparsed.clone())?,
             phase: Cell::new(Phase::Init),
             clients: (0..settings.client_slots).map(|_| Cell::new(None)).collect(),
+            arrivals: (0..settings.client_slots).map(|_| Cell::new(None)).collect(),
+            commands,
+            autocvars: Autocvars::default(),
             client_consoles: ClientConsoles::default(),
             keyboards: Keyboards::default(),
             kept_fields: KeptFields::default(),
@@ -105,7 +114,7 @@ impl Game {
             streams: Streams::default(),
             ownership: Ownership::default(),
             shares: Shares::read(&*engine),
-            builtins: state,
+            builtins: builtins::State::default(),
             profiler: RefCell::default(),
             is_unsettled: Cell::new(false),
             is_without_addons: Cell::new(false),
@@ -115,6 +124,9 @@ impl Game {
         });
         builtins::define_all(&game);
         game.vm.share_work(game.shares.work.amount);
+        // The game owns the machine, which owns this closure.
+        let weak = Rc::downgrade(&game);
+        game.vm.on_load(move |addon| weak.upgrade().map_or(Ok(()), |it| it.bind_autocvars(addon)));
         Ok(game)
     }
 
@@ -124,6 +136,7 @@ impl Game {
     }
 
     pub(crate) fn start_with(&self, addons: Vec<String>) -> Result<(), Fault> {
+        self.bind_autocvars(&self.vm.main())?;
         self.settled(self.vm.start(addons))?;
         self.vm.freeze_fields();
         Ok(())

@@ -9,14 +9,18 @@
 
 mod addons;
 mod angles;
+mod autocvars;
 mod bots;
+pub mod bsp;
 mod builtins;
+mod client_commands;
 mod client_console;
 mod client_keys;
 mod clients;
 mod console;
 mod cvars;
 mod describe;
+mod dialect;
 mod disk;
 mod disk_share;
 mod engine;
@@ -27,6 +31,7 @@ mod entry_points;
 mod files;
 mod game;
 mod kept_fields;
+mod links;
 mod main_progs;
 mod map;
 mod ownership;
@@ -57,6 +62,7 @@ pub use engine::{
 pub use entity_text::{EntityTextError, MapEntity, entities_from_tokens, parse_entities};
 pub use files::is_quakecs;
 pub use game::{Game, Settings};
+pub use links::link_rank;
 pub use main_progs::{MOD_NAMES, NativeMod};
 pub use map::{Map, MapFormat};
 pub use profile::{Cost, OpcodeCount, Profile, Profiler};

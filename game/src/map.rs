@@ -1,12 +1,11 @@
 //! Starting a map: the world, the addons that its format calls for, and its entities.
 
-use bstr::ByteSlice;
 use multiprogs_dat::truncate;
 use multiprogs_vm::{Entity, Family, Fault, Field, Func, ProgsId, Type};
 
+use crate::dialect::{read_number, read_text, read_vector, string_result};
 use crate::game::Phase;
-use crate::text::parse_vector;
-use crate::{Game, MapEntity, parse_float};
+use crate::{Game, MapEntity};
 
 /// The spawnflag that keeps an entity out of easy games. Medium, hard and deathmatch follow it.
 const NOT_EASY: i32 = 256;
@@ -101,7 +100,6 @@ impl Game {
                     }
                     self.vm.set(self.globals.self_, entity);
                     self.call(function, ())?;
-                    self.engine.entity_spawned(self);
                 }
                 None if number > 0 => self.remove(entity),
                 None => {}
@@ -137,40 +135,57 @@ impl Game {
 
     /// Fills every field that a key names. Keys that name none are for map tools.
     fn set_key(&self, entity: Entity, key: &[u8], value: &[u8]) -> Result<(), Fault> {
-        let vm = &self.vm;
-        let name = match key.trim_ascii_end() {
+        let family = self.family();
+        let is_netquake = family == Family::NetQuake;
+        // A NetQuake mod may have a use of its own for `alpha`. On mvdsv a mod never sees it.
+        if self.engine.take_map_key(self, entity, key, value) && !is_netquake {
+            return Ok(());
+        }
+        let (name, value): (&[u8], _) = match if is_netquake { key.trim_ascii_end() } else { key } {
             [b'_', ..] => return Ok(()),
-            b"angle" => {
-                vm.store(entity, self.fields.angles, [0.0, parse_float(value), 0.0]);
-                return Ok(());
-            }
-            b"light" => b"light_lev",
-            name => name,
+            b"angle" => (b"angles", &[b"0 ", value, b" 0"].concat()[..]),
+            b"light" => (b"light_lev", value),
+            name => (name, value),
         };
-        for (ty, at) in vm.fields_named(name) {
+        for (ty, at) in self.vm.fields_named(name) {
             match ty {
-                Type::Float => vm.store(entity, Field::at(at), parse_float(value)),
-                Type::Int => vm.store(entity, Field::at(at), truncate(parse_float(value))),
-                Type::Vector => vm.store(entity, Field::at(at), parse_vector(value)),
-                Type::String => vm.store(entity, Field::at(at), vm.string(unescape(value))?),
-                Type::Function => {
-                    vm.store(entity, Field::at(at), vm.function(value).unwrap_or_default());
+                Type::String => {
+                    let text = string_result(&self.vm, &read_text(family, value))?;
+                    self.vm.store(entity, Field::at(at), text);
                 }
-                Type::Entity => {
-                    let index = Some(parse_float(value) as u32).filter(|&n| n < vm.entity_count());
-                    vm.store(entity, Field::at(at), vm.entity(index.unwrap_or(0)));
-                }
-                _ => {}
+                _ => drop(self.store_from_text(family, entity, ty, at, value)?),
             }
         }
         Ok(())
     }
-}
 
-/// Maps write a line break as `\n`, and a backslash that comes before an `n` twice.
-fn unescape(value: &[u8]) -> Vec<u8> {
-    let pieces = value.split_str("\\\\").map(|piece| piece.replace("\\n", "\n"));
-    bstr::join("\\", pieces)
+    /// Sets the field at the word `at` from text, read as the servers of `family` read it.
+    /// It says whether the field is of a type that has such a form.
+    pub(crate) fn store_from_text(
+        &self,
+        family: Family,
+        entity: Entity,
+        ty: Type,
+        at: u32,
+        text: &[u8],
+    ) -> Result<bool, Fault> {
+        let (vm, number) = (&self.vm, || read_number(family, text));
+        match ty {
+            Type::Float => vm.store(entity, Field::at(at), number()),
+            Type::Int => vm.store(entity, Field::at(at), truncate(number())),
+            Type::Vector => vm.store(entity, Field::at(at), read_vector(family, text)),
+            Type::String => vm.store(entity, Field::at(at), string_result(vm, text)?),
+            Type::Function => {
+                vm.store(entity, Field::at(at), vm.function(text).unwrap_or_default())
+            }
+            Type::Entity => {
+                let index = Some(number() as u32).filter(|&index| index < vm.entity_count());
+                vm.store(entity, Field::at(at), vm.entity(index.unwrap_or(0)));
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
 }
 
 #[test]

@@ -36,7 +36,9 @@ impl Game {
     }
 
     pub(crate) fn precache(&self, asset: Asset, name: &[u8]) -> Result<u32, Fault> {
-        if let Some(index) = self.precached(asset, name) {
+        // The list of carried weapons goes by position, so one name may be in it several times.
+        let is_appended = asset == Asset::CarriedWeapon && self.phase.get() != Phase::Playing;
+        if let Some(index) = self.precached(asset, name).filter(|_| !is_appended) {
             return Ok(index);
         }
         if name.len() > MAX_NAME_BYTES {

@@ -100,6 +100,11 @@ impl Grid {
         }
     }
 
+    /// An entity's rank, if it is in.
+    pub fn rank(&self, entity: u32) -> Option<u64> {
+        self.entries.get(entity as usize).and_then(|entry| entry.span.map(|_| entry.rank))
+    }
+
     /// How many entities it holds.
     pub fn population(&self) -> usize {
         self.population

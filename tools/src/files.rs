@@ -24,15 +24,14 @@ pub struct NamedFiles {
 impl NamedFiles {
     /// The mod at a path, in the game folder that holds it.
     pub fn around(progs: &Path) -> Result<Self> {
-        Self::in_game(Some(open_mod(progs)?), Some(progs))
+        Self::in_game(Some(open_mod(progs)?), &[progs.to_owned()])
     }
 
-    /// A mod, or else ours, in the game that `folder` is or lies in.
-    pub fn in_game(main: Option<ProgsFile>, folder: Option<&Path>) -> Result<Self> {
+    /// A mod, or else ours, in the game that `folders` are or lie in.
+    pub fn in_game(main: Option<ProgsFile>, folders: &[PathBuf]) -> Result<Self> {
         let family = main.as_ref().and_then(|main| Family::of_file(&main.file.bytes));
         let base = if family == Some(Family::QuakeWorld) { Base::Qw } else { Base::Id1 };
-        let game = folder.map(|path| GameFiles::open(path, base)).transpose()?;
-        let mut library = Library::new(game.unwrap_or_default());
+        let mut library = Library::new(GameFiles::open_all(folders, base)?);
         library.fall_back_on(built_in);
         let mut files = NamedFiles { library, main: String::new(), addons: Vec::new() };
         files.main = match main {

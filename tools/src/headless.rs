@@ -96,6 +96,10 @@ impl ConsoleHost for Headless {
         self.cvars.text(name).unwrap_or_default()
     }
 
+    fn has_cvar(&self, name: &[u8]) -> bool {
+        self.cvars.text(name).is_some()
+    }
+
     fn set_cvar(&self, name: &[u8], value: &[u8]) {
         if let Err(full) = self.cvars.set(name, value) {
             self.report(&Report::Warning(full.to_string()));
@@ -116,6 +120,14 @@ impl FileHost for Headless {
 
     fn read_progs(&self, name: &str) -> io::Result<Option<Vec<u8>>> {
         self.library.read_progs(name)
+    }
+
+    fn list_files(&self, folder: &[u8]) -> Vec<Vec<u8>> {
+        self.library.list(folder)
+    }
+
+    fn pack_of(&self, name: &[u8]) -> Option<Vec<u8>> {
+        self.library.pack_of(name)
     }
 
     fn write_file(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {

@@ -47,7 +47,8 @@ fn best_target(
     let muzzle = Vec3::from(vm.load(shooter, fields.origin)) + Vec3::Z * MUZZLE_HEIGHT;
     let hit_towards = |end: Vec3| {
         let (start, end, point) = (muzzle.into(), end.into(), [0.0; 3]);
-        let shot = Sweep { start, end, mins: point, maxs: point, kind: 0, ignore: shooter };
+        let shot =
+            Sweep { start, end, mins: point, maxs: point, kind: 0, ignore: shooter, is_line: true };
         game.engine.trace(game, &shot).map(|hit| hit.entity)
     };
     if is_enemy(hit_towards(muzzle + forward * RANGE)?) {

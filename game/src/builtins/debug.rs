@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 use multiprogs_dat::{Escaped, Progs, Quoted, Role, Type, number_text};
-use multiprogs_vm::{Entity, Family, Fault, Observer, Site, Vm};
+use multiprogs_vm::{Entity, Family, Fault, Observer, ProgsId, Site, Vm};
 
 use super::table::{Joined, Table};
 use super::world::own;
@@ -16,7 +16,10 @@ const TRACE_PRICE: u64 = 200;
 pub fn define(table: &Table) {
     table.define(10, "error", |_: &Game, text: Joined| Err::<(), _>(Fault::host(line(&text))));
     table.define(11, "objerror", object_error);
-    table.define(25, "dprint", |game: &Game, text: Joined| game.engine.developer_print(&text));
+    table.define(25, "dprint", |game: &Game, text: Joined| match game.vm.caller() {
+        Some(ProgsId::MAIN) => game.engine.mods_print(&text),
+        _ => game.engine.developer_print(&text),
+    });
     table.define(339, "print", |game: &Game, text: Joined| game.engine.print(&text));
     table.define(6, "break", |game: &Game| game.warn("a break statement was reached"));
     table.in_world(28, "coredump", |game: &Game| {

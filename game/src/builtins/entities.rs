@@ -20,6 +20,7 @@ pub fn define(table: &Table) {
         game.make_static(entity.0.map_or_else(|| own(game), Ok)?)
     });
     table.in_world(400, "copyentity", copy);
+    table.in_world(443, "setattachment", attach);
     table.in_world(402, "findchain", |game: &Game, field: Field<Str>, wanted: Str, link| {
         let wanted = game.vm.identity(wanted);
         chain(game, link, |entity| game.vm.identity(entity.get(field)) == wanted)
@@ -41,6 +42,7 @@ pub fn define_plain(vm: &Vm) {
     vm.define(449, "findflags", |vm: &Vm, after: Entity, field: Field<f32>, Int(flags): Int| {
         vm.find_by(after, |entity| truncate(entity.get(field)) & flags != 0)
     });
+    vm.define(353, "wasfreed", |vm: &Vm, entity: Entity| !vm.is_live(entity));
     vm.define(459, "edict_num", |vm: &Vm, Int(index): Int| {
         let exists = (0..vm.entity_count() as i32).contains(&index);
         if exists { vm.entity(index as u32) } else { Entity::WORLD }
@@ -49,7 +51,7 @@ pub fn define_plain(vm: &Vm) {
 }
 
 /// Whether QuakeC may set an entity's place and shape. The world's are fixed once it has spawned.
-fn may_change(game: &Game, entity: Entity) -> bool {
+pub fn may_change(game: &Game, entity: Entity) -> bool {
     let is_fixed = entity == Entity::WORLD && game.phase.get() == Phase::Playing;
     if is_fixed {
         game.warn("the world cannot be moved or reshaped");
@@ -61,7 +63,7 @@ fn is_linkable(game: &Game, entity: Entity) -> bool {
     entity != Entity::WORLD && game.vm.is_live(entity)
 }
 
-fn set_origin(game: &Game, entity: Entity, origin: Vector) {
+pub fn set_origin(game: &Game, entity: Entity, origin: Vector) {
     if may_change(game, entity) {
         game.vm.store(entity, game.fields.origin, origin);
     }
@@ -82,7 +84,7 @@ fn set_size(game: &Game, entity: Entity, mins: Vector, maxs: Vector) {
 }
 
 fn set_model(game: &Game, entity: Entity, model: Str) -> Result<(), Fault> {
-    if !is_linkable(game, entity) {
+    if entity == Entity::WORLD {
         return Ok(());
     }
     let name = game.vm.text(model);
@@ -93,6 +95,9 @@ fn set_model(game: &Game, entity: Entity, model: Str) -> Result<(), Fault> {
     };
     game.vm.store(entity, game.fields.model, model);
     game.vm.store(entity, game.fields.modelindex, index as f32);
+    if !game.vm.is_live(entity) {
+        return Ok(());
+    }
     let result = game.engine.set_model(game, entity, &name);
     // The engine may have given it the size of the model.
     game.vm.mark_changed(entity);
@@ -110,13 +115,22 @@ fn precache_in_passing(game: &Game, name: &Text) -> Result<u32, Fault> {
     game.precache(Asset::Model, name)
 }
 
-fn copy(game: &Game, from: Entity, to: Entity) {
-    if !may_change(game, to) {
-        return;
+/// Without a second argument it makes a new entity. It gives the copy.
+fn copy(game: &Game, from: Entity, to: Optional<Entity>) -> Result<Entity, Fault> {
+    let to = to.0.map_or_else(|| game.spawn(), Ok)?;
+    if may_change(game, to) {
+        game.vm.copy_entity(from, to);
     }
-    game.vm.copy_entity(from, to);
     if is_linkable(game, to) {
         game.engine.set_origin(game, to);
+    }
+    Ok(to)
+}
+
+/// Notes what an entity hangs on, for a mod that has the field. No client here draws it there.
+fn attach(game: &Game, entity: Entity, parent: Entity) {
+    if let Some(field) = game.vm.field("tag_entity").filter(|_| may_change(game, entity)) {
+        game.vm.store(entity, field, parent);
     }
 }
 

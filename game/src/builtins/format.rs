@@ -1,8 +1,10 @@
-//! `sprintf`: C's conversions `d i x X c s f e g`, and `v` for a vector, with flags, width and
-//! precision. A number is a float, but an int for `%i` or after `l`, unless `h` says otherwise.
+//! `sprintf`: C's conversions, and `v` for a vector, with flags, width, precision and positions.
+//!
+//! A number is a float, but an int for `%i` or after `l`, unless `h` says otherwise. After `q` it
+//! has 64 bits. As in DarkPlaces and FTE, the result ends at a conversion that is none of these.
 
-use bstr::ByteSlice;
-use multiprogs_vm::{Call, Fault, Str, Text, Vector};
+use multiprogs_dat::truncate;
+use multiprogs_vm::{Call, Fault, Str, Text, Variant, Vector};
 
 use super::table::append;
 use crate::text::Buffer;
@@ -11,80 +13,146 @@ use crate::text::Buffer;
 const MAX_WIDTH: usize = 4096;
 const DEFAULT_PRECISION: usize = 6;
 
+/// What is left of a format, and of its arguments.
+struct Reader<'a> {
+    call: &'a Call<'a>,
+    rest: &'a [u8],
+    /// The last argument that was taken in its turn.
+    last_argument: usize,
+}
+
 /// What stands between a `%` and its conversion.
 struct Directive<'a> {
     flags: &'a [u8],
+    is_left_aligned: bool,
     width: usize,
     precision: Option<usize>,
-    /// The last of the letters that say whether the number is an int.
-    length: Option<u8>,
+    /// The letters that give the type of the number.
+    length: &'a [u8],
+    argument: Variant,
 }
 
 pub fn sprintf(call: &Call) -> Result<Str, Fault> {
-    let format: Text = call.get(0)?;
-    let (mut rest, mut text, mut argument) = (&format[..], Buffer::new(), 0);
-    while let Some((literal, after)) = rest.split_once_str("%") {
-        append(&mut text, literal)?;
-        rest = after;
-        let directive = Directive::take(&mut rest);
-        let conversion = rest.split_off_first().copied();
-        argument += usize::from(conversion != Some(b'%'));
-        let piece = conversion.and_then(|conversion| directive.convert(conversion, call, argument));
-        let unknown = || Fault::host(format!("sprintf: {format:?} has an unknown conversion"));
-        append(&mut text, &piece.ok_or_else(unknown)?)?;
+    let (format, mut text): (Text, _) = (call.get(0)?, Buffer::new());
+    let mut reader = Reader { call, rest: &format, last_argument: 0 };
+    loop {
+        append(&mut text, reader.take_while(|&byte| byte != b'%'))?;
+        let Some(piece) = reader.conversion() else { return call.vm().string(text) };
+        append(&mut text, &piece)?;
     }
-    append(&mut text, rest)?;
-    call.vm().string(text)
 }
 
-impl<'a> Directive<'a> {
-    fn take(rest: &mut &'a [u8]) -> Self {
-        let flags = take_while(rest, |byte| b"-+0 #".contains(byte));
-        let width = take_number(rest);
-        let precision =
-            (!take_while(rest, |&byte| byte == b'.').is_empty()).then(|| take_number(rest));
-        let length = take_while(rest, |byte| b"hlL".contains(byte)).last().copied();
-        Directive { flags, width, precision, length }
+impl<'a> Reader<'a> {
+    /// Carries out the next `%`, unless there is none or it is not understood.
+    fn conversion(&mut self) -> Option<Vec<u8>> {
+        self.rest = self.rest.strip_prefix(b"%")?;
+        if self.skip(b'%') {
+            return Some(b"%".to_vec());
+        }
+        let position = self.position();
+        let flags = self.take_while(|byte| b"-+0 #".contains(byte));
+        let width = self.size();
+        let precision = self.skip(b'.').then(|| self.size());
+        let directive = Directive {
+            flags,
+            is_left_aligned: width < 0 || flags.contains(&b'-'),
+            width: MAX_WIDTH.min(width.unsigned_abs() as usize),
+            precision: precision.and_then(|it| Some(MAX_WIDTH.min(it.try_into().ok()?))),
+            length: self.take_while(|byte| b"hlLqjzt".contains(byte)),
+            argument: self.argument(position),
+        };
+        directive.convert(*self.rest.split_off_first()?, self.call)
     }
 
-    fn convert(&self, conversion: u8, call: &Call, argument: usize) -> Option<Vec<u8>> {
-        let is_int = self.length.map_or(conversion == b'i', |length| length != b'h');
-        let number: f64 = match is_int {
-            true => call.arg::<i32>(argument).into(),
-            false => call.arg::<f32>(argument).into(),
-        };
+    /// A number and a `$`, which choose an argument out of turn.
+    fn position(&mut self) -> Option<usize> {
+        let (start, number) = (self.rest, self.number());
+        if number > 0 && self.skip(b'$') {
+            return Some(number as usize);
+        }
+        self.rest = start;
+        None
+    }
+
+    /// A width or a precision: a number, or a `*` for an argument that holds it.
+    fn size(&mut self) -> i32 {
+        if !self.skip(b'*') {
+            return self.number();
+        }
+        let position = self.position();
+        truncate(self.argument(position).get())
+    }
+
+    fn argument(&mut self, position: Option<usize>) -> Variant {
+        self.last_argument += usize::from(position.is_none());
+        self.call.arg(position.unwrap_or(self.last_argument))
+    }
+
+    fn number(&mut self) -> i32 {
+        let digits = self.take_while(u8::is_ascii_digit).iter();
+        digits.fold(0, |sum, digit| sum.saturating_mul(10).saturating_add((digit - b'0').into()))
+    }
+
+    fn skip(&mut self, byte: u8) -> bool {
+        self.rest.strip_prefix(&[byte]).map(|after| self.rest = after).is_some()
+    }
+
+    fn take_while(&mut self, test: impl Fn(&u8) -> bool) -> &'a [u8] {
+        let taken;
+        (taken, self.rest) = self.rest.split_at(self.rest.iter().take_while(|b| test(b)).count());
+        taken
+    }
+}
+
+impl Directive<'_> {
+    fn convert(&self, conversion: u8, call: &Call) -> Option<Vec<u8>> {
+        let (whole, number) = self.value(conversion);
+        let bits = if self.length.contains(&b'q') { whole as u64 } else { (whole as u32).into() };
         let (places, least) =
             (self.precision.unwrap_or(DEFAULT_PRECISION), self.precision.unwrap_or(0));
-        Some(match conversion {
-            b'%' => b"%".to_vec(),
-            b'c' => self.pad(b"", &[number as u8], b' '),
+        let unsigned = |prefix: &str, digits: String| {
+            let prefix = if self.flags.contains(&b'#') && bits != 0 { prefix } else { "" };
+            self.pad(prefix.as_bytes(), digits.as_bytes(), self.filler())
+        };
+        let text = match conversion {
+            b'c' => self.pad(b"", &[whole as u8], b' '),
             b's' => {
-                let text = call.vm().text(call.arg(argument));
+                let text = call.vm().text(self.argument.get());
                 self.pad(b"", &text[..text.len().min(self.precision.unwrap_or(usize::MAX))], b' ')
             }
             b'd' | b'i' => {
-                let digits = format!("{:0least$.0}", number.abs().trunc());
-                self.number(number.trunc() + 0.0, digits)
+                // A float can be too large for `whole`, and a 64-bit int too fine for `number`.
+                let digits = match whole {
+                    i64::MIN | i64::MAX => format!("{:0least$.0}", number.abs()),
+                    _ => format!("{:0least$}", whole.unsigned_abs()),
+                };
+                self.number(whole as f64, digits)
             }
-            b'x' | b'X' => {
-                let bits = number as i64 as u32;
-                let prefix = if self.flags.contains(&b'#') && bits != 0 { "0x" } else { "" };
-                let text = self.pad(
-                    prefix.as_bytes(),
-                    format!("{bits:0least$x}").as_bytes(),
-                    self.filler(),
-                );
-                if conversion == b'X' { text.to_ascii_uppercase() } else { text }
-            }
-            b'f' => self.number(number, format!("{:.places$}", number.abs())),
-            b'e' => self.number(number, scientific(number.abs(), places, str::to_owned)),
-            b'g' => self.number(number, general(number.abs(), places)),
-            b'v' => {
-                let vector: Vector = call.arg(argument);
-                vector.map(f64::from).map(|x| self.number(x, general(x.abs(), places))).join(&b' ')
+            b'u' => unsigned("", format!("{bits:0least$}")),
+            b'o' => unsigned("0", format!("{bits:0least$o}")),
+            b'x' | b'X' => unsigned("0x", format!("{bits:0least$x}")),
+            b'f' | b'F' => self.number(number, format!("{:.places$}", number.abs())),
+            b'e' | b'E' => self.number(number, scientific(number.abs(), places, str::to_owned)),
+            b'g' | b'G' => self.number(number, general(number.abs(), places)),
+            b'v' | b'V' => {
+                let vector = self.argument.get::<Vector>().map(f64::from);
+                vector.map(|x| self.number(x, general(x.abs(), places))).join(&b' ')
             }
             _ => return None,
-        })
+        };
+        Some(if conversion.is_ascii_uppercase() { text.to_ascii_uppercase() } else { text })
+    }
+
+    /// The argument as a whole number, and as a real one.
+    fn value(&self, conversion: u8) -> (i64, f64) {
+        let letter = self.length.iter().rfind(|letter| b"hlL".contains(letter));
+        let is_int = letter.map_or(conversion == b'i', |&letter| letter != b'h');
+        let [low, high, _] = self.argument.0.map(u64::from);
+        let (int, real) = match self.length.contains(&b'q') {
+            true => ((high << 32 | low) as i64, f64::from_bits(high << 32 | low)),
+            false => (self.argument.get::<i32>().into(), self.argument.get::<f32>().into()),
+        };
+        if is_int { (int, int as f64) } else { (real as i64, real) }
     }
 
     fn number(&self, value: f64, digits: String) -> Vec<u8> {
@@ -100,22 +168,11 @@ impl<'a> Directive<'a> {
     fn pad(&self, sign: &[u8], body: &[u8], filler: u8) -> Vec<u8> {
         let gap = |filler| vec![filler; self.width.saturating_sub(sign.len() + body.len())];
         match filler {
-            _ if self.flags.contains(&b'-') => [sign, body, &gap(b' ')].concat(),
+            _ if self.is_left_aligned => [sign, body, &gap(b' ')].concat(),
             b'0' => [sign, &gap(filler), body].concat(),
             _ => [&gap(filler), sign, body].concat(),
         }
     }
-}
-
-fn take_while<'a>(rest: &mut &'a [u8], test: impl Fn(&u8) -> bool) -> &'a [u8] {
-    let (taken, after) = rest.split_at(rest.iter().take_while(|byte| test(byte)).count());
-    *rest = after;
-    taken
-}
-
-fn take_number(rest: &mut &[u8]) -> usize {
-    let digits = take_while(rest, u8::is_ascii_digit).iter();
-    digits.fold(0, |sum, digit| MAX_WIDTH.min(sum * 10 + usize::from(digit - b'0')))
 }
 
 /// The digits of a number in scientific notation, and its exponent.

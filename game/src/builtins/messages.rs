@@ -22,9 +22,6 @@ pub fn define(table: &Table) {
     table.in_world(8, "sound", sound);
     table.in_world(74, "ambientsound", ambient_sound);
     table.in_world(35, "lightstyle", light_style);
-    table.in_world(48, "particle", |game: &Game, origin, direction, Int(color), Int(count)| {
-        game.engine.send(game, Message::Particles { origin, direction, color, count })
-    });
     if table.family == Family::QuakeWorld {
         table.in_world(79, "logfrag", log_frag);
         table.in_world(82, "multicast", multicast);
@@ -32,13 +29,15 @@ pub fn define(table: &Table) {
 }
 
 fn define_prints(table: &Table) {
-    let to_all = |game: &Game, text| broadcast(game, Int(PRINT_HIGH), text);
+    let to_all = |game: &Game, text: Joined| broadcast(game, PRINT_HIGH, &text);
     let to_one = |game: &Game, client, text| print(game, client, Int(PRINT_HIGH), text);
     let centred = |game: &Game, client, text: Joined| {
         tell(game, client, Message::CenterPrint { client, text: &text })
     };
     if table.family == Family::QuakeWorld {
-        table.define(23, "bprint", broadcast);
+        table.define(23, "bprint", |game: &Game, Int(level), text: Joined| {
+            broadcast(game, level, &text)
+        });
         table.define(24, "sprint", print);
     } else {
         table.define(23, "bprint", to_all);
@@ -51,10 +50,6 @@ fn define_prints(table: &Table) {
         }
         tell(game, client, Message::Command { client, text: &text })
     });
-    // The names in the 2021 release of Quake.
-    table.define(0, "ex_bprint", to_all);
-    table.define(0, "ex_sprint", to_one);
-    table.define(0, "ex_centerprint", centred);
 }
 
 fn define_precaches(table: &Table) {
@@ -84,29 +79,34 @@ fn define_writes(table: &Table) {
     table.in_world(55, "WriteLong", |game: &Game, to, Int(n)| write(game, to, Datum::Long(n)));
     table.in_world(56, "WriteCoord", |game: &Game, to, x| write(game, to, Datum::Coord(x)));
     table.in_world(57, "WriteAngle", |game: &Game, to, x| write(game, to, Datum::Angle(x)));
-    table.in_world(58, "WriteString", |game: &Game, to, text: Text| {
-        write(game, to, Datum::String(&text))
+    table.in_world(58, "WriteString", |game: &Game, to, text: Text| match game.is_rerelease() {
+        true => write(game, to, Datum::String(&game.translated(&text))),
+        false => write(game, to, Datum::String(&text)),
+    });
+    table.in_world(280, "WriteFloat", |game: &Game, to, x: f32| {
+        write(game, to, Datum::Long(x.to_bits() as i32))
     });
     table.in_world(59, "WriteEntity", |game: &Game, to, e| write(game, to, Datum::Entity(e)));
 }
 
-fn broadcast(game: &Game, Int(level): Int, text: Joined) -> Sent {
+pub fn broadcast(game: &Game, level: i32, text: &[u8]) -> Sent {
     if game.phase.get() == Phase::Init {
-        game.engine.print(&text);
+        game.engine.print(text);
         return Ok(());
     }
-    game.engine.send(game, Message::Broadcast { level, text: &text })
+    game.engine.send(game, Message::Broadcast { level, text })
 }
 
 fn print(game: &Game, client: Entity, Int(level): Int, text: Joined) -> Sent {
     tell(game, client, Message::Print { client, level, text: &text })
 }
 
-fn tell(game: &Game, client: Entity, message: Message) -> Sent {
-    match game.slot(client).map(std::cell::Cell::get) {
-        Some(Some(_)) => return game.engine.send(game, message),
-        Some(None) => {}
-        None => game.warn("a message was sent to an entity that is not a client"),
+pub fn tell(game: &Game, client: Entity, message: Message) -> Sent {
+    if game.is_connected(client) {
+        return game.engine.send(game, message);
+    }
+    if game.slot(client).is_none() {
+        game.warn("a message was sent to an entity that is not a client");
     }
     Ok(())
 }

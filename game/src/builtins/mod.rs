@@ -5,50 +5,67 @@
 //! defined serves the files whose names were stripped.
 
 mod aim;
+mod buffers;
+mod calendar;
 mod clients;
 mod debug;
+mod effects;
 mod entities;
 mod extensions;
 mod format;
+mod heap;
+mod markup;
 mod maths;
 mod messages;
 mod prices;
 mod radius;
+mod reflection;
+mod rerelease;
+mod search;
 mod server;
 mod strings;
+mod surfaces;
 mod table;
+mod words;
 mod world;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use multiprogs_vm::{Observer, Vm};
+use multiprogs_vm::{Observer, ProgsId, Vm};
 
 use self::table::Table;
 use crate::{Game, tokenize};
 
 const LAST_AGREED_NUMBER: u32 = 78;
-/// The most words that `tokenize` keeps.
-const MAX_WORDS: usize = 65_536;
 
 /// What builtins remember from one call to the next.
 #[derive(Default)]
 pub(crate) struct State {
-    /// Whether `SV_ParseClientCommand` has handed a command back that `clientcommand` does not know.
-    pub command_was_declined: Rc<Cell<bool>>,
-    /// What `argv` gives.
-    words: RefCell<Vec<Vec<u8>>>,
+    words: words::Words,
+    buffers: buffers::Buffers,
+    effects: effects::NamedEffects,
+    fields: reflection::KnownFields,
+    heap: heap::Heap,
+    server_info: clients::ServerInfo,
+    surfaces: surfaces::Surfaces,
+    texts: rerelease::Texts,
+    is_rerelease: Cell<bool>,
     solids: RefCell<radius::Solids>,
     is_changing_level: Cell<bool>,
     tracer: Cell<Option<Rc<dyn Observer>>>,
 }
 
 impl State {
-    /// Splits a line into the words that `argv` gives, and counts them.
-    pub fn tokenize(&self, line: &[u8]) -> f32 {
-        let words = tokenize(line);
-        self.words.replace(words.into_iter().take(MAX_WORDS).map(<[u8]>::to_vec).collect());
-        self.words.borrow().len() as f32
+    /// Splits a console line into the words that `argv` gives.
+    pub fn tokenize(&self, line: &[u8]) {
+        self.words.set(tokenize(line));
+    }
+
+    /// Frees what an addon that has stopped was holding.
+    pub fn clear_up_after(&self, vm: &Vm, addon: ProgsId) {
+        self.heap.free_those_of(vm, addon);
+        self.buffers.delete_those_of(addon);
     }
 
     /// Undoes `traceon`.
@@ -64,13 +81,14 @@ pub fn define_plain_builtins(vm: &Vm) {
     vm.prefer_names_above(LAST_AGREED_NUMBER);
     maths::define_plain(vm);
     strings::define_plain(vm);
+    markup::define_plain(vm);
     entities::define_plain(vm);
 }
 
 pub(crate) fn define_all(game: &Rc<Game>) {
     let table = Table::new(game);
     define_plain_builtins(&game.vm);
-    strings::define(&table);
+    words::define(&table);
     maths::define(&table);
     entities::define(&table);
     radius::define(&table);
@@ -80,4 +98,14 @@ pub(crate) fn define_all(game: &Rc<Game>) {
     clients::define(&table);
     debug::define(&table);
     extensions::define(&table);
+    effects::define(&table);
+    surfaces::define(&table);
+    buffers::define(&table);
+    heap::define(&table);
+    search::define(&table);
+    calendar::define(&table);
+    reflection::define(&table);
+    // Last, as the numbers that it uses mean other things in a file whose names were stripped.
+    rerelease::define(&table);
+    game.builtins.is_rerelease.set(rerelease::is_rerelease(game.vm.main().dat()));
 }

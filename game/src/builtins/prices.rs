@@ -4,17 +4,27 @@
 
 /// Builtins, their price, and what each 16 entities add to it.
 const PRICES: &[(&str, Price)] = &[
-    ("cvar cvar_set cvar_string infokey pointcontents setmodel setorigin setsize", flat(5)),
-    ("checkbottom droptofloor movetogoal tracebox traceline walkmove", flat(20)),
+    (
+        "cvar cvar_set cvar_string infokey infokeyf pointcontents setmodel setorigin setsize",
+        flat(5),
+    ),
+    ("checkbottom checkpvs droptofloor movetogoal tracebox traceline walkmove", flat(20)),
     ("ambientsound multicast particle sound spawn", flat(20)),
     ("centerprint forceinfokey lightstyle localcmd sprint stuffcmd", flat(50)),
-    ("ex_centerprint ex_sprint setpause", flat(50)),
+    ("calltimeofday ex_centerprint ex_sprint setpause", flat(50)),
     ("bprint clientcommand dprint ex_bprint logfrag print", flat(200)),
     ("eprint fputs write", flat(500)),
-    ("fopen open", flat(5000)),
-    ("aim findchain findchainflags findchainfloat findradius", Price { flat: 0, per_16: 4 }),
+    ("fopen open whichpack", flat(5000)),
+    ("search_begin", flat(100_000)),
+    (
+        "aim findchain findchainflags findchainfloat findradius touchtriggers",
+        Price { flat: 0, per_16: 4 },
+    ),
     ("coredump", Price { flat: 0, per_16: 8000 }),
 ];
+
+/// What a temporary entity costs.
+pub const EFFECT: u64 = 20;
 
 #[derive(Clone, Copy)]
 pub struct Price {

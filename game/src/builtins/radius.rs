@@ -5,7 +5,8 @@
 //! most. Its tests make bit masks, because branches on them would be mispredicted.
 
 use glam::{Vec3, Vec4};
-use multiprogs_vm::{Entity, Field, Vector};
+use multiprogs_vm::{Entity, Family, Field, Vector};
+use smallvec::SmallVec;
 
 use super::entities::link_up;
 use super::table::{Optional, Table};
@@ -25,11 +26,14 @@ pub struct Solids {
     shifts: Vec<f32>,
     /// The bits of that distance by entity index, for those that are listed.
     known: Vec<Option<u32>>,
+    /// The last search's result, kept for its memory.
+    found: Vec<Entity>,
 }
 
 impl Default for Solids {
     fn default() -> Solids {
-        Solids { entities: vec![PADDING; LANES - 1], shifts: vec![0.0; LANES - 1], known: vec![] }
+        let (entities, shifts) = (vec![PADDING; LANES - 1], vec![0.0; LANES - 1]);
+        Solids { entities, shifts, known: Vec::new(), found: Vec::new() }
     }
 }
 
@@ -63,7 +67,7 @@ impl Solids {
     }
 }
 
-/// Links the solid entities and triggers whose centres lie within a ball, the last one first.
+/// Links the solid entities and triggers whose centres lie within a ball, the last one found first.
 fn find_in_radius(
     game: &Game,
     centre: Vector,
@@ -74,13 +78,40 @@ fn find_in_radius(
     while let Some(index) = game.vm.take_changed() {
         solids.update(game, index);
     }
-    let ball = Ball { centre: centre.into(), reach: radius * radius.abs() };
-    let batches = solids.entities.chunks(BATCH).zip(solids.shifts.chunks(BATCH));
+    let Solids { entities, shifts, found, .. } = solids;
+    let sign = if game.family() == Family::NetQuake { radius.signum() } else { 1.0 };
+    let ball = Ball { centre: centre.into(), reach: radius * radius * sign };
+    let batches = entities.chunks(BATCH).zip(shifts.chunks(BATCH));
     let within = batches.flat_map(|(entities, shifts)| {
         let mask = ball.holds(game, entities, ball.may_hold(game, entities, shifts));
         set_bits(mask).map(|bit| entities[bit])
     });
-    link_up(game, link.0.unwrap_or(game.fields.chain), within)
+    let link = link.0.unwrap_or(game.fields.chain);
+    if game.family() == Family::NetQuake {
+        return link_up(game, link, within);
+    }
+    // mvdsv looks only at what is linked around the ball, and in the order of its links.
+    let around = [ball.centre - radius - 1.0, ball.centre + radius + 1.0];
+    found.clear();
+    found.extend(within.filter(|&entity| overlaps(game, entity, around)));
+    sort_as_linked(game, found);
+    link_up(game, link, found.iter().copied())
+}
+
+/// Whether an entity's box, as of its last link, meets the one between two corners.
+#[inline]
+pub fn overlaps(game: &Game, entity: Entity, [low, high]: [Vec3; 2]) -> bool {
+    let corner = |field| Vec3::from_array(game.vm.load(entity, field));
+    !(low.cmpgt(corner(game.fields.absmax)) | high.cmplt(corner(game.fields.absmin))).any()
+}
+
+/// Puts entities in the order of their links, and drops those that have none.
+pub fn sort_as_linked(game: &Game, entities: &mut Vec<Entity>) {
+    let rank = |&entity| Some((game.engine.link_rank(game, entity)?, entity));
+    let mut ranked: SmallVec<[_; 16]> = entities.iter().filter_map(rank).collect();
+    ranked.sort_unstable();
+    entities.clear();
+    entities.extend(ranked.iter().map(|&(_, entity)| entity));
 }
 
 struct Ball {

@@ -1,18 +1,18 @@
-//! The server's cvars, console, clock and files.
+//! The server's cvars, console and files.
 
 use bstr::ByteSlice;
-use multiprogs_vm::{Family, Fault, Str, Text, Vm};
-use time::UtcDateTime;
+use multiprogs_dat::FileName;
+use multiprogs_vm::{Family, Fault, ProgsId, Str, Text, Vm};
 
 use super::table::{Int, Joined, Table};
+use crate::dialect::string_result;
 use crate::{Game, WriteMode};
 
 pub fn define(table: &Table) {
-    let cvar_string = |game: &Game, name: Text| game.engine.cvar_string(&name);
+    let cvar_string =
+        |game: &Game, name: Text| string_result(&game.vm, &game.engine.cvar_string(&name));
     table.define(45, "cvar", cvar);
-    table.define(72, "cvar_set", |game: &Game, name: Text, value: Text| {
-        game.engine.set_cvar(&name, &value);
-    });
+    table.define(72, "cvar_set", set_cvar);
     table.define(93, "registercvar", |game: &Game, name: Text, value: Text| {
         game.engine.register_cvar(&name, &value)
     });
@@ -21,7 +21,6 @@ pub fn define(table: &Table) {
     table.define(46, "localcmd", |game: &Game, text: Joined| game.engine.local_command(&text));
     table.in_world(70, "changelevel", change_level);
     table.in_world(531, "setpause", |game: &Game, paused: bool| game.engine.set_paused(paused));
-    table.define(231, "calltimeofday", Game::call_time_of_day);
     table.vm.define(0, "isquakeworld", |vm: &Vm| vm.family() == Family::QuakeWorld);
 
     define_files(table, 110, ["fopen", "fclose", "fgets", "fputs"]);
@@ -53,37 +52,31 @@ fn open_file(game: &Game, name: Text, Int(mode): Int) -> Result<f32, Fault> {
 
 fn cvar(game: &Game, name: Text) -> f32 {
     // This is how a progs learns that it may call checkextension.
-    if *name == *b"pr_checkextension" { 1.0 } else { game.engine.cvar(&name) }
+    if name.eq_ignore_ascii_case(b"pr_checkextension") { 1.0 } else { game.engine.cvar(&name) }
 }
 
-fn change_level(game: &Game, map: Text) -> Result<(), Fault> {
-    // An engine puts the name into a console command.
+fn set_cvar(game: &Game, name: Text, value: Text) -> Result<(), Fault> {
+    // mvdsv creates no cvar for a mod, which may count on that to tell servers apart.
+    let is_mods = game.family() == Family::QuakeWorld && game.vm.caller() == Some(ProgsId::MAIN);
+    if is_mods && !game.engine.has_cvar(&name) {
+        game.engine.developer_print(&[b"cvar_set: there is no cvar ", &name[..], b"\n"].concat());
+        return Ok(());
+    }
+    game.engine.set_cvar(&name, &value);
+    game.follow_cvar(&name)
+}
+
+/// Only the first call on a map counts, even if it leads nowhere. Engines put the text after the
+/// command `map`, so its first word is the name.
+fn change_level(game: &Game, text: Text) {
+    if game.builtins.is_changing_level.replace(true) {
+        return;
+    }
+    let Some(&map) = crate::tokenize(&text).first() else { return };
     let is_plain = |byte: &u8| byte.is_ascii_graphic() && !b";\"$".contains(byte);
-    if !map.iter().all(is_plain) || multiprogs_dat::FileName::new(&*map).is_none() {
-        return Err(Fault::host(format!("changelevel: {:?} is no map name", map.as_bstr())));
-    }
-    if !game.builtins.is_changing_level.replace(true) {
-        game.engine.change_level(&map);
-    }
-    Ok(())
-}
-
-impl Game {
-    /// Calls `timeofday(second, minute, hour, day, month, year, text)`. Months count from 0.
-    pub fn call_time_of_day(&self) -> Result<(), Fault> {
-        let vm = &self.vm;
-        let own = vm.caller().and_then(|id| vm.loaded(id)).unwrap_or_else(|| vm.main());
-        let Some(function) = vm.function_in(&own, "timeofday") else { return Ok(()) };
-        let now = UtcDateTime::from_unix_timestamp(self.engine.unix_time(self) as i64);
-        let now = now.map_err(|error| Fault::host(format!("calltimeofday: {error}")))?;
-        let ((hour, minute, second), (year, month, day)) = (now.as_hms(), now.to_calendar_date());
-        let (weekday, month_name) = (now.weekday().to_string(), month.to_string());
-        let text = format!(
-            "{weekday:.3} {month_name:.3} {day:02}, {hour:02}:{minute:02}:{second:02} {year}"
-        );
-        let [second, minute, hour, day, month] =
-            [second, minute, hour, day, month as u8 - 1].map(f32::from);
-        self.call(function, (second, minute, hour, day, month, year as f32, vm.string(text)?))
-            .map(drop)
+    if map.iter().all(is_plain) && FileName::new(map).is_some() {
+        game.engine.change_level(map);
+    } else {
+        game.warn(format_args!("changelevel: {:?} is no map name", text.as_bstr()));
     }
 }

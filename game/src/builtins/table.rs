@@ -90,6 +90,18 @@ pub trait Builtin<Signature>: 'static {
     fn invoke(&self, game: &Game, call: &Call) -> Result<Self::Output, Fault>;
 }
 
+/// A closure over the game and the call itself.
+pub struct Variadic<F>(pub F);
+
+impl<F: Fn(&Game, &Call) -> R + 'static, R: Outcome> Builtin<Variadic<R>> for Variadic<F> {
+    type Output = R;
+
+    #[inline]
+    fn invoke(&self, game: &Game, call: &Call) -> Result<R, Fault> {
+        Ok(self.0(game, call))
+    }
+}
+
 macro_rules! builtins {
     ($(($($ty:ident $index:literal),*))*) => {$(
         impl<F, R, $($ty: Argument),*> Builtin<($($ty,)*)> for F
@@ -141,6 +153,16 @@ impl<'a> Table<'a> {
     /// Defines a builtin that is a fault in `init`, when an engine has no map yet.
     pub fn in_world<S>(&self, number: u32, name: &'static str, builtin: impl Builtin<S>) {
         self.add::<S, true>(number, name, builtin);
+    }
+
+    /// Defines a builtin that reads its arguments itself.
+    pub fn define_variadic<R: Outcome>(
+        &self,
+        number: u32,
+        name: &'static str,
+        builtin: impl Fn(&Game, &Call) -> R + 'static,
+    ) {
+        self.define(number, name, Variadic(builtin));
     }
 
     fn add<S, const NEEDS_WORLD: bool>(

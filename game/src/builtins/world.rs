@@ -3,14 +3,25 @@
 use multiprogs_vm::{Cause, Entity, Family, Fault, Vector};
 
 use super::aim::aim;
-use super::table::{Int, Table};
+use super::entities::set_origin;
+use super::radius::{overlaps, sort_as_linked};
+use super::table::{Int, Optional, Table};
 use crate::{Game, Sweep};
 
+const SOLID_TRIGGER: f32 = 1.0;
+
 pub fn define(table: &Table) {
-    table.in_world(16, "traceline", |game: &Game, start, end, kind, ignore| {
-        trace_box(game, start, [0.0; 3], [0.0; 3], end, kind, ignore)
+    table.in_world(16, "traceline", |game: &Game, start, end, Int(kind), ignore| {
+        let point = [0.0; 3];
+        trace(game, &Sweep { start, end, mins: point, maxs: point, kind, ignore, is_line: true })
     });
-    table.in_world(90, "tracebox", trace_box);
+    table.in_world(90, "tracebox", |game: &Game, start, mins, maxs, end, Int(kind), ignore| {
+        trace(game, &Sweep { start, end, mins, maxs, kind, ignore, is_line: false })
+    });
+    table.in_world(240, "checkpvs", |game: &Game, eye: Vector, entity: Entity| {
+        game.vm.is_live(entity) && game.engine.may_be_seen(game, eye, entity)
+    });
+    table.in_world(279, "touchtriggers", touch_triggers);
     table.in_world(41, "pointcontents", |game: &Game, point: Vector| {
         game.engine.point_contents(point) as f32
     });
@@ -31,23 +42,38 @@ pub fn define(table: &Table) {
     table.in_world(44, "aim", aim);
 }
 
-fn trace_box(
-    game: &Game,
-    start: Vector,
-    mins: Vector,
-    maxs: Vector,
-    end: Vector,
-    Int(kind): Int,
-    ignore: Entity,
-) -> Result<(), Fault> {
-    let mut trace = game.engine.trace(game, &Sweep { start, end, mins, maxs, kind, ignore })?;
+#[inline]
+fn trace(game: &Game, sweep: &Sweep) -> Result<(), Fault> {
+    let mut trace = game.engine.trace(game, sweep)?;
     // mvdsv ends a trace that is solid all the way at its start. id's NetQuake ends it at its
     // end, and mods that step through walls count on that.
     if game.family() == Family::NetQuake && trace.fraction == 1.0 {
-        trace.end = end;
+        trace.end = sweep.end;
     }
     game.set_trace(&trace);
     Ok(())
+}
+
+/// Links `self` or another entity, perhaps at a new origin, and sets off the triggers that it is in.
+fn touch_triggers(
+    game: &Game,
+    entity: Optional<Entity>,
+    origin: Optional<Vector>,
+) -> Result<(), Fault> {
+    let (vm, f) = (&game.vm, &game.fields);
+    let entity = entity.0.map_or_else(|| own(game), Ok)?;
+    set_origin(game, entity, origin.0.unwrap_or_else(|| vm.load(entity, f.origin)));
+    let reach = [f.absmin, f.absmax].map(|corner| vm.load(entity, corner).into());
+    let is_touched = |other: Entity| {
+        vm.load(other, f.solid) == SOLID_TRIGGER && other != entity && overlaps(game, other, reach)
+    };
+    let mut triggers: Vec<_> =
+        vm.entities_after(Entity::WORLD).map(|it| it.0).filter(|&it| is_touched(it)).collect();
+    sort_as_linked(game, &mut triggers);
+    // One touch may remove either of the next two.
+    let is_solid = || entity != Entity::WORLD && vm.load(entity, f.solid) != 0.0;
+    let mut remaining = triggers.into_iter().filter(|&trigger| is_solid() && is_touched(trigger));
+    remaining.try_for_each(|trigger| game.touch(trigger, entity))
 }
 
 /// `self`, into which a progs can put anything.

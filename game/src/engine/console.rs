@@ -6,6 +6,10 @@ pub trait ConsoleHost {
     fn print(&self, text: &[u8]);
     /// Shows what QuakeC passed to `dprint`.
     fn developer_print(&self, text: &[u8]);
+    /// The same for the mod's own code. mvdsv shows that to a client whose command is running.
+    fn mods_print(&self, text: &[u8]) {
+        self.developer_print(text);
+    }
     /// Tells the server's owner that something went wrong while the game goes on.
     fn report(&self, report: &Report);
 
@@ -13,6 +17,8 @@ pub trait ConsoleHost {
     fn cvar(&self, name: &[u8]) -> f32;
     /// A cvar's text; empty if there is none.
     fn cvar_string(&self, name: &[u8]) -> Vec<u8>;
+    /// Whether there is a cvar of this name.
+    fn has_cvar(&self, name: &[u8]) -> bool;
     /// Sets a cvar, creating it if need be.
     fn set_cvar(&self, name: &[u8], value: &[u8]);
     /// Creates a cvar unless it exists, and says whether it did.

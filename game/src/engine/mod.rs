@@ -30,4 +30,8 @@ pub trait Engine: ConsoleHost + FileHost + WorldHost + ClientHost {
     fn set_paused(&self, paused: bool);
     /// The seconds since 1970, or whatever stands for them on a server with no clock.
     fn unix_time(&self, game: &Game) -> u64;
+    /// The seconds by which the server's local time is ahead of UTC.
+    fn utc_offset(&self) -> i32 {
+        0
+    }
 }

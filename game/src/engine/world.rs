@@ -1,8 +1,11 @@
 //! The map and the entities in it: their slots, their models, collision and movement.
 
+use std::rc::Rc;
+
 use multiprogs_vm::{Entity, Fault, Vector};
 
 use crate::Game;
+use crate::bsp::Lumps;
 
 /// The part of an [`Engine`](crate::Engine) that knows where things are.
 ///
@@ -25,13 +28,27 @@ pub trait WorldHost {
     fn set_size(&self, game: &Game, entity: Entity);
     /// Sizes and links an entity whose `model` and `modelindex` the game has just set.
     fn set_model(&self, game: &Game, entity: Entity, name: &[u8]) -> Result<(), Fault>;
-    /// Registers a name and returns its index. It comes once for each name that is accepted;
-    /// that includes the map's own models (`*1`), when an entity first takes one.
+    /// Registers a name and returns its index. It comes once for each name that is accepted, and
+    /// at every call for a carried weapon. That includes the map's own models (`*1`), when an entity first takes one.
     fn precache(&self, asset: Asset, name: &[u8]) -> Result<u32, Fault>;
     /// Whether new names can still be precached once the map's entities have spawned.
     fn precaches_late(&self) -> bool;
-    /// Called after each map entity's spawn function.
-    fn entity_spawned(&self, _game: &Game) {}
+    /// Offers a key of a map's entity to the engine itself, which says whether it took it.
+    fn take_map_key(&self, _game: &Game, _entity: Entity, _key: &[u8], _value: &[u8]) -> bool {
+        false
+    }
+    /// The map's file, if there is a map. It is asked for once, and only by mods that need it.
+    fn map_file(&self, _game: &Game) -> Option<Rc<Lumps>> {
+        None
+    }
+    /// A solid entity's or a trigger's [`link_rank`](crate::link_rank), or `None` if it is not linked.
+    fn link_rank(&self, _game: &Game, entity: Entity) -> Option<u64> {
+        Some(entity.0.into())
+    }
+    /// Whether any part of an entity lies in a part of the map that may be visible from `eye`.
+    fn may_be_seen(&self, _game: &Game, _eye: Vector, _entity: Entity) -> bool {
+        true
+    }
 
     /// Sweeps a box through the world. The engine is free to change the `trace_` globals meanwhile.
     fn trace(&self, game: &Game, sweep: &Sweep) -> Result<Trace, Fault>;
@@ -75,6 +92,8 @@ pub struct Sweep {
     pub kind: i32,
     /// Not hit, and nor are its owner and what it owns. It may have been removed.
     pub ignore: Entity,
+    /// Whether it comes from `traceline`, for which alone mvdsv makes up for a player's lag.
+    pub is_line: bool,
 }
 
 /// What a [`Sweep`] met. QuakeC gets it in the `trace_` globals.

@@ -3,7 +3,7 @@
 #![expect(missing_docs, reason = "the constants have the protocols' own names")]
 
 use bstr::ByteSlice;
-use multiprogs_dat::Family;
+use multiprogs_dat::{Family, truncate};
 
 use self::Part::{Angles, Bytes, Coords, Text};
 
@@ -89,16 +89,18 @@ impl Precision {
 
     pub fn push_coord(self, bytes: &mut Vec<u8>, value: f32) {
         match self {
-            Precision::Classic => bytes.extend(((value * 8.0).round() as i32 as i16).to_le_bytes()),
+            Precision::Classic => {
+                bytes.extend((truncate(value * 8.0 + 0.5f32.copysign(value)) as i16).to_le_bytes());
+            }
             Precision::Wide => bytes.extend(value.to_le_bytes()),
         }
     }
 
     pub fn push_angle(self, bytes: &mut Vec<u8>, degrees: f32) {
-        let steps = (1 << (8 * self.angle_size())) as f32;
-        bytes.extend(
-            &((degrees * (steps / 360.0)).round() as i32).to_le_bytes()[..self.angle_size()],
-        );
+        let steps = (f64::from(degrees) * f64::from(1 << (8 * self.angle_size())) / 360.0).round();
+        // C's conversion gives the lowest int for whatever is out of range.
+        let steps = if steps.abs() <= i32::MAX.into() { steps as i32 } else { i32::MIN };
+        bytes.extend(&steps.to_le_bytes()[..self.angle_size()]);
     }
 }
 

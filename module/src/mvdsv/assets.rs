@@ -4,23 +4,20 @@ use std::cell::{Cell, RefCell};
 use std::ffi::{CString, c_char};
 
 use bstr::ByteSlice;
-use byteorder::{ByteOrder, LE};
 use hashbrown::HashMap;
-use multiprogs_game::{Asset, MapFormat};
-use multiprogs_vm::Fault;
+use multiprogs_game::bsp::{BSP29, HEADER_SIZE, Lump, model_bounds};
+use multiprogs_game::{Asset, MapFormat, parse_float};
+use multiprogs_vm::{Fault, Vector};
 
 use super::traps::{Access, File, Traps, c_string};
 
 /// The engine finds the end of a list by its first empty place, so one is left.
-const MAX_MODELS: u32 = 511;
+const MAX_MODELS: u32 = 4095;
+const MAX_MODELS_BEFORE_1_10: u32 = 511;
 const MAX_SOUNDS: u32 = 255;
 const MAX_CARRIED_WEAPONS: u32 = 32;
 /// Clients keep less. This much still fits the packets in which the lists are sent.
 const MAX_NAME: usize = 255;
-
-/// Where a map's header gives the size of its table of models.
-const MODEL_TABLE_SIZE_AT: usize = 120;
-const MAP_MODEL_SIZE: u32 = 64;
 
 #[derive(Default)]
 pub struct Assets {
@@ -28,24 +25,35 @@ pub struct Assets {
     models: RefCell<HashMap<Vec<u8>, (u32, CString)>>,
     /// The map itself and its brush models, which have the indexes from 1 up.
     map_models: Cell<u32>,
+    max_models: Cell<u32>,
     sounds: Cell<u32>,
     carried_weapons: Cell<u32>,
 }
 
 impl Assets {
-    /// Notes the models that the engine has precached for the map in `file`.
-    pub fn add_map(&self, traps: &Traps, file: &[u8]) -> Result<MapFormat, Fault> {
-        let wanted = MODEL_TABLE_SIZE_AT + 4;
-        let header = File::open(traps, file, Access::Read).map(|map| map.read(wanted));
-        let header = header.filter(|header| header.len() == wanted);
-        let header =
-            header.ok_or_else(|| Fault::host(format!("cannot read {}", file.as_bstr())))?;
-        self.map_models.set(LE::read_u32(&header[MODEL_TABLE_SIZE_AT..]) / MAP_MODEL_SIZE);
+    /// Notes the models that the engine has precached for the map in `file`. It gives the map's
+    /// format and its two corners.
+    pub fn add_map(&self, traps: &Traps, file: &[u8]) -> Result<(MapFormat, [Vector; 2]), Fault> {
+        let record_size = BSP29.record_size(Lump::Models);
+        let read = |map: File| {
+            let header = Some(map.read(HEADER_SIZE)).filter(|it| it.len() == HEADER_SIZE)?;
+            let [start, length] = Lump::Models.place(&header);
+            map.seek(start);
+            let world = Some(map.read(record_size)).filter(|it| it.len() == record_size)?;
+            Some((header, length / record_size, model_bounds(&world).map(Into::into)))
+        };
+        let (header, count, bounds) = File::open(traps, file, Access::Read)
+            .and_then(read)
+            .ok_or_else(|| Fault::host(format!("cannot read {}", file.as_bstr())))?;
+        // The engine's name comes first, as in `MVDSV 1.20-dev`.
+        let version = traps.info(0, b"version").split_str(" ").nth(1).map_or(0.0, parse_float);
+        self.max_models.set(if version >= 1.10 { MAX_MODELS } else { MAX_MODELS_BEFORE_1_10 });
+        self.map_models.set(count as u32);
         self.add_model(file);
         for number in 1..self.map_models.get() {
             self.add_model(format!("*{number}").as_bytes());
         }
-        Ok(MapFormat::of(header))
+        Ok((MapFormat::of(header), bounds))
     }
 
     fn add_model(&self, name: &[u8]) -> u32 {
@@ -84,7 +92,9 @@ impl Assets {
             _ if name.len() > MAX_NAME => "the name is too long",
             _ if !matches!(name, [b'!'..=127, ..]) => "that is no file name",
             Asset::Model if name.starts_with(b"*") => "the map has no such model",
-            Asset::Model if self.model_count() + 1 >= MAX_MODELS => "mvdsv's model list is full",
+            Asset::Model if self.model_count() + 1 >= self.max_models.get() => {
+                "mvdsv's model list is full"
+            }
             Asset::Sound if self.sound_count() + 1 >= MAX_SOUNDS => "mvdsv's sound list is full",
             Asset::CarriedWeapon if name.find_byteset(b"\";\n\t ").is_some() => {
                 "that is no file name"

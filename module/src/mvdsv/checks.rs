@@ -81,6 +81,7 @@ struct Inspection<'a> {
     server: &'a Server,
     game: &'a Game,
     entity: Entity,
+    index: u32,
     fields: EntityRef<'a>,
     state: &'a Cell<State>,
 }
@@ -141,6 +142,9 @@ impl Server {
     #[inline]
     pub(super) fn note_link(&self, game: &Game, entity: Entity, link: Link) {
         let Some(inspection) = self.inspect(game, entity) else { return };
+        if link == Link::Certain {
+            self.links.note(game, inspection.index, inspection.fields);
+        }
         let is_solid = link != Link::Removed && inspection.is_solid();
         inspection.change(|state| {
             state.is_obstacle = is_solid || state.is_obstacle && link == Link::Perhaps;
@@ -149,6 +153,12 @@ impl Server {
             // An earlier check may have let it pass because it was not linked.
             game.vm().store(entity, game.fields.solid, SOLID_BSP);
         }
+    }
+
+    /// Call this when the engine has certainly linked an entity that it was moving.
+    #[inline]
+    pub(super) fn note_engines_link(&self, game: &Game, entity: Entity) {
+        self.inspect(game, entity).inspect(|it| self.links.note(game, it.index, it.fields));
     }
 
     #[inline]
@@ -165,8 +175,9 @@ impl Server {
     #[inline]
     fn inspect<'a>(&'a self, game: &'a Game, entity: Entity) -> Option<Inspection<'a>> {
         let fields = game.vm().fields_of(entity)?;
-        let state = &self.checks.states[(entity.0 / game.vm().stride()) as usize];
-        Some(Inspection { server: self, game, entity, fields, state })
+        let index = entity.0 / game.vm().stride();
+        let state = &self.checks.states[index as usize];
+        Some(Inspection { server: self, game, entity, index, fields, state })
     }
 
     #[cold]
@@ -284,8 +295,10 @@ impl Inspection<'_> {
             _ => MOVETYPE_NONE,
         };
         self.fields.set(field, nearest as f32);
+        // The 2021 release's gibs are meant to bounce.
+        let is_gib = nearest == MOVETYPE_BOUNCE && self.game.is_rerelease();
         // A removed entity runs only if it is `newmis`, which is hardly its mod's intent.
-        if self.game.vm().is_live(self.entity) {
+        if !is_gib && self.game.vm().is_live(self.entity) {
             self.complain(format_args!(".movetype {movetype}, which mvdsv cannot run"));
         }
     }

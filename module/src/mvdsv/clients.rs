@@ -1,5 +1,6 @@
 //! Clients as the engine has them: its bots, and everyone's user info.
 
+use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
@@ -15,6 +16,11 @@ const ARRIVAL: usize = DEPARTURE + 80;
 const MAX_INFO_TEXT: usize = 63;
 const MAX_WAITING_INFO: usize = 1024;
 const NOT_INFO: &str = "user info cannot hold a quote, a backslash or a line break";
+
+/// The keys to which the trap gives answers of its own, which the engine's interpreter does not.
+const TRAPS_WORLD_KEYS: &[&str] = &["date_str", "mapname", "modelname", "version", "servername"];
+const TRAPS_CLIENT_KEYS: &[&str] =
+    &["*VIP", "*state", "netname", "csqcactive", "*csqcactive", "ezcsqc"];
 
 /// A client, and a key of its user info.
 type InfoKey = (Entity, Vec<u8>);
@@ -104,7 +110,10 @@ impl Server {
 
     pub(super) fn user_info(&self, game: &Game, entity: Entity, key: &[u8]) -> Vec<u8> {
         let waiting = self.clients.waiting_info.borrow().get(&(entity, key.to_vec())).cloned();
-        waiting.unwrap_or_else(|| self.traps.info(index(game, entity), key))
+        waiting.unwrap_or_else(|| match key {
+            [b'\\', ..] => Vec::new(),
+            _ => self.traps.info(index(game, entity), &past_the_trap(entity, key)),
+        })
     }
 
     pub(super) fn change_user_info(&self, game: &Game, client: Entity, key: &[u8], value: &[u8]) {
@@ -142,4 +151,14 @@ impl Server {
 fn info_value(text: &[u8]) -> Option<&[u8]> {
     let is_plain = !text.iter().any(|byte| b"\\\"\n\r".contains(byte));
     is_plain.then(|| &text[..text.len().min(MAX_INFO_TEXT)])
+}
+
+/// A key in a spelling that the trap does not answer by itself. Local and user info ignore case.
+fn past_the_trap(entity: Entity, key: &[u8]) -> Cow<'_, [u8]> {
+    let own_keys = if entity == Entity::WORLD { TRAPS_WORLD_KEYS } else { TRAPS_CLIENT_KEYS };
+    match own_keys.iter().any(|own| own.as_bytes() == key) {
+        true if key.iter().any(u8::is_ascii_uppercase) => key.to_ascii_lowercase().into(),
+        true => key.to_ascii_uppercase().into(),
+        false => key.into(),
+    }
 }

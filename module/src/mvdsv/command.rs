@@ -31,13 +31,19 @@ pub enum Command {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Request {
     SetNewParms,
-    Connect { is_spectator: bool },
+    /// The engine has cleared an entity. Unless a trap asked for that, a client is on its way in.
+    Cleared,
+    Connect {
+        is_spectator: bool,
+    },
     PutInServer,
     Disconnect,
     InfoWillChange,
     InfoChanged,
     Command,
-    Say { to_team: bool },
+    Say {
+        to_team: bool,
+    },
 }
 
 impl Command {
@@ -66,6 +72,7 @@ impl Command {
             17 => Command::Blocked,
             18 => Command::Client(Request::Say { to_team: first != 0 }),
             19 => Command::PausedTic { milliseconds: first },
+            20 => Command::Client(Request::Cleared),
             _ => return None,
         })
     }

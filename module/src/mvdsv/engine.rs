@@ -2,16 +2,19 @@
 
 use std::io;
 use std::ptr;
+use std::rc::Rc;
 use std::time::SystemTime;
 
 use multiprogs_dat::FileName;
+use multiprogs_game::bsp::Lumps;
 use multiprogs_game::{
     Asset, ClientHost, ConsoleHost, Engine, FileHost, Game, Message, Report, Sweep, Trace,
-    WorldHost, WriteMode,
+    WorldHost, WriteMode, parse_float,
 };
 use multiprogs_vm::{Entity, Fault, Vector};
 
 use super::checks::Link;
+use super::console::{Audience, print_lines};
 use super::netquake;
 use super::server::{CLIENT_SLOTS, Server, index, is_called_by_addon};
 
@@ -44,10 +47,16 @@ impl Engine for Server {
 
     fn set_paused(&self, paused: bool) {
         self.traps.set_paused(paused);
+        self.note_pause();
     }
 
     fn unix_time(&self, _: &Game) -> u64 {
         SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs())
+    }
+
+    fn utc_offset(&self) -> i32 {
+        let number = parse_float(&self.traps.local_time(b"%z")) as i32;
+        (number / 100 * 60 + number % 100) * 60
     }
 }
 
@@ -60,6 +69,15 @@ impl ConsoleHost for Server {
     fn developer_print(&self, text: &[u8]) {
         if self.netquake.get().is_none() || self.traps.cvar(b"developer") != 0.0 {
             self.print(text);
+        }
+    }
+
+    fn mods_print(&self, text: &[u8]) {
+        if self.netquake.get().is_none() && self.console.audience.get() == Audience::Terminal {
+            // The engine decides whether this goes to the client.
+            print_lines(&self.traps, Audience::Owner, text);
+        } else {
+            self.developer_print(text);
         }
     }
 
@@ -83,6 +101,11 @@ impl ConsoleHost for Server {
         }
     }
 
+    /// Finding out takes a trial change, which is not for a cvar that QuakeC may not set.
+    fn has_cvar(&self, name: &[u8]) -> bool {
+        self.permissions().check_setting(name).is_err() || self.cvars.has(&self.traps, name)
+    }
+
     fn set_cvar(&self, name: &[u8], value: &[u8]) {
         self.local_commands.console.set_cvar(self, name, value);
     }
@@ -101,6 +124,15 @@ impl FileHost for Server {
     fn read_file(&self, name: &[u8]) -> io::Result<Option<Vec<u8>>> {
         self.permissions().check_file(name).map_err(io::Error::other)?;
         FileName::new(name).map_or(Ok(None), |name| self.files.read(&self.traps, &name))
+    }
+
+    /// The engine lists no file that is in a pak.
+    fn list_files(&self, folder: &[u8]) -> Vec<Vec<u8>> {
+        self.traps.list_files(folder)
+    }
+
+    fn pack_of(&self, name: &[u8]) -> Option<Vec<u8>> {
+        self.files.open(&self.traps, &FileName::new(name)?).map(|_| Vec::new())
     }
 
     fn write_file(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {
@@ -123,6 +155,7 @@ impl WorldHost for Server {
                 )));
             }
         }
+        self.links.forget(slot);
         Ok(slot)
     }
 
@@ -185,11 +218,43 @@ impl WorldHost for Server {
         false
     }
 
+    fn take_map_key(&self, game: &Game, entity: Entity, key: &[u8], value: &[u8]) -> bool {
+        self.map_keys.take(&self.traps, game, entity, key, value)
+    }
+
+    fn map_file(&self, _: &Game) -> Option<Rc<Lumps>> {
+        let file =
+            self.files.open(&self.traps, &FileName::new(self.traps.info(0, b"modelname"))?)?;
+        Lumps::new(file.read(file.length)).ok().map(Rc::new)
+    }
+
+    fn link_rank(&self, game: &Game, entity: Entity) -> Option<u64> {
+        self.links.rank(game, entity)
+    }
+
+    fn may_be_seen(&self, game: &Game, eye: Vector, entity: Entity) -> bool {
+        let (vm, f) = (game.vm(), &game.fields);
+        let (Some(world), Some(body)) = (vm.fields_of(Entity::WORLD), vm.fields_of(entity)) else {
+            return false;
+        };
+        // The engine notes where an entity is only if it has a model.
+        if entity != Entity::WORLD && body.get(f.modelindex) == 0.0 {
+            body.set(f.modelindex, 1.0);
+            self.relink(game, entity);
+            body.set(f.modelindex, 0.0);
+        }
+        // The trap looks through an entity's eyes, so the world lends its own.
+        let view_ofs = world.get(f.view_ofs);
+        world.set(f.view_ofs, eye);
+        let is_seen = entity == Entity::WORLD || self.traps.is_visible(0, index(game, entity));
+        world.set(f.view_ofs, view_ofs);
+        is_seen
+    }
+
     fn trace(&self, game: &Game, sweep: &Sweep) -> Result<Trace, Fault> {
         self.check_for_collision(game);
         let (path, ignore) = ([sweep.start, sweep.end], index(game, sweep.ignore));
-        // Only the trap for lines makes up for a player's lag.
-        if [sweep.mins, sweep.maxs] == [[0.0; 3]; 2] {
+        if sweep.is_line {
             self.traps.trace_line(path, sweep.kind, ignore);
         } else {
             self.traps.trace_box(path, sweep.kind, ignore, [sweep.mins, sweep.maxs]);
@@ -214,12 +279,20 @@ impl WorldHost for Server {
 
     fn drop_to_floor(&self, game: &Game, entity: Entity) -> Result<bool, Fault> {
         self.prepare_to_move(game, entity);
-        Ok(self.traps.drop_to_floor(index(game, entity)))
+        let has_landed = self.traps.drop_to_floor(index(game, entity));
+        if has_landed {
+            self.note_engines_link(game, entity);
+        }
+        Ok(has_landed)
     }
 
     fn walk_move(&self, game: &Game, entity: Entity, yaw: f32, step: f32) -> Result<bool, Fault> {
         self.prepare_to_move(game, entity);
-        self.reentering(|traps| traps.walk_move(index(game, entity), yaw, step))
+        let has_moved = self.reentering(|traps| traps.walk_move(index(game, entity), yaw, step))?;
+        if has_moved {
+            self.note_engines_link(game, entity);
+        }
+        Ok(has_moved)
     }
 
     fn move_to_goal(&self, game: &Game, entity: Entity, step: f32) -> Result<(), Fault> {

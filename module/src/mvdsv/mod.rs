@@ -16,10 +16,13 @@ mod console;
 mod cvars;
 mod engine;
 mod files;
+mod links;
 mod local_commands;
+mod map_keys;
 mod memory;
 mod messages;
 mod netquake;
+mod requests;
 mod server;
 mod session;
 mod settings;
@@ -33,7 +36,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use multiprogs_vm::Fault;
 
-use self::command::Command;
+use self::command::{Command, Request};
 use self::console::{Audience, print_lines};
 use self::session::Session;
 use self::traps::Traps;
@@ -64,6 +67,7 @@ pub fn vm_main(command: i32, arguments: [i32; 2]) -> isize {
     let result = match (command, unsafe { SESSION.load(Relaxed).as_ref() }) {
         (Command::Init { seed }, _) => panics::catch(|| start(seed)).flatten(),
         (_, None) => Ok(0),
+        (Command::Client(Request::Cleared), Some(session)) if !session.is_between_frames() => Ok(0),
         // The engine is exiting from inside a trap, and our frames below still use the session.
         (Command::Shutdown, Some(session)) if session.is_running() => Ok(0),
         (Command::Shutdown, Some(_)) => panics::catch(end),

@@ -5,17 +5,27 @@ use multiprogs_game::Game;
 use multiprogs_vm::{Entity, EntityRef, Fault, Field, Vector};
 
 use super::memory::Physics;
-use super::server::Server;
+use super::server::{CLIENT_SLOTS, Server};
 
 /// NetQuake's cvars that mvdsv lacks. Mods keep their settings in them.
 const CVARS: &str = "gamecfg noexit saved1 saved2 saved3 saved4 savedgamecfg scratch1 scratch2 scratch3 scratch4 temp1";
 
+const MOVETYPE_STEP: i32 = 4;
+const MOVETYPE_TOSS: i32 = 6;
+const MOVETYPE_BOUNCE: i32 = 10;
+const FL_FLY_OR_SWIM: i32 = 1 | 2;
 const FL_ONGROUND: i32 = 512;
 const FL_WATERJUMP: i32 = 2048;
 const EF_MUZZLEFLASH: i32 = 2;
 const EF_DIMLIGHT: i32 = 8;
+const EF_BLUE: i32 = 64;
+const EF_RED: i32 = 128;
+/// To QuakeWorld's clients these bits mean that a player carries a flag.
+const EF_FLAGS: i32 = 16 | 32;
 /// The items that make a player glow, and QuakeWorld's effect for the colour of each.
-const GLOWS: [(i32, i32); 2] = [(1 << 22, 64), (1 << 20, 128)];
+const GLOWS: [(i32, i32); 2] = [(1 << 22, EF_BLUE), (1 << 20, EF_RED)];
+/// The 2021 release's lights for the quad, the pentagram and a candle, and the nearest to each.
+const LIGHTS: [(i32, i32); 3] = [(16, EF_BLUE), (32, EF_RED), (64, EF_DIMLIGHT)];
 
 /// What a jump adds to the upward speed, in both games.
 const JUMP_SPEED: f32 = 270.0;
@@ -26,6 +36,8 @@ pub struct NetQuake {
     /// The engine's copies of two fields in which, to these mods, 0 means normal.
     pub physics: Physics,
     is_deathmatch: bool,
+    /// Whether the mod uses those lights. In other engines their bits mean other things.
+    has_lights: bool,
 }
 
 impl NetQuake {
@@ -35,7 +47,12 @@ impl NetQuake {
         }
         let first = game.vm().add_hidden_words(2)?;
         let physics = Physics { maxspeed: Field::at(first), gravity: Field::at(first + 1) };
-        Ok(NetQuake { physics, is_deathmatch: server.traps.cvar(b"deathmatch") != 0.0 })
+        let quad_light = game.vm().global::<f32>("EF_QUADLIGHT").map(|it| game.vm().get(it));
+        Ok(NetQuake {
+            physics,
+            is_deathmatch: server.traps.cvar(b"deathmatch") != 0.0,
+            has_lights: game.is_rerelease() || quad_light == Some(LIGHTS[0].0 as f32),
+        })
     }
 
     /// Whether a cvar reads as 0. mvdsv's defaults for deathmatch would keep co-op on one level.
@@ -89,13 +106,33 @@ pub fn model_bounds(name: &[u8]) -> [Vector; 2] {
 }
 
 impl Server {
+    /// Call this before the engine moves the entities. It knows `.gravity` only for players, so
+    /// whatever else is about to fall gets the difference beforehand.
+    pub(super) fn apply_own_gravity(&self, game: &Game) {
+        let (vm, f) = (game.vm(), &game.fields);
+        for (_, body) in vm.entities_after(vm.entity(CLIENT_SLOTS)) {
+            let share = body.get(f.gravity);
+            if share == 0.0 || share == 1.0 {
+                continue;
+            }
+            let ([x, y, up], flags) = (body.get(f.velocity), truncate(body.get(f.flags)));
+            let falls = match truncate(body.get(f.movetype)) {
+                MOVETYPE_STEP => flags & (FL_ONGROUND | FL_FLY_OR_SWIM) == 0,
+                MOVETYPE_TOSS | MOVETYPE_BOUNCE => flags & FL_ONGROUND == 0 || up > 0.0,
+                _ => false,
+            };
+            if falls {
+                let pull = self.traps.cvar(b"sv_gravity") * vm.get(game.globals.frametime);
+                body.set(f.velocity, [x, y, up + (1.0 - share) * pull]);
+            }
+        }
+    }
+
     /// An entity's `effects` in QuakeWorld's terms.
     #[inline]
     pub(super) fn effects(&self, game: &Game, entity: Entity, fields: EntityRef) -> f32 {
         let effects = fields.get(game.fields.effects);
-        if self.netquake.get().is_none() || effects == 0.0 {
-            return effects;
-        }
+        let Some(netquake) = self.netquake.get().filter(|_| effects != 0.0) else { return effects };
         let mut effects = truncate(effects);
         if effects & EF_MUZZLEFLASH != 0 {
             // NetQuake's server clears it once it is sent.
@@ -103,6 +140,11 @@ impl Server {
             fields.set(game.fields.effects, effects as f32);
             self.send_muzzle_flash(game, entity);
         }
+        if netquake.has_lights {
+            let lit = LIGHTS.into_iter().filter(|(light, _)| effects & light != 0);
+            effects = lit.fold(effects & !LIGHTS[2].0, |effects, (_, nearest)| effects | nearest);
+        }
+        effects &= !EF_FLAGS;
         let items =
             if effects & EF_DIMLIGHT == 0 { 0 } else { truncate(fields.get(game.fields.items)) };
         let glows = GLOWS.into_iter().filter(|(item, _)| items & item != 0);

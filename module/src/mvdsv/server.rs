@@ -12,10 +12,13 @@ use super::clients::Clients;
 use super::console::Console;
 use super::cvars::Cvars;
 use super::files::Files;
+use super::links::Links;
 use super::local_commands::LocalCommands;
+use super::map_keys::MapKeys;
 use super::memory::EngineWords;
 use super::messages::Outbox;
 use super::netquake::NetQuake;
+use super::requests::Requests;
 use super::traps::Traps;
 
 /// The entities after the world that the engine keeps for clients, whatever `maxclients` is.
@@ -35,6 +38,9 @@ pub struct Server {
     pub assets: Assets,
     pub checks: Checks,
     pub clients: Clients,
+    pub requests: Requests,
+    pub links: Links,
+    pub map_keys: MapKeys,
     pub outbox: Outbox,
     pub broadcast: Broadcast,
     /// Known once the main progs has loaded, like the next one.
@@ -63,6 +69,9 @@ impl Server {
             assets: Assets::default(),
             checks: Checks::default(),
             clients: Clients::default(),
+            requests: Requests::default(),
+            links: Links::default(),
+            map_keys: MapKeys::default(),
             outbox: Outbox::new(&traps),
             broadcast: Broadcast::default(),
             words: OnceCell::new(),

@@ -1,11 +1,10 @@
 //! One map: starts the game, and turns the engine's commands into its entry points.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::rc::Rc;
 
 use multiprogs_game::{
-    Asset, ClientHost, ClientKind, ConsoleHost, Game, Map, WorldHost, addon_cvars,
-    entities_from_tokens,
+    Asset, ConsoleHost, Game, Map, WorldHost, addon_cvars, entities_from_tokens,
 };
 use multiprogs_vm::{Entity, Family, Fault};
 
@@ -15,7 +14,7 @@ use super::console::Audience;
 use super::local_commands::CALLBACK;
 use super::memory::{Description, EngineWords, Physics};
 use super::netquake::NetQuake;
-use super::server::Server;
+use super::server::{Server, index};
 use super::settings;
 use super::thinks::Thinks;
 use super::traps::Traps;
@@ -25,6 +24,10 @@ use crate::panics;
 const PLAYER_MODEL: &[u8] = b"progs/player.mdl";
 /// Set for the next map to start without addons. Only a cvar outlives the library.
 const WITHOUT_ADDONS: &[u8] = b"multiprogs_without_addons";
+/// The engine runs one frame before the entities spawn, and two more in which they settle.
+const LOADING_FRAMES: u32 = 3;
+/// What the world's `items` hold: the highest number of a builtin of mvdsv's own.
+const LAST_BUILTIN: f32 = 532.0;
 const USAGE: &str = "usage: mod addon list | addon load|unload|reload FILE | hooks | edict NUMBER | \
     edicts | edictcount | profile";
 
@@ -32,12 +35,11 @@ pub struct Session {
     server: Rc<Server>,
     game: Rc<Game>,
     description: Description,
-    has_map: Cell<bool>,
+    /// How many frames have started, up to the first after the map has loaded.
+    frames: Cell<u32>,
     /// Whether a fault has ended the game, which now waits for the map to start again.
     has_failed: Cell<bool>,
     thinks: Thinks,
-    /// The value of the user info key that is being changed.
-    old_info: RefCell<Vec<u8>>,
 }
 
 impl Session {
@@ -71,10 +73,9 @@ impl Session {
         }
         Ok(Some(Session {
             description: Description::new(game.vm(), physics),
-            has_map: Cell::new(false),
+            frames: Cell::new(0),
             has_failed: Cell::new(false),
             thinks: Thinks::default(),
-            old_info: RefCell::default(),
             server,
             game,
         }))
@@ -87,6 +88,12 @@ impl Session {
 
     pub fn is_running(&self) -> bool {
         self.server.nesting.get() > 0
+    }
+
+    /// Whether the map has begun, and the engine is not in a trap.
+    #[inline]
+    pub fn is_between_frames(&self) -> bool {
+        !self.is_running() && self.frames.get() > 0
     }
 
     pub fn end(&self) {
@@ -193,34 +200,45 @@ impl Session {
         if !matches!(command, Command::Think | Command::Touch | Command::Blocked) {
             server.traps.cvars_may_change();
         }
-        let (entity, other) = (vm.get(game.globals.self_), vm.get(game.globals.other));
+        let entity = vm.get(game.globals.self_);
         match command {
             Command::Think => self.think(entity)?,
-            Command::Touch => game.touch(entity, other)?,
+            Command::Touch => game.run_reaction(game.fields.touch)?,
             // The engine also sends this when a bot walks into a wall, which no mod expects.
             Command::Blocked if game.client_kind(entity).is_some() => {}
-            Command::Blocked => game.blocked(entity, other)?,
+            Command::Blocked => game.run_reaction(game.fields.blocked)?,
             Command::PreThink => {
                 self.thinks.end_run();
+                server.links.begin_players_turn();
                 match server.netquake.get() {
                     Some(netquake) => netquake.pre_think(game, entity)?,
                     None => game.pre_think(entity)?,
                 }
             }
-            Command::PostThink => match server.netquake.get() {
-                Some(netquake) => netquake.post_think(server, game, entity)?,
-                None => game.post_think(entity)?,
-            },
+            Command::PostThink => {
+                if vm.load(entity, game.fields.solid) != 0.0 {
+                    server.note_engines_link(game, entity);
+                }
+                match server.netquake.get() {
+                    Some(netquake) => netquake.post_think(server, game, entity)?,
+                    None => game.post_think(entity)?,
+                }
+            }
             Command::StartFrame => self.start_frame()?,
-            Command::StartBotFrame => self.start_bot_frame()?,
+            Command::StartBotFrame => {
+                server.steer_bots(game);
+                server.is_running.set(true);
+            }
             Command::PausedTic { milliseconds } => {
                 self.catch_up();
+                server.note_pause();
+                server.follow_arrivals(game)?;
                 game.paused_tic(milliseconds as f32 / 1000.0)?;
             }
             Command::SpawnEntities => self.spawn_entities()?,
             Command::SetChangeParms => game.set_change_parms(entity)?,
             Command::Console => self.console_command()?,
-            Command::Client(request) => return self.serve(entity, request),
+            Command::Client(request) => return server.serve(game, entity, request),
             Command::Init { .. } | Command::Shutdown => {}
         }
         Ok(false)
@@ -229,6 +247,7 @@ impl Session {
     #[inline]
     fn think(&self, entity: Entity) -> Result<(), Fault> {
         let (game, vm) = (&*self.game, self.game.vm());
+        self.server.links.begin_turn(index(game, entity));
         match self.thinks.postpone(game.family(), entity, vm.get(game.globals.time)) {
             None => return game.think(entity),
             Some(later) => vm.store(entity, game.fields.nextthink, later),
@@ -238,18 +257,31 @@ impl Session {
 
     #[inline(never)]
     fn start_frame(&self) -> Result<(), Fault> {
+        let (server, game) = (&*self.server, &*self.game);
         self.thinks.end_run();
         self.catch_up();
-        if !self.has_map.replace(true) {
-            self.begin_map()?;
-            // NetQuake runs no frame before the entities have spawned.
-            if self.game.family() == Family::NetQuake {
-                return Ok(());
+        server.links.begin_frame();
+        server.follow_arrivals(game)?;
+        match self.frames.replace((self.frames.get() + 1).min(LOADING_FRAMES + 1)) {
+            0 => {
+                self.begin_map()?;
+                // NetQuake runs no frame before the entities have spawned.
+                if game.family() == Family::NetQuake {
+                    return Ok(());
+                }
             }
-        } else if self.server.is_running.get() {
-            self.game.end_frame()?;
+            ..LOADING_FRAMES => {}
+            // The engine's own interpreter does this once a map has loaded.
+            LOADING_FRAMES => game.call_time_of_day()?,
+            _ => game.end_frame()?,
         }
-        self.game.start_frame()
+        server.report_end_of_pause(game)?;
+        game.start_frame()?;
+        server.links.note_retouch(game);
+        if server.netquake.get().is_some() {
+            server.apply_own_gravity(game);
+        }
+        Ok(())
     }
 
     /// Does what had to wait for the engine to send its messages and run its command buffer.
@@ -265,16 +297,6 @@ impl Session {
         server.resume_local_commands();
     }
 
-    #[inline(never)]
-    fn start_bot_frame(&self) -> Result<(), Fault> {
-        self.server.steer_bots(&self.game);
-        if !self.server.is_running.replace(true) {
-            // The engine's own interpreter does this once a map has loaded.
-            self.game.call_time_of_day()?;
-        }
-        Ok(())
-    }
-
     /// The first frame is the first moment at which the map is known and entity traps work.
     fn begin_map(&self) -> Result<(), Fault> {
         let (server, game, vm) = (&*self.server, &*self.game, self.game.vm());
@@ -282,11 +304,13 @@ impl Session {
         // Mods tell mvdsv from other servers by these.
         vm.store(Entity::WORLD, game.fields.netname, vm.string(info(b"version"))?);
         vm.store(Entity::WORLD, game.fields.targetname, vm.string(info(b"servername"))?);
+        vm.store(Entity::WORLD, game.fields.items, LAST_BUILTIN);
         let (name, model) = (info(b"mapname"), info(b"modelname"));
-        let format = server.assets.add_map(&server.traps, &model)?;
+        let (format, bounds) = server.assets.add_map(&server.traps, &model)?;
+        server.links.map.set(bounds);
         game.begin_map(&Map { name: &name, model: &model, format })?;
         server.console.say(&server.traps, &settings::start_line(game));
-        Ok(())
+        server.name_arrivals(game)
     }
 
     #[inline(never)]
@@ -312,48 +336,5 @@ impl Session {
         }
         server.console.flush(&server.traps);
         Ok(())
-    }
-
-    #[inline(never)]
-    fn serve(&self, client: Entity, request: Request) -> Result<bool, Fault> {
-        let (server, game, traps) = (&*self.server, &*self.game, &self.server.traps);
-        match request {
-            Request::SetNewParms => game.set_new_parms()?,
-            Request::Connect { is_spectator } => {
-                let kind = if is_spectator { ClientKind::Spectator } else { ClientKind::Player };
-                game.client_connect(client, kind, &server.info(game, client, b"netname"))?;
-            }
-            // Its entity is not the mod's to use until it has entered the game.
-            _ if game.client_kind(client).is_none() => {}
-            Request::PutInServer => game.put_client_in_server(client)?,
-            Request::Disconnect => {
-                let result = game.client_disconnect(client);
-                server.unseat(client);
-                result?;
-            }
-            Request::InfoWillChange => {
-                self.old_info.replace(server.info(game, client, &traps.argument(1)));
-            }
-            Request::InfoChanged => {
-                let key = traps.argument(1);
-                let new = server.info(game, client, &key);
-                game.user_info_changed(client, &key, &self.old_info.take(), &new)?;
-            }
-            Request::Command => return self.client_command(client),
-            Request::Say { to_team } => {
-                return game.client_say(client, &traps.arguments(), to_team);
-            }
-        }
-        Ok(false)
-    }
-
-    fn client_command(&self, client: Entity) -> Result<bool, Fault> {
-        let (game, traps) = (&*self.game, &self.server.traps);
-        let word = traps.argument(0);
-        let line = [&word[..], b" ", &traps.arguments()].concat();
-        if game.client_command(client, line.trim_ascii_end())? {
-            return Ok(true);
-        }
-        Ok(word == b"pause" && !game.should_pause(client, traps.cvar(b"sv_paused") == 0.0)?)
     }
 }

@@ -7,7 +7,7 @@
 use std::cell::{Cell, RefCell};
 use std::ffi::CString;
 
-use multiprogs_vm::Vector;
+use multiprogs_vm::{Entity, Vector, Vm};
 use smallvec::SmallVec;
 
 use crate::exports::Syscall;
@@ -57,16 +57,25 @@ enum Trap {
     OpenFile = 59,
     CloseFile = 60,
     ReadFile = 61,
+    SeekFile = 63,
+    ListFiles = 65,
     CvarString = 67,
+    MapExtension = 68,
     TerminalPrint = 75,
     AddBot = 78,
     RemoveBot = 79,
     SetBotCommand = 81,
+    LocalTime = 82,
     Arguments = 83,
+    SetCommand = 84,
     PrecacheCarriedWeapon = 89,
     SetPause = 90,
     SetUserInfo = 91,
     MoveToGoal = 92,
+    VisibleTo = 93,
+    /// These two exist once [`Traps::engine_field`] has asked for them under these numbers.
+    FindEngineField = 256,
+    SetEngineField = 257,
 }
 
 /// The engine's buffers for raw messages.
@@ -78,6 +87,8 @@ pub enum Buffer {
     Client = 1,
     /// For everyone who joins.
     Signon = 3,
+    /// Reliable, to everyone. See [`Broadcast`](super::broadcast::Broadcast).
+    Reliable = 2,
     /// For the next [`Traps::multicast`] or [`Traps::sound`].
     Multicast = 4,
 }
@@ -88,6 +99,10 @@ pub enum Access {
     Read = 0,
     Append = 4,
 }
+
+/// A field that the engine keeps apart from the entities that it shares with us.
+#[derive(Clone, Copy)]
+pub struct EngineField(usize);
 
 /// A value as a trap takes it: at pointer width.
 trait Argument {
@@ -113,6 +128,8 @@ arguments! {
     f32 => |number| number.to_bits();
     &Text => |text| text.0.as_ptr();
     &CString => |text| text.as_ptr();
+    &[f32] => |numbers| numbers.as_ptr();
+    *mut u32 => |pointer| pointer;
     &mut [u8] => |bytes| bytes.as_mut_ptr();
     &mut i32 => |number| std::ptr::from_mut(number);
 }
@@ -234,6 +251,26 @@ impl Traps {
         reply(|reply| trap!(self, Arguments, reply, REPLY_SIZE)).1
     }
 
+    /// Replaces the current command. The engine has already chosen what carries it out.
+    pub fn set_command(&self, line: &[u8]) {
+        trap!(self, SetCommand, &text(line));
+    }
+
+    /// C's `strftime`, for the present moment in the server's time zone.
+    pub fn local_time(&self, format: &[u8]) -> Vec<u8> {
+        reply(|reply| trap!(self, LocalTime, reply, REPLY_SIZE, &text(format), 0)).1
+    }
+
+    /// What one folder holds, in all of the game's folders on disk.
+    pub fn list_files(&self, folder: &[u8]) -> Vec<Vec<u8>> {
+        const ROOM: usize = 1 << 18;
+        const WITH_EXTENSIONS: i32 = 4;
+        let (mut room, all) = (vec![0; ROOM], text(b".*"));
+        let count =
+            trap!(self, ListFiles, &text(folder), &all, &mut room[..], ROOM, WITH_EXTENSIONS);
+        room.split(|&byte| byte == 0).take(count as i32 as usize).map(<[u8]>::to_vec).collect()
+    }
+
     pub fn set_paused(&self, paused: bool) {
         trap!(self, SetPause, i32::from(paused));
         self.cvars_may_change();
@@ -316,6 +353,28 @@ impl Traps {
 
     pub fn point_contents(&self, [x, y, z]: Vector) -> i32 {
         trap!(self, PointContents, x, y, z) as i32
+    }
+
+    /// Whether an entity that has a model lies in what may be visible from another's eyes.
+    pub fn is_visible(&self, viewer: u32, entity: u32) -> bool {
+        let mut is_visible = [0];
+        trap!(self, VisibleTo, viewer, entity, 1, &mut is_visible[..]);
+        is_visible != [0]
+    }
+
+    /// The engine's field of this name, if this version has it.
+    pub fn engine_field(&self, name: &[u8]) -> Option<EngineField> {
+        let has = |name, trap| trap!(self, MapExtension, &text(name), trap as i32) as i32 >= 0;
+        let has_traps = has(b"MapExtFieldPtr", Trap::FindEngineField)
+            && has(b"SetExtFieldPtr", Trap::SetEngineField);
+        let token = has_traps.then(|| trap!(self, FindEngineField, &text(name)) as usize)?;
+        (token != 0).then_some(EngineField(token))
+    }
+
+    /// The engine checks that the numbers fit.
+    pub fn set_engine_field(&self, vm: &Vm, entity: Entity, field: EngineField, numbers: &[f32]) {
+        let address = vm.entities_ptr().wrapping_byte_add(entity.0 as usize);
+        trap!(self, SetEngineField, address, field.0, numbers, size_of_val(numbers));
     }
 
     /// Looks from the entity that `self` names.
@@ -427,7 +486,8 @@ impl Traps {
 
     /// Re-enters. For a person, the key and value go into a console command.
     pub fn set_user_info(&self, client: u32, key: &[u8], value: &[u8]) {
-        trap!(self, SetUserInfo, client, &text(key), &text(value), 0);
+        const EVEN_WITH_A_STAR: i32 = 1;
+        trap!(self, SetUserInfo, client, &text(key), &text(value), EVEN_WITH_A_STAR);
     }
 
     /// The engine leaves the bot's `impulse` as QuakeC has set it.
@@ -455,6 +515,12 @@ impl<'a> File<'a> {
         let open = || trap!(traps, OpenFile, &text(name), &mut handle, access as i32) as i32;
         let length = traps.quietly(open);
         (handle != 0).then(|| File { traps, handle, length: length.max(0) as usize })
+    }
+
+    /// Goes to a place, counted from the start.
+    pub fn seek(&self, place: usize) {
+        const FROM_START: i32 = 2;
+        trap!(self.traps, SeekFile, self.handle, place, FROM_START);
     }
 
     /// Reads up to `count` bytes.

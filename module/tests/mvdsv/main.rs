@@ -7,6 +7,7 @@ mod guards;
 mod hostile;
 mod misbehaving;
 mod netquake;
+mod parity;
 mod players;
 mod quakeworld;
 mod reports;
@@ -18,6 +19,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     let tests = [
         starting::TESTS,
+        parity::TESTS,
         quakeworld::TESTS,
         netquake::TESTS,
         addons::TESTS,

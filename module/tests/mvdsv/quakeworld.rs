@@ -119,7 +119,7 @@ fn a_cvar_reads_as_it_was_last_set() -> Result<()> {
     let folder = small_mod(QuakeWorld, source)?;
     let (server, mut client) = play(&folder, Runner::Module, "")?;
     give_impulse(&mut client, 1)?;
-    assert_has!(client.view.printed(), "4;3;0;3;0;3;");
+    assert_has!(client.view.printed(), "4;3;0;3;0;0;");
     server.console("sv_friction 7")?;
     client.until_told("changed")
 }

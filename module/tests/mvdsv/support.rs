@@ -65,7 +65,7 @@ pub fn addon_that_does(statements: &str) -> Result<Vec<u8>> {
     addon(&include_str!("qc/once.qc").replace("STATEMENTS", statements))
 }
 
-fn compile(source: &str) -> Result<Vec<u8>> {
+pub fn compile(source: &str) -> Result<Vec<u8>> {
     let options = Options { headers: Memory(multiprogs_progs::HEADERS), ..Options::default() };
     Ok(compile_text("test.qc", source, &options).into_progs()?.to_bytes("test.dat")?)
 }

@@ -7,7 +7,8 @@ use super::textures::{self, Texture};
 use super::tree::{Brush, Cut, Tree};
 use crate::Bounds;
 use crate::bsp::Contents;
-use crate::bsp::format::{BSP29, HEADER_SIZE, Lump};
+use crate::bsp::QUAKE_HULLS;
+use multiprogs_game::bsp::{BSP29, HEADER_SIZE, Lump};
 
 /// Room around a model for its largest hull, so that the outermost leaves are all background.
 const MARGIN: Vec3 = Vec3::splat(128.0);
@@ -56,7 +57,7 @@ impl Writer {
         solids.retain(|leaf| leaf.contents == Contents::SOLID);
         let [player, large] = [1, 2].map(|hull| {
             let grow = |solid: &Brush| Brush {
-                bounds: solid.bounds.as_obstacle_to(BSP29.hulls[hull]),
+                bounds: solid.bounds.as_obstacle_to(QUAKE_HULLS[hull]),
                 ..*solid
             };
             let obstacles: Vec<_> = solids.iter().map(grow).collect();

@@ -1,15 +1,17 @@
 //! A map's geometry: collision hulls, visibility and floors. It knows nothing of entities.
 
 mod floors;
-pub(crate) mod format;
 mod hull;
 mod read;
 mod visibility;
 
+use std::rc::Rc;
+
 use glam::Vec3;
+use multiprogs_game::MapFormat;
+use multiprogs_game::bsp::{Lump, Lumps};
 
 pub use floors::Floor;
-use format::{Lump, Lumps};
 use hull::Node;
 pub use hull::{BoxHull, Contents, Hull, HullTrace, Plane};
 pub use visibility::VisibleSet;
@@ -17,9 +19,23 @@ pub use visibility::VisibleSet;
 use crate::Bounds;
 use crate::files::{FileError, GameFile};
 
-/// A map in the format BSP29, BSP2, 2PSB or Half-Life's BSP30, checked so that no query can fail.
+pub(crate) const QUAKE_HULLS: [Bounds; 3] = [
+    Bounds::POINT,
+    Bounds::new([-16.0, -16.0, -24.0], [16.0, 16.0, 32.0]),
+    Bounds::new([-32.0, -32.0, -24.0], [32.0, 32.0, 64.0]),
+];
+
+const HALF_LIFE_HULLS: [Bounds; 3] = [
+    Bounds::POINT,
+    Bounds::new([-16.0, -16.0, -36.0], [16.0, 16.0, 36.0]),
+    Bounds::new([-32.0, -32.0, -36.0], [32.0, 32.0, 36.0]),
+];
+
+/// A map in the format BSP29, BSP2, 2PSB, Quake 64's or Half-Life's, checked so that no query can fail.
 pub struct Bsp {
-    lumps: Lumps,
+    lumps: Rc<Lumps>,
+    /// The boxes that the hulls were compiled for.
+    hulls: [Bounds; 3],
     /// The drawing tree. A negative child is the complement of a leaf's number.
     leaf_tree: Vec<Node>,
     /// The same tree with contents for leaves: hull 0.
@@ -38,7 +54,7 @@ pub struct Model {
     /// Its extent, with the margin of one unit that Quake adds.
     pub bounds: Bounds,
     roots: [i32; 3],
-    faces: std::ops::Range<usize>,
+    number: usize,
 }
 
 impl Bsp {
@@ -47,9 +63,14 @@ impl Bsp {
         Lumps::new(file.bytes).and_then(read::bsp).map_err(|e| FileError::new(file.origin, e))
     }
 
-    /// The first four bytes of the file, which name its format.
-    pub fn magic(&self) -> [u8; 4] {
-        self.lumps.layout.magic
+    /// Which kind of file it is.
+    pub fn format(&self) -> MapFormat {
+        MapFormat::of(self.lumps.layout.magic)
+    }
+
+    /// The file itself.
+    pub fn lumps(&self) -> &Rc<Lumps> {
+        &self.lumps
     }
 
     /// The bytes in the file.
@@ -61,6 +82,13 @@ impl Bsp {
     pub fn entity_text(&self) -> &[u8] {
         let lump = self.lumps.bytes(Lump::Entities);
         lump.split(|&byte| byte == 0).next().unwrap_or_default()
+    }
+
+    /// The checksum by which an `.ent` file names the very map that it mends.
+    pub fn entity_checksum(&self) -> u16 {
+        // Engines leave out the last byte, which ends the text.
+        let lump = self.lumps.bytes(Lump::Entities).split_last().map_or(&[][..], |it| it.1);
+        crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740).checksum(lump)
     }
 
     /// The world's own model.
@@ -85,7 +113,7 @@ impl Bsp {
 
     /// The box that stands in for `shape` against brushes: maps are compiled for only three.
     pub fn hull_shape(&self, shape: Bounds) -> Bounds {
-        let hull = self.lumps.layout.hulls[hull_number(shape)];
+        let hull = self.hulls[hull_number(shape)];
         hull.at(shape.min - hull.min)
     }
 
@@ -94,7 +122,7 @@ impl Bsp {
     pub fn hull(&self, model: &Model, shape: Bounds) -> (Hull<'_>, Vec3) {
         let number = hull_number(shape);
         let tree = if number == 0 { &self.point_tree } else { &self.clip_tree };
-        (Hull::new(tree, model.roots[number]), self.lumps.layout.hulls[number].min - shape.min)
+        (Hull::new(tree, model.roots[number]), self.hulls[number].min - shape.min)
     }
 }
 

@@ -1,10 +1,10 @@
 //! Turns lumps into trees, and checks every reference that a query will follow.
 
 use byteorder::{ByteOrder, LE};
-use glam::Vec3;
+use multiprogs_game::MapFormat;
+use multiprogs_game::bsp::{Lump, Lumps, model_bounds, vector};
 
-use super::format::{Lump, Lumps, vector};
-use super::{Bsp, Contents, Model, Node, Plane};
+use super::{Bsp, Contents, HALF_LIFE_HULLS, Model, Node, Plane, QUAKE_HULLS};
 use crate::Bounds;
 
 /// Traces recurse, so depth costs stack. Real maps stay under a few hundred.
@@ -29,22 +29,23 @@ pub(super) fn bsp(lumps: Lumps) -> Result<Bsp, String> {
         *child = with_contents(*child)?;
     }
 
-    let models = lumps.records(Lump::Models).map(|record| {
+    let models = lumps.records(Lump::Models).enumerate().map(|(number, record)| {
         let word = |nth: usize| LE::read_i32(&record[36 + 4 * nth..]);
         let roots = [
             root(with_contents(word(0))?, &point_tree)?,
             root(word(1), &clip_tree)?,
             root(word(2), &clip_tree)?,
         ];
-        let [first_face, faces] = [5, 6].map(|nth| word(nth).max(0) as usize);
-        let bounds = Bounds { min: vector(record), max: vector(&record[12..]) }.grown(Vec3::ONE);
-        Ok(Model { bounds, roots, faces: first_face..first_face + faces })
+        let [min, max] = model_bounds(record);
+        Ok(Model { bounds: Bounds { min, max }, roots, number })
     });
     let models = models.collect::<Result<Vec<_>, String>>()?;
     if models.is_empty() || leaf_tree.is_empty() {
         return Err("broken map: it has no world model".into());
     }
-    Ok(Bsp { lumps, leaf_tree, point_tree, clip_tree, leaf_rows, models })
+    let is_half_life = MapFormat::of(lumps.layout.magic) == MapFormat::HalfLife;
+    let hulls = if is_half_life { HALF_LIFE_HULLS } else { QUAKE_HULLS };
+    Ok(Bsp { lumps: lumps.into(), hulls, leaf_tree, point_tree, clip_tree, leaf_rows, models })
 }
 
 fn root(node: i32, tree: &[Node]) -> Result<i32, String> {

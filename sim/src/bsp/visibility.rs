@@ -3,12 +3,20 @@
 use glam::Vec3;
 
 use super::{Bsp, Lump};
+use crate::Bounds;
 
 /// The leaves that may be visible from one place.
 #[derive(Default)]
 pub struct VisibleSet {
     /// A bit for each leaf but the first, which is all of solid space. `None` hides nothing.
     bits: Option<Vec<u8>>,
+}
+
+impl VisibleSet {
+    fn has(&self, leaf: usize) -> bool {
+        let Some(bit) = leaf.checked_sub(1) else { return false };
+        self.bits.as_ref().is_none_or(|bits| bits[bit / 8] & (1 << (bit % 8)) != 0)
+    }
 }
 
 impl Bsp {
@@ -23,8 +31,27 @@ impl Bsp {
 
     /// Whether `point` lies in one of those leaves.
     pub fn is_visible(&self, set: &VisibleSet, point: Vec3) -> bool {
-        let Some(bit) = self.leaf_at(point).checked_sub(1) else { return false };
-        set.bits.as_ref().is_none_or(|bits| bits[bit / 8] & (1 << (bit % 8)) != 0)
+        set.has(self.leaf_at(point))
+    }
+
+    /// Whether any part of a box does.
+    pub fn is_partly_visible(&self, set: &VisibleSet, bounds: Bounds) -> bool {
+        let (centre, half) = (bounds.min.midpoint(bounds.max), bounds.size() * 0.5);
+        // A broken map can lead to one node by very many ways.
+        let (mut waiting, mut visits) = (vec![0], 0..=2 * self.leaf_tree.len());
+        while let Some(at) = visits.next().and(waiting.pop()) {
+            match self.leaf_tree.get(at as usize) {
+                None if set.has(!at as usize) => return true,
+                None => {}
+                Some(node) => {
+                    let height = node.plane.normal.dot(centre) - node.plane.distance;
+                    let reach = node.plane.normal.abs().dot(half);
+                    waiting.extend((height + reach > 0.0).then_some(node.children[0]));
+                    waiting.extend((height - reach <= 0.0).then_some(node.children[1]));
+                }
+            }
+        }
+        false
     }
 
     /// Unlike in a hull, a point on a plane counts as behind it.

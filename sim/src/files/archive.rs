@@ -56,6 +56,12 @@ impl Archive {
         self.index.keys().map(|key| key.to_str_lossy().into_owned()).collect()
     }
 
+    pub fn name_if_it_holds(&self, file: &FileName) -> Option<String> {
+        let name =
+            self.path.file_name().filter(|_| self.index.contains_key(&FileName::key(file)))?;
+        Some(name.to_string_lossy().into_owned())
+    }
+
     pub fn read(&self, name: &FileName) -> Option<Result<GameFile, FileError>> {
         let (key, &number) = self.index.get_key_value(&FileName::key(name))?;
         Some(self.read_entry(number, format!("{}/{}", self.path.display(), key.as_bstr())))

@@ -14,7 +14,7 @@ pub(super) enum Links {
     Confine,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Folder {
     /// As the user wrote it, for messages.
     path: PathBuf,
@@ -69,11 +69,13 @@ impl Folder {
         self.contains(existing).then_some(path)
     }
 
-    /// What the subfolder holds, as lower-case names that start with it.
-    pub fn names_in(&self, subfolder: &str) -> Vec<String> {
-        let entries = child(&self.path, subfolder).and_then(|path| fs::read_dir(path).ok());
+    /// What a subfolder holds, as lower-case names that start with it. `start` ends in its slash.
+    pub fn names_in(&self, start: &str) -> Vec<String> {
+        let mut parts = start.split_terminator('/');
+        let path = parts.try_fold(self.path.clone(), |path, part| child(&path, part));
+        let entries = path.and_then(|path| fs::read_dir(path).ok());
         let names = entries.into_iter().flatten().flatten().map(|entry| entry.file_name());
-        names.map(|name| format!("{subfolder}/{}", name.display()).to_ascii_lowercase()).collect()
+        names.map(|name| format!("{start}{}", name.display()).to_ascii_lowercase()).collect()
     }
 
     fn contains(&self, path: &Path) -> bool {

@@ -18,7 +18,7 @@ pub use folder::ending_in_name;
 use folder::{Folder, Links};
 use multiprogs_dat::FileName;
 pub use overlay::{archives_holding, open_progs_ignoring, pak};
-pub use progs::{ProgsFile, find_progs, open_progs};
+pub use progs::{ProgsFile, find_progs, find_progs_in, open_progs};
 
 /// The most that one file may hold, after unpacking.
 pub const MAX_FILE_SIZE: u64 = 512 << 20;
@@ -98,16 +98,25 @@ pub struct GameFiles {
 impl GameFiles {
     /// Opens the game that `path` belongs to: a game folder, or an archive or progs in one.
     pub fn open(path: &Path, base: Base) -> Result<Self, FileError> {
-        let home = Folder::open(if path.is_file() { parent_of(path) } else { path })?;
-        let mut files = Self::default();
-        if path.is_file() && Archive::has_extension(path) {
-            files.sources.push(Source::Archive(Archive::open(path)?));
-        }
-        files.mount(&home)?;
-        for folder in home.bases(base) {
+        Self::open_all(&[path], base)
+    }
+
+    /// Opens several at once. Each later one's files come first, and the last is written to.
+    pub fn open_all(paths: &[impl AsRef<Path>], base: Base) -> Result<Self, FileError> {
+        let (mut files, mut bases) = (Self::default(), Vec::new());
+        for path in paths.iter().rev().map(AsRef::as_ref) {
+            let folder = Folder::open(if path.is_file() { parent_of(path) } else { path })?;
+            if path.is_file() && Archive::has_extension(path) {
+                files.sources.push(Source::Archive(Archive::open(path)?));
+            }
             files.mount(&folder)?;
+            let beneath = folder.bases(base);
+            bases.retain(|known| !beneath.contains(known));
+            bases.extend(beneath);
+            files.home.get_or_insert(folder);
         }
-        Ok(Self { home: Some(home), ..files })
+        bases.iter().try_for_each(|folder| files.mount(folder))?;
+        Ok(files)
     }
 
     fn mount(&mut self, folder: &Folder) -> Result<(), FileError> {
@@ -154,6 +163,31 @@ impl GameFiles {
         self.home.as_ref()?.path_for_writing(&FileName::new(name)?)
     }
 
+    /// The name of the archive that holds a file. It is empty for a loose file.
+    pub fn archive_of(&self, name: &[u8]) -> Option<String> {
+        let name = FileName::new(name)?;
+        self.sources.iter().find_map(|source| match source {
+            Source::Folder(folder) => folder.file(&name, Links::Confine).map(|_| String::new()),
+            Source::Archive(archive) => archive.name_if_it_holds(&name),
+        })
+    }
+
+    /// What one folder of the game holds, in lower case and in no order. The top one's name is empty.
+    pub fn names_in(&self, folder: &str) -> Vec<String> {
+        Self::names_among(self.sources.iter(), folder)
+    }
+
+    fn names_among<'a>(sources: impl Iterator<Item = &'a Source>, folder: &str) -> Vec<String> {
+        let start = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let start = start.to_ascii_lowercase();
+        let names = sources.flat_map(|source| match source {
+            Source::Folder(on_disk) => on_disk.names_in(&start),
+            Source::Archive(archive) => archive.names(),
+        });
+        let names = names.filter_map(|name| Some(name.strip_prefix(&start)?.to_owned()));
+        names.filter(|name| !name.is_empty() && !name.contains('/')).collect()
+    }
+
     /// The names of the maps, without folder or extension, in order.
     pub fn maps(&self) -> Vec<String> {
         Self::maps_in(self.sources.iter())
@@ -166,11 +200,8 @@ impl GameFiles {
     }
 
     fn maps_in<'a>(sources: impl Iterator<Item = &'a Source>) -> Vec<String> {
-        let names = sources.flat_map(|source| match source {
-            Source::Folder(folder) => folder.names_in("maps"),
-            Source::Archive(archive) => archive.names(),
-        });
-        let map = |name: String| Some(name.strip_prefix("maps/")?.strip_suffix(".bsp")?.to_owned());
+        let names = Self::names_among(sources, "maps").into_iter();
+        let map = |name: String| Some(name.strip_suffix(".bsp")?.to_owned());
         // By custom, `b_` marks the models of ammunition boxes, which share the format.
         let mut maps: Vec<_> = names.filter_map(map).filter(|map| !map.starts_with("b_")).collect();
         maps.sort();

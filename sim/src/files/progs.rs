@@ -1,6 +1,6 @@
 //! Finds the progs that a user means by a file, a game folder or an archive.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use multiprogs_game::{MOD_NAMES, NativeMod};
 
@@ -36,11 +36,24 @@ pub fn find_progs(path: &Path) -> Result<Option<ProgsFile>, FileError> {
     }
 }
 
+/// Like [`find_progs`], among several game folders: the progs of the last that has one of its own.
+pub fn find_progs_in(paths: &[PathBuf]) -> Result<Option<ProgsFile>, FileError> {
+    let own = |path: &PathBuf| if path.is_dir() { own_progs(path) } else { find_progs(path) };
+    match paths.iter().rev().find_map(|path| own(path).transpose()) {
+        None => paths.last().map_or(Ok(None), |path| find_progs(path)),
+        found => found.transpose(),
+    }
+}
+
+fn own_progs(folder: &Path) -> Result<Option<ProgsFile>, FileError> {
+    let mut own = GameFiles::default();
+    own.mount(&Folder::open(folder)?)?;
+    own.main_progs()
+}
+
 /// The mod's own progs of either family comes before those of `id1` and `qw`.
 fn in_folder(path: &Path) -> Result<Option<ProgsFile>, FileError> {
-    let mut own = GameFiles::default();
-    own.mount(&Folder::open(path)?)?;
-    match own.main_progs()? {
+    match own_progs(path)? {
         None => {
             NativeMod::check_folder(path)?;
             GameFiles::open(path, Base::Id1)?.main_progs()

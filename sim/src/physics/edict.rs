@@ -164,6 +164,8 @@ impl<'a> Edict<'a> {
             8 => MoveType::NoClip,
             9 => MoveType::FlyMissile,
             10 => MoveType::Bounce,
+            // The 2021 release gave this number to its gibs.
+            11 if self.game.is_rerelease() => MoveType::Bounce,
             11 => MoveType::BounceMissile,
             12 => MoveType::Follow,
             _ => MoveType::None,

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use glam::{Vec3, vec3};
 use hashbrown::HashMap;
+use multiprogs_game::link_rank;
 use multiprogs_vm::{Fault, Func};
 
 use super::{Edict, Flags, MoveType, Solid};
@@ -83,25 +84,9 @@ impl Space {
         }
     }
 
-    /// Where an entity that is linked now stands among others that one move meets, which decides
-    /// ties and the order of touches. Quake halves the map four times, files each entity under the
-    /// smallest part that holds it, and visits the parts depth first, oldest link first.
-    fn rank(&self, reach: Bounds) -> u64 {
-        let (mut part, mut visited_before) = (self.map.world().bounds, 0);
-        for parts_in_lower_half in [15, 7, 3, 1] {
-            let axis = usize::from(part.size().x <= part.size().y);
-            let middle = 0.5 * (part.min[axis] + part.max[axis]);
-            if reach.min[axis] > middle {
-                part.min[axis] = middle;
-                visited_before += 1 + parts_in_lower_half;
-            } else if reach.max[axis] < middle {
-                part.max[axis] = middle;
-                visited_before += 1;
-            } else {
-                break;
-            }
-        }
-        visited_before << 56 | self.links_made.replace(self.links_made.get() + 1)
+    /// An entity's [`link_rank`], unless it was not solid at all when it was last linked.
+    pub fn rank_of(&self, entity: u32) -> Option<u64> {
+        [&self.boxes, &self.triggers, &self.brushes].iter().find_map(|it| it.borrow().rank(entity))
     }
 
     /// Keeps an entity in one grid, or in none.
@@ -109,7 +94,10 @@ impl Space {
         for grid in [&self.brushes, &self.boxes, &self.triggers, &self.ghosts] {
             match home {
                 Some((home, bounds)) if std::ptr::eq(home, grid) => {
-                    grid.borrow_mut().insert(entity, bounds, self.rank(bounds));
+                    let [map, reach] = [self.map.world().bounds, bounds].map(|it| [it.min, it.max]);
+                    let serial = self.links_made.replace(self.links_made.get() + 1);
+                    let rank = link_rank(map, reach, std::ptr::eq(grid, &self.triggers), serial);
+                    grid.borrow_mut().insert(entity, bounds, rank);
                 }
                 _ => grid.borrow_mut().remove(entity),
             }

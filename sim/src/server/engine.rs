@@ -1,8 +1,10 @@
 //! A [`Level`] as the game sees it.
 
 use std::io;
+use std::rc::Rc;
 
 use bstr::ByteSlice;
+use multiprogs_game::bsp::Lumps;
 use multiprogs_game::protocol::Framing;
 use multiprogs_game::protocol::grammar::Precision;
 use multiprogs_game::{
@@ -32,7 +34,13 @@ const EPOCH: u64 = 946_684_800;
 
 impl Engine for Level {
     fn extensions(&self) -> &[&'static str] {
-        &["DP_CON_SET", "DP_MOVETYPEBOUNCEMISSILE", "ZQ_PAUSE"]
+        &[
+            "DP_CON_SET",
+            "DP_MOVETYPEBOUNCEMISSILE",
+            "DP_QC_FS_SEARCH",
+            "DP_QC_WHICHPACK",
+            "ZQ_PAUSE",
+        ]
     }
 
     fn change_level(&self, map: &[u8]) {
@@ -80,6 +88,10 @@ impl ConsoleHost for Level {
         self.host.public_cvar(name).unwrap_or_default()
     }
 
+    fn has_cvar(&self, name: &[u8]) -> bool {
+        self.host.cvars.text(name).is_some()
+    }
+
     fn set_cvar(&self, name: &[u8], value: &[u8]) {
         self.host.console.set_cvar(&*self.host, name, value);
     }
@@ -104,6 +116,14 @@ impl FileHost for Level {
 
     fn read_progs(&self, name: &str) -> io::Result<Option<Vec<u8>>> {
         self.host.library.read_progs(name)
+    }
+
+    fn list_files(&self, folder: &[u8]) -> Vec<Vec<u8>> {
+        self.host.library.list(folder)
+    }
+
+    fn pack_of(&self, name: &[u8]) -> Option<Vec<u8>> {
+        self.host.library.pack_of(name)
     }
 
     fn write_file(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {
@@ -157,6 +177,19 @@ impl WorldHost for Level {
 
     fn precaches_late(&self) -> bool {
         true
+    }
+
+    fn map_file(&self, _: &Game) -> Option<Rc<Lumps>> {
+        Some(self.map.bsp.lumps().clone())
+    }
+
+    fn link_rank(&self, game: &Game, entity: Entity) -> Option<u64> {
+        self.physics.space.rank_of(self.edict(game, entity).index())
+    }
+
+    fn may_be_seen(&self, game: &Game, eye: Vector, entity: Entity) -> bool {
+        let (map, reach) = (&self.map.bsp, self.edict(game, entity).reach());
+        entity == Entity::WORLD || map.is_partly_visible(&map.visible_from(eye.into()), reach)
     }
 
     fn trace(&self, game: &Game, sweep: &Sweep) -> Result<Trace, Fault> {
@@ -245,7 +278,7 @@ impl ClientHost for Level {
 
     fn info(&self, game: &Game, entity: Entity, key: &[u8]) -> Vec<u8> {
         let value = match (self.edict(game, entity).index(), key) {
-            (0, b"map" | b"mapname") => Some(self.map.name.clone().into_bytes()),
+            (0, b"map") => Some(self.map.name.clone().into_bytes()),
             // On a real server, the cvars that mods ask for are part of its info.
             (0, _) => self.host.server_info.borrow().get(key).or(self.host.public_cvar(key)),
             (index, _) => self.host.seat(index, |seat| seat.info.get(key)).flatten(),

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use multiprogs_game::{ClientHost, ClientKind, Game, Map, MapFormat, Slots};
+use multiprogs_game::{ClientHost, ClientKind, Game, Map, Slots};
 use multiprogs_vm::{Entity, Family, Fault, Str};
 
 use super::effects::EffectReader;
@@ -64,7 +64,7 @@ impl Level {
         game.begin_map(&Map {
             name: self.map.name.as_bytes(),
             model: format!("maps/{}.bsp", self.map.name).as_bytes(),
-            format: MapFormat::of(self.map.bsp.magic()),
+            format: self.map.bsp.format(),
         })?;
         if game.family() == Family::QuakeWorld {
             // Its mods read their cvars there before anything spawns.

@@ -105,6 +105,16 @@ impl Library {
         contents(self.game.read_above(name))
     }
 
+    /// The names in one folder of the game, as an engine answers a game.
+    pub fn list(&self, folder: &[u8]) -> Vec<Vec<u8>> {
+        self.game.names_in(&folder.to_str_lossy()).into_iter().map(Vec::from).collect()
+    }
+
+    /// The archive that holds a file, likewise.
+    pub fn pack_of(&self, name: &[u8]) -> Option<Vec<u8>> {
+        self.game.archive_of(name).map(Vec::from)
+    }
+
     /// Writes a file inside the mod's own folder.
     pub fn write(&self, name: &[u8], bytes: &[u8], mode: WriteMode) -> io::Result<()> {
         let path = self.scratch.as_ref().unwrap_or(&self.game).path_for_writing(name);
@@ -117,7 +127,7 @@ impl Library {
         Some(ending_in_name(self.game.folder()?).ok()?.file_name()?.to_string_lossy().into_owned())
     }
 
-    /// Reads `maps/NAME.bsp`. A `maps/NAME.ent` replaces its entities, as on real servers.
+    /// Reads `maps/NAME.bsp`. A `maps/NAME@CHECKSUM.ent`, or else a `maps/NAME.ent`, replaces its entities.
     pub(super) fn map(&self, name: &str) -> Result<LoadedMap, FileError> {
         let path = format!("maps/{name}.bsp");
         let file = match self.load(path.as_bytes())? {
@@ -130,7 +140,10 @@ impl Library {
         let origin = file.origin.clone();
         let bsp = Bsp::read(file)?;
         let parse = |origin, text| parse_entities(text).map_err(|e| FileError::new(origin, e));
-        let entities = match self.game.read(format!("maps/{name}.ent").as_bytes())? {
+        let own = format!("maps/{name}@{:04x}.ent", bsp.entity_checksum());
+        let mut found =
+            [own, format!("maps/{name}.ent")].map(|it| self.game.read(it.as_bytes())).into_iter();
+        let entities = match found.find_map(Result::transpose).transpose()? {
             Some(file) => parse(&file.origin, &file.bytes)?,
             None => parse(&origin, bsp.entity_text())?,
         };

@@ -32,12 +32,16 @@ pub enum Runner {
 }
 
 /// A temporary folder for mvdsv to start in.
-pub struct GameFolder(TempDir);
+pub struct GameFolder {
+    folder: TempDir,
+    /// The server's `TZ`, if it is not to be the machine's.
+    pub time_zone: Option<&'static str>,
+}
 
 impl GameFolder {
     /// A folder with nothing in it.
     pub fn new() -> Result<GameFolder> {
-        Ok(GameFolder(TempDir::new()?))
+        Ok(GameFolder { folder: TempDir::new()?, time_zone: None })
     }
 
     /// Where `qw/NAME` is.
@@ -55,7 +59,7 @@ impl GameFolder {
 
     /// The folder that holds `qw`.
     pub fn base(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 
     /// Starts a server on `map` after the console commands `config`, and waits until it runs.
@@ -78,7 +82,7 @@ impl GameFolder {
         }
         let port = private_port()?;
         let mut command = Command::new(find_program(MVDSV)?);
-        command.current_dir(self.base());
+        command.current_dir(self.base()).envs(self.time_zone.map(|zone| ("TZ", zone)));
         command.args(["-basedir", ".", "-ip", "127.0.0.1", "-port", &port.to_string()]);
         command.args([
             "-noerrormsg",

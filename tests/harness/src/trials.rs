@@ -23,7 +23,12 @@ pub fn real_maps() -> Option<PathBuf> {
 }
 
 /// Looks for a program on the `PATH` and where Debian puts games. A full path stands for itself.
+///
+/// `MULTIPROGS_MVDSV` names another build of mvdsv.
 pub fn find_program(name: &str) -> Result<PathBuf> {
+    if let Some(path) = env::var_os("MULTIPROGS_MVDSV").filter(|_| name == crate::MVDSV) {
+        return Ok(std::path::absolute(path)?);
+    }
     let path = env::var_os("PATH").unwrap_or_default();
     let folders = env::split_paths(&path).chain(["/usr/games".into(), "/usr/sbin".into()]);
     let found = folders.map(|folder| folder.join(name)).find(|file| file.is_file());

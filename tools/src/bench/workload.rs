@@ -95,7 +95,7 @@ impl Workload {
             Source::BuiltIn(BuiltIn { name, main, addon }) => {
                 let file = GameFile { origin: format!("{name}.dat"), bytes: main.to_vec() };
                 let main = ProgsFile { name: file.origin.clone(), file, lines: None };
-                let mut files = NamedFiles::in_game(Some(main), None)?;
+                let mut files = NamedFiles::in_game(Some(main), &[])?;
                 addon.inspect(|&bytes| files.library.add_bytes(ADDON, bytes));
                 Mapless::load(
                     files,

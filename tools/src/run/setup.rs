@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use multiprogs_dat::Family;
 use multiprogs_game::{Script, tokenize};
-use multiprogs_sim::files::{Base, GameFiles, ProgsFile, find_progs, open_progs};
+use multiprogs_sim::files::{Base, GameFiles, ProgsFile, find_progs_in, open_progs};
 use multiprogs_sim::{Events, MAX_CLIENTS, Options, arena};
 
 use super::schedule::Schedule;
@@ -25,9 +25,9 @@ pub struct MatchArgs {
     /// Which build of our own mod to play, whatever the game folder has
     #[arg(skip)]
     pub ours: Option<Family>,
-    /// The game folder [default: the one that PROGS is in]
+    /// The game folder; of several, each later one's files come first [default: the one that PROGS is in]
     #[arg(long, value_name = "DIR")]
-    pub game: Option<PathBuf>,
+    pub game: Vec<PathBuf>,
     /// A map of the game, or a .bsp file
     #[arg(long, value_name = "NAME|FILE", default_value = arena::NAME)]
     pub map: String,
@@ -73,7 +73,7 @@ impl MatchArgs {
     pub fn describes_a_match(&self) -> bool {
         let is_default =
             self.map == arena::NAME && self.seconds == DEFAULT_SECONDS && self.seed == 0;
-        let is_unset = self.game.is_none() && self.bots.is_none();
+        let is_unset = self.game.is_empty() && self.bots.is_none();
         !(is_default && is_unset && self.set.is_empty() && self.at.is_empty())
     }
 
@@ -93,7 +93,8 @@ impl MatchArgs {
     pub fn prepare(&self, events: Events, lines: &[&str]) -> Result<(Options, Vec<String>)> {
         let main = self.find_mod()?;
         let bots = self.bots.or(main.is_none().then_some(DEFAULT_BOTS)).unwrap_or(0);
-        let mut files = NamedFiles::in_game(main, self.game.as_deref().or(self.progs.as_deref()))?;
+        let folders = if self.game.is_empty() { self.progs.as_slice() } else { &self.game };
+        let mut files = NamedFiles::in_game(main, folders)?;
         if let Some(family) = self.ours {
             let name = if family == Family::QuakeWorld { "qwprogs.dat" } else { "progs.dat" };
             files.main = files.insist_on_ours(name);
@@ -126,17 +127,17 @@ impl MatchArgs {
 
     /// The mod, unless that is to be ours.
     fn find_mod(&self) -> Result<Option<ProgsFile>> {
-        if let Some(game) = &self.game {
+        for game in &self.game {
             ensure!(game.exists(), "{}: no such game folder", game.display());
         }
-        Ok(match (&self.progs, &self.game) {
-            (Some(name), Some(game)) if !name.exists() => {
-                let in_game = GameFiles::open(game, Base::Id1)?.progs(&name.to_string_lossy())?;
+        Ok(match (&self.progs, &self.game[..]) {
+            (Some(name), game @ [_, ..]) if !name.exists() => {
+                let in_game =
+                    GameFiles::open_all(game, Base::Id1)?.progs(&name.to_string_lossy())?;
                 Some(in_game.map_or_else(|| open_progs(name), Ok)?)
             }
             (Some(path), _) => Some(open_mod(path)?),
-            (None, Some(game)) => find_progs(game)?,
-            (None, None) => None,
+            (None, game) => find_progs_in(game)?,
         })
     }
 }

@@ -22,7 +22,7 @@ fn conformance_from_source() {
 
 #[test]
 fn builtins() {
-    passes_on_every_engine("tests/builtins", "--rebuild", 5);
+    passes_on_every_engine("tests/builtins", "--rebuild", 7);
 }
 
 fn case(toml: &str, expected: &str) -> Folder {

@@ -59,7 +59,24 @@ impl Vm {
             free.ok_or_else(|| Fault::refused(name, format!("{MAX_PROGS} progs are loaded")))?;
         self.machine.reclaim_globals();
         let plan = self.plan(name, self.read_progs(name)?, id)?;
-        Ok(self.machine.edit(|edit| edit.commit(plan)))
+        let progs = self.machine.edit(|edit| edit.commit(plan));
+        self.announce_load(&progs).map(|()| progs)
+    }
+
+    /// Has `watcher` see each addon that is loaded or reloaded from now on, before any of it runs.
+    pub fn on_load(&self, watcher: impl Fn(&Loaded) -> Result<(), Fault> + 'static) {
+        self.load_watcher.set(self.native("on_load", move |vm: &Vm, id: i32| {
+            vm.loaded(ProgsId(id as u8)).map_or(Ok(()), |progs| watcher(&progs))
+        }));
+    }
+
+    fn announce_load(&self, progs: &Loaded) -> Result<(), Fault> {
+        let watcher = self.load_watcher.get();
+        if watcher.is_null() {
+            Ok(())
+        } else {
+            self.call(watcher, (i32::from(progs.id.0),)).map(drop)
+        }
     }
 
     pub(crate) fn link_or_report(&self, name: &str) -> Option<Rc<Loaded>> {
@@ -110,6 +127,7 @@ impl Vm {
         let plan = self.plan(&old.name, dat, old.id)?;
         let new = self.machine.edit(|edit| edit.reload(&old, plan));
         self.machine.reclaim_globals();
+        self.announce_load(&new)?;
         self.welcome_late(new)
     }
 

@@ -7,6 +7,7 @@ mod builtins;
 mod calls;
 mod entities;
 mod function;
+mod heap;
 mod hooks;
 mod loaders;
 mod multiprogs;

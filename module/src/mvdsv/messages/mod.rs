@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use multiprogs_game::protocol::grammar::{Precision, kind};
 use multiprogs_game::protocol::too_long;
 use multiprogs_game::{Destination, Game, Message};
-use multiprogs_vm::{Entity, Fault, Vector};
+use multiprogs_vm::{Entity, Family, Fault, Vector};
 
 use super::server::{Server, index, is_called_by_addon};
 use super::traps::{Buffer, Traps};
@@ -22,6 +22,8 @@ use super::traps::{Buffer, Traps};
 const MAX_MESSAGE: usize = 1300;
 /// The longest command that the engine passes on by itself.
 const MAX_COMMAND: usize = 255;
+/// Given this in one piece, the engine drops the client instead of sending it.
+const DISCONNECT: &[u8] = b"disconnect\n";
 /// Clients keep this much of a light style.
 const MAX_PATTERN: usize = 63;
 
@@ -127,6 +129,10 @@ impl Server {
 
     /// Passes on commands once they have their newline. Long ones go round the engine's buffer.
     fn stuff_command(&self, game: &Game, client: Entity, text: &[u8]) -> Result<(), Fault> {
+        if text == DISCONNECT {
+            self.traps.stuff_command(index(game, client), text);
+            return Ok(());
+        }
         let mut commands = self.outbox.commands.borrow_mut();
         let command = commands.entry(client).or_default();
         command.extend_from_slice(text);
@@ -134,7 +140,7 @@ impl Server {
             return Ok(());
         }
         let command = std::mem::take(command);
-        if command.len() <= MAX_COMMAND {
+        if command.len() <= MAX_COMMAND && command != DISCONNECT {
             self.traps.stuff_command(index(game, client), &command);
             return Ok(());
         }
@@ -147,6 +153,9 @@ impl Server {
     fn deliver(&self, game: &Game, to: Destination, bytes: &[u8]) -> Result<(), Fault> {
         match to {
             Destination::Broadcast => self.traps.write(Buffer::Datagram, bytes),
+            Destination::All if self.goes_by_broadcast(game, bytes) => {
+                self.traps.write(Buffer::Reliable, bytes);
+            }
             // This way has room for a hundred packets. The reliable broadcast has room for one.
             Destination::All => self.multicast([0.0; 3], MULTICAST_ALL_RELIABLE, bytes),
             Destination::Multicast => self.hold_for_multicast(game, bytes)?,
@@ -163,6 +172,14 @@ impl Server {
             }
         }
         Ok(())
+    }
+
+    /// A QuakeWorld mod's messages go as on the engine's interpreter while there is room: after the
+    /// frame's other messages, and also to those who are still loading the map.
+    fn goes_by_broadcast(&self, game: &Game, bytes: &[u8]) -> bool {
+        game.family() == Family::QuakeWorld
+            && !is_called_by_addon(game)
+            && self.broadcast.reserve(bytes.len())
     }
 
     fn hold_for_multicast(&self, game: &Game, bytes: &[u8]) -> Result<(), Fault> {

@@ -6,11 +6,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use super::channel::Channel;
-use super::parse::parse;
+use super::parse::{FTE_EXTENSIONS, parse};
 use super::view::{Event, View};
 use crate::PATIENCE;
 
 const FRAME: Duration = Duration::from_millis(20);
+
+/// FTE's extensions for alpha, for colormod, and for the baselines that can hold them.
+const SEE_THROUGH: i32 = 0x8 | 0x8_0000 | 0x40_0000;
 
 const NOTHING: u8 = 1;
 const MOVE: u8 = 3;
@@ -34,6 +37,7 @@ pub struct Input {
 /// A client in a game.
 pub struct Client {
     channel: Channel,
+    extensions: i32,
     /// Everything that it has been told about the current map.
     pub view: View,
     /// Sent with every frame.
@@ -48,12 +52,27 @@ impl Client {
 
     /// As [`join`](Self::join), with user info of the form `\key\value`.
     pub fn join_with(port: u16, user_info: &str) -> Result<Client> {
+        let mut client = Client::connect(port, user_info)?;
+        client.enter()?;
+        Ok(client)
+    }
+
+    /// Takes a slot on the server, and goes no further.
+    pub fn connect(port: u16, user_info: &str) -> Result<Client> {
         let user_info = format!("{user_info}\\rate\\100000\\pmodel\\33168\\emodel\\6967");
         let channel = Channel::connect(port, &user_info)?;
-        let mut client = Client { channel, view: View::default(), input: Input::default() };
-        client.command("new");
-        client.until("the game to begin", |view| view.frames > 0)?;
-        Ok(client)
+        Ok(Client { channel, extensions: 0, view: View::default(), input: Input::default() })
+    }
+
+    /// Makes a client that has not entered yet ask for the alpha and colormod of entities.
+    pub fn see_through(&mut self) {
+        self.extensions = SEE_THROUGH;
+    }
+
+    /// Loads the map, and returns once it is in the game.
+    pub fn enter(&mut self) -> Result<()> {
+        self.command("new");
+        self.until("the game to begin", |view| view.frames > 0)
     }
 
     /// Sends a command such as `kill` or `say hello` with the next frame.
@@ -143,6 +162,7 @@ impl Client {
                 self.view.frames = 0;
                 self.command("new");
             }
+            "cmd pext" => self.command(&format!("pext {FTE_EXTENSIONS} {}", self.extensions)),
             "skins" => self.command(&format!("begin {}", self.view.map_number)),
             _ => line.strip_prefix("cmd ").into_iter().for_each(|command| self.command(command)),
         }

@@ -1,4 +1,4 @@
-//! A scripted QuakeWorld client of protocol 28, with no extensions.
+//! A scripted QuakeWorld client of protocol 28, with no extensions but for see-through entities.
 //!
 //! It parses every byte that it is sent, and fails on whatever would end a real client.
 

@@ -7,13 +7,17 @@ use super::view::{EntityState, Event, Score, Stat, View};
 use super::{latin1, parse_info};
 
 const PROTOCOL: i32 = 28;
+/// What announces a set of FTE's extensions.
+pub const FTE_EXTENSIONS: i32 = i32::from_le_bytes(*b"FTEX");
 
 /// Applies one packet's messages to `view`, and returns the events among them.
 pub fn parse(bytes: &[u8], view: &mut View) -> Result<Vec<Event>> {
     let mut parser = Parser { bytes, view };
     let mut events = Vec::new();
-    while let Ok(kind) = parser.byte() {
+    while let start @ &[kind, ..] = parser.bytes {
+        parser.skip(1)?;
         events.extend(parser.message(kind).with_context(|| format!("in message {kind}"))?);
+        parser.view.messages.push(start[..start.len() - parser.bytes.len()].to_vec());
     }
     Ok(events)
 }
@@ -60,6 +64,15 @@ impl Parser<'_> {
                 let (number, state) = (self.short()?, self.baseline()?);
                 self.view.baselines.insert(number, state);
             }
+            21 | 66 => {
+                let word = self.short()?;
+                let state = self.entity(word & !511, None)?;
+                if kind == 21 {
+                    self.view.statics.push(state);
+                } else {
+                    self.view.baselines.insert(word & 511, state);
+                }
+            }
             24 | 44 => self.skip(1)?,
             27 => self.view.stats[Stat::Monsters as usize] += 1,
             28 => self.view.stats[Stat::Secrets as usize] += 1,
@@ -74,10 +87,21 @@ impl Parser<'_> {
     }
 
     fn new_map(&mut self) -> Result<Event> {
+        let mut extensions = 0;
+        if let Some(rest) = self.bytes.strip_prefix(&FTE_EXTENSIONS.to_le_bytes()) {
+            self.bytes = rest;
+            extensions = self.bytes.read_i32::<LE>()?;
+        }
         ensure!(self.bytes.read_i32::<LE>()? == PROTOCOL, "another protocol");
         let (map_number, _game_folder) = (self.bytes.read_i32::<LE>()?, self.string()?);
         let (slot, level_name) = (self.byte()? & 127, self.string()?);
-        *self.view = View { map_number, slot, level_name, ..View::default() };
+        *self.view = View {
+            map_number,
+            slot,
+            level_name,
+            has_alpha: extensions & 8 != 0,
+            ..View::default()
+        };
         self.skip(10 * size_of::<f32>())?; // The movement settings.
         Ok(Event::NewMap)
     }
@@ -169,6 +193,7 @@ impl Parser<'_> {
         let (slot, bits) = (self.byte()?, self.short()?);
         ensure!(slot < 32, "no such slot");
         let has = |bit: u32| bits >> bit & 1 == 1;
+        self.byte_if(self.view.has_alpha && has(15), &mut 0)?; // More flags.
         let mut state =
             EntityState { origin: self.point()?, frame: self.byte()?, ..EntityState::default() };
         self.byte_if(has(0), &mut 0)?; // The update's age.
@@ -211,6 +236,9 @@ impl Parser<'_> {
             bits |= u16::from(self.byte()?);
         }
         let has = |bit: usize| bits >> bit & 1 == 1;
+        let mut extended = [0; 2];
+        self.byte_if(has(7), &mut extended[0])?;
+        self.byte_if(extended[0] >> 7 == 1, &mut extended[1])?;
         let mut state = baseline.unwrap_or_default();
         self.byte_if(has(2), &mut state.model)?;
         self.byte_if(has(13), &mut state.frame)?;
@@ -222,6 +250,10 @@ impl Parser<'_> {
                 state.origin[axis] = self.coordinate()?;
             }
             self.byte_if(has(angle_bit), &mut 0)?;
+        }
+        self.byte_if(extended[0] & 2 != 0, &mut state.alpha)?;
+        for part in &mut state.colormod {
+            self.byte_if(extended[1] & 4 != 0, part)?;
         }
         Ok(state)
     }

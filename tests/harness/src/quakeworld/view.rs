@@ -11,6 +11,8 @@ pub struct View {
     pub slot: u8,
     /// The level's title.
     pub level_name: String,
+    /// Whether the server has agreed to send the alpha of entities.
+    pub has_alpha: bool,
     /// The model list, whose first name has the index 1.
     pub models: Vec<String>,
     /// The sound list, likewise.
@@ -33,6 +35,8 @@ pub struct View {
     pub frames: u32,
     /// Everything else, in order.
     pub events: Vec<Event>,
+    /// The bytes of every message, in order.
+    pub messages: Vec<Vec<u8>>,
 }
 
 /// Some of the numbers in [`View::stats`].
@@ -66,6 +70,8 @@ pub struct EntityState {
     pub skin: u8,
     pub effects: u8,
     pub origin: [f32; 3],
+    pub alpha: u8,
+    pub colormod: [u8; 3],
 }
 
 /// A message that changes no state, or whose timing matters.

@@ -1,0 +1,111 @@
+//! When each entity was last linked into the map, which decides the chain of `findradius`.
+//!
+//! No trap tells. The links that QuakeC makes are noted, and so is each player's, after a move.
+//! The engine's other links show only in a box that has changed, and count as made in the entity's
+//! last turn.
+
+use std::cell::Cell;
+
+use multiprogs_game::{Game, link_rank};
+use multiprogs_vm::{Entity, EntityRef, Vector};
+
+use super::server::{CLIENT_SLOTS, MAX_ENTITIES, index};
+
+const SOLID_NOT: f32 = 0.0;
+const SOLID_TRIGGER: f32 = 1.0;
+
+/// A moment is a frame, then the entity whose turn it is, then a count of links, in 56 bits.
+const TURN: u64 = 1 << 12;
+const FRAME: u64 = TURN * 2 * MAX_ENTITIES as u64;
+/// Players move between the turns of the last entity and the next frame.
+const PLAYERS_TURN: u32 = MAX_ENTITIES;
+
+/// An entity as it was when it was linked.
+#[derive(Clone, Copy, Default)]
+struct Link {
+    moment: u64,
+    absmin: Vector,
+    solid: f32,
+}
+
+pub struct Links {
+    /// By entity index.
+    all: Box<[Cell<Link>]>,
+    now: Cell<u64>,
+    /// The low and the high corner of the map.
+    pub map: Cell<[Vector; 2]>,
+}
+
+impl Default for Links {
+    fn default() -> Links {
+        let all = vec![Cell::default(); MAX_ENTITIES as usize].into();
+        Links { all, now: Cell::new(FRAME), map: Cell::default() }
+    }
+}
+
+impl Links {
+    pub fn begin_frame(&self) {
+        self.now.update(|now| (now / FRAME + 1) * FRAME);
+    }
+
+    /// Call this when an entity thinks. The engine gives entities their turns in order.
+    #[inline]
+    pub fn begin_turn(&self, entity: u32) {
+        self.now.update(|now| now.max(self.turn_of(entity)));
+    }
+
+    #[inline]
+    pub fn begin_players_turn(&self) {
+        self.begin_turn(PLAYERS_TURN);
+    }
+
+    /// Call this when an entity has been linked.
+    #[inline]
+    pub fn note(&self, game: &Game, entity: u32, fields: EntityRef) {
+        self.now.update(|now| now + 1);
+        self.note_at(game, entity, fields, self.now.get());
+    }
+
+    /// Call this when an entity is made. Nothing has linked it yet.
+    #[inline]
+    pub fn forget(&self, entity: u32) {
+        self.all[entity as usize].take();
+    }
+
+    /// Call this after `StartFrame`. While `force_retouch` is set, the engine links everything.
+    pub fn note_retouch(&self, game: &Game) {
+        if game.vm().get(game.globals.force_retouch) != 0.0 {
+            for (entity, fields) in game.vm().entities_after(Entity::WORLD) {
+                let entity = index(game, entity);
+                self.note_at(game, entity, fields, self.turn_of(entity));
+            }
+        }
+    }
+
+    pub fn rank(&self, game: &Game, entity: Entity) -> Option<u64> {
+        let (fields, entity) = (game.vm().fields_of(entity)?, index(game, entity));
+        let reach = [game.fields.absmin, game.fields.absmax].map(|corner| fields.get(corner));
+        if self.all[entity as usize].get().absmin != reach[0] {
+            let moment = match self.turn_of(entity) {
+                _ if entity <= CLIENT_SLOTS => self.now.get(),
+                turn if turn <= self.now.get() => turn,
+                turn => turn - FRAME,
+            };
+            self.note_at(game, entity, fields, moment);
+        }
+        let Link { moment, solid, .. } = self.all[entity as usize].get();
+        let [map, reach] = [self.map.get(), reach].map(|corners| corners.map(Into::into));
+        (solid != SOLID_NOT).then(|| link_rank(map, reach, solid == SOLID_TRIGGER, moment))
+    }
+
+    #[inline]
+    fn turn_of(&self, entity: u32) -> u64 {
+        self.now.get() / FRAME * FRAME + u64::from(entity) * TURN
+    }
+
+    #[inline]
+    fn note_at(&self, game: &Game, entity: u32, fields: EntityRef, moment: u64) {
+        let (absmin, solid) = (fields.get(game.fields.absmin), fields.get(game.fields.solid));
+        self.all[entity as usize].set(Link { moment, absmin, solid });
+    }
+}
