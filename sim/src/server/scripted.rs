@@ -19,7 +19,8 @@ impl Server {
         }
         let line = bstr::join(" ", words.iter().map(|word| quoted_if_need_be(word)));
         // What a client does not know itself, it sends to the server.
-        if !self.game.run_as(client, &line)? && !self.game.client_command(client, &line)? {
+        if !self.game.run_as(client, &line)? && !self.game.client_command(client, &line)?.is_none()
+        {
             events.warn(format!("unknown client command: {}", events.text(&line)));
         }
         Ok(())

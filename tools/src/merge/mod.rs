@@ -70,7 +70,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 /// Merges addons into a mod of the game at `game`, and shows the warnings.
 fn merge(main: ProgsFile, game: &Path, addons: &[PathBuf], order: SpawnOrder) -> Result<Merged> {
-    let mut files = NamedFiles::in_game(Some(main), Some(game))?;
+    let mut files = NamedFiles::in_game(Some(main), &[game.to_owned()])?;
     let addons = addons.iter().map(|path| files.addon(path)).collect::<Result<Vec<_>>>()?;
     let NamedFiles { library, main, .. } = files;
     let config = Config { spawn_order: order, engine: EngineKind::Reference, ..Config::default() };

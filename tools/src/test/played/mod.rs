@@ -137,7 +137,7 @@ impl Case {
         MatchArgs {
             progs: self.main.as_ref().map(rebuilt),
             ours,
-            game: self.game.clone(),
+            game: Vec::from_iter(self.game.clone()),
             map: self.map.clone().unwrap_or_else(|| arena::NAME.to_owned()),
             addon: self.addons.iter().map(rebuilt).collect(),
             bots: Some(self.bots),
