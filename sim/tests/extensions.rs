@@ -132,7 +132,7 @@ fn searches_see_loose_files_and_those_in_paks() {
             say(strcat(whichpack("sound/a.wav"), "|", whichpack("sound/b.wav")));
             if (whichpack("sound/b.wav")) if not (whichpack("missing")) say("told apart");
         }"#;
-    let packed = pak(&[("sound/a.wav", b"a"), ("sound/deep/c.wav", b"c")]);
+    let packed = pak(&[("sound/a.wav", "a"), ("sound/deep/c.wav", "c")]);
     let files = [("pak0.pak", &packed[..]), ("sound/b.wav", b"b"), ("sound/b.txt", b"b")];
     let game = play(Family::NetQuake, source, arena::bsp(), &files);
     assert_eq!(game.marked(), ["Sound/a.wav", "Sound/b.wav", "-1 -1", "pak0.pak|", "told apart"]);

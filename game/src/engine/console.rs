@@ -17,7 +17,7 @@ pub trait ConsoleHost {
     fn cvar(&self, name: &[u8]) -> f32;
     /// A cvar's text; empty if there is none.
     fn cvar_string(&self, name: &[u8]) -> Vec<u8>;
-    /// Whether there is a cvar of this name.
+    /// Whether there is a cvar of this name. One that QuakeC may not set counts as there.
     fn has_cvar(&self, name: &[u8]) -> bool;
     /// Sets a cvar, creating it if need be.
     fn set_cvar(&self, name: &[u8], value: &[u8]);

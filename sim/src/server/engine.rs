@@ -89,7 +89,8 @@ impl ConsoleHost for Level {
     }
 
     fn has_cvar(&self, name: &[u8]) -> bool {
-        self.host.cvars.text(name).is_some()
+        self.host.console.permissions.check_setting(name).is_err()
+            || self.host.cvars.text(name).is_some()
     }
 
     fn set_cvar(&self, name: &[u8], value: &[u8]) {

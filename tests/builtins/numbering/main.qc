@@ -13,5 +13,5 @@ void worldspawn()
     show_number("by name alone", power(3, 2));
     show_number("announced", cvar("pr_checkextension"));
     show_number("any case", checkextension("frik_file"));
-    show_number("not ours", checkextension("DP_QC_GETSURFACE"));
+    show_number("not ours", checkextension("DP_SV_POINTPARTICLES"));
 }

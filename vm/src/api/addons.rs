@@ -65,18 +65,12 @@ impl Vm {
 
     /// Has `watcher` see each addon that is loaded or reloaded from now on, before any of it runs.
     pub fn on_load(&self, watcher: impl Fn(&Loaded) -> Result<(), Fault> + 'static) {
-        self.load_watcher.set(self.native("on_load", move |vm: &Vm, id: i32| {
-            vm.loaded(ProgsId(id as u8)).map_or(Ok(()), |progs| watcher(&progs))
-        }));
+        self.load_watcher.replace(Some(Rc::new(watcher)));
     }
 
     fn announce_load(&self, progs: &Loaded) -> Result<(), Fault> {
-        let watcher = self.load_watcher.get();
-        if watcher.is_null() {
-            Ok(())
-        } else {
-            self.call(watcher, (i32::from(progs.id.0),)).map(drop)
-        }
+        let watcher = self.load_watcher.borrow().clone();
+        watcher.map_or(Ok(()), |watcher| watcher(progs))
     }
 
     pub(crate) fn link_or_report(&self, name: &str) -> Option<Rc<Loaded>> {

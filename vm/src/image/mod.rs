@@ -40,7 +40,9 @@ pub(crate) use names::{Found, Scope};
 pub(crate) use routine::{Caller, Direct, HookRole, Routine};
 
 use crate::memory::{Memory, Random, Strings, Text};
-use crate::{Config, Fault, Func, Global, Loader, Notice, ProgsId, Str, Value};
+use crate::{Config, Fault, Global, Loader, Notice, ProgsId, Str, Value};
+
+type LoadWatcher = dyn Fn(&Loaded) -> Result<(), Fault>;
 
 /// A main progs and its addons, linked: their names, globals, entities, functions and hooks.
 ///
@@ -57,8 +59,8 @@ pub struct Image {
     pub(crate) entities_initialised: Cell<bool>,
     /// The last progs that the host loaded, which the next one's `init` is told.
     pub(crate) last_loaded: Cell<ProgsId>,
-    /// What the host wants called with the number of each addon that is loaded, or null.
-    pub(crate) load_watcher: Cell<Func>,
+    /// What the host wants called with each addon that is loaded.
+    pub(crate) load_watcher: RefCell<Option<Rc<LoadWatcher>>>,
     loader: Box<dyn Loader>,
     family: Family,
     /// By number.
@@ -114,7 +116,7 @@ impl Image {
             },
             entities_initialised: Cell::new(false),
             last_loaded: Cell::new(ProgsId::MAIN),
-            load_watcher: Cell::default(),
+            load_watcher: RefCell::default(),
             progs: RefCell::default(),
             fields: RefCell::new(fields),
             shared: RefCell::new(sharing::Shared::new(layout, family)),
