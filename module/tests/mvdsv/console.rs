@@ -117,10 +117,10 @@ fn the_commands_of_real_mods_work() -> Result<()> {
 fn cvars_and_aliases_reach_the_next_map() -> Result<()> {
     let source = r#"
         void on_impulse(float number) {
-            cvar_set("early", "a b");
+            registercvar("early", "a b");
             localcmd("alias recall echo recalled\n");
             changelevel("other");
-            cvar_set("late", "2");
+            registercvar("late", "2");
         }
         void monster_army() {
             print("<", cvar_string("early"), "|", cvar_string("late"), ">\n");
