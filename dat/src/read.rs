@@ -53,11 +53,21 @@ fn parse(file: &[u8]) -> Result<Progs, Flaw> {
     }
     ignore_stray_indexes(&mut progs);
     place_empty_frames(&mut progs);
+    cover_last_frame(&mut progs);
     // The null function is never checked, so it must not pass for one with code.
     if let Some(null) = progs.functions.first_mut().filter(|null| null.code().is_some()) {
         *null = Function::default();
     }
     Ok(progs)
+}
+
+/// FTE's compiler may count a word too many for a function with a vector after its eighth parameter.
+/// If those are the last locals in the file, they then end just past its globals.
+fn cover_last_frame(progs: &mut Progs) {
+    let one_more = progs.globals.len() as u32 + 1;
+    if progs.functions.iter().any(|it| it.code().is_some() && it.locals().end == one_more) {
+        progs.globals.push(0);
+    }
 }
 
 fn format(file: &[u8]) -> Result<Format, Flaw> {

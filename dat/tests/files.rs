@@ -99,3 +99,23 @@ fn the_null_function_has_no_code_whatever_the_file_says() {
     (progs.functions[0].first_statement, progs.functions[0].parameter_sizes) = (9, [200; 8]);
     assert_eq!(Progs::read("", &progs.to_bytes("").unwrap()).unwrap(), Progs::default());
 }
+
+#[test]
+fn locals_that_fteqcc_counts_one_too_many_of_are_covered() {
+    const GLOBAL_COUNT: usize = 13 * 4;
+    let mut progs = Progs::default();
+    progs.statements.push(Default::default());
+    progs.globals.extend([0; 4]);
+    let function = multiprogs_dat::Function {
+        first_statement: 1,
+        first_local: 28,
+        local_words: 4,
+        ..Default::default()
+    };
+    progs.functions.push(function);
+    let mut file = progs.to_bytes("short.dat").unwrap();
+    file[GLOBAL_COUNT] -= 1;
+    assert_eq!(Progs::read("short.dat", &file).unwrap(), progs);
+    file[GLOBAL_COUNT] -= 1;
+    assert!(Progs::read("short.dat", &file).is_err());
+}

@@ -103,12 +103,20 @@ fn an_output_replaces_only_a_file_of_its_own_kind() {
 fn parameters_after_the_eighth_are_kept() {
     let folder = Folder::new();
     let parameters = "float a, float b, float c, float d, float e, float f, float g, float h";
-    folder.build(
-        "mod",
-        &format!("float many({parameters}, string i, vector j) {{ dprint(i); return j_z; }}"),
-    );
-    folder.run("header mod.dat -o mod.qh").ok();
-    let call = r#"void f() { dprint(ftos(many(1, 2, 3, 4, 5, 6, 7, 8, "z is ", '0 0 7'))); }"#;
-    build_against_header(&folder, call);
-    assert_eq!(folder.run("call mod.dat --addon a.dat f").ok(), "z is 7");
+    let arguments = r#"1, 2, 3, 4, 5, 6, 7, 8, "z is ", '0 0 7'"#;
+    let many = format!("float many({parameters}, string i, vector j) {{ dprint(i); return j_z; }}");
+    folder.build("mod", &format!("{many} void own() {{ many({arguments}); }}"));
+    // fteqcc passes them in globals that have no defs.
+    let mut nameless = Progs::read("mod.dat", &fs::read(folder.path("mod.dat")).unwrap()).unwrap();
+    nameless.global_defs.retain(|def| !def.shared);
+    folder.write("nameless.dat", nameless.to_bytes("nameless.dat").unwrap());
+    for main in ["mod.dat", "nameless.dat"] {
+        folder.run(&format!("header {main} -o mod.qh")).ok();
+        build_against_header(&folder, &format!("void f() {{ dprint(ftos(many({arguments}))); }}"));
+        let calls = "f own ".repeat(8);
+        assert_eq!(
+            folder.run(&format!("call {main} {calls} --addon a.dat")).ok(),
+            "z is 7z is ".repeat(8)
+        );
+    }
 }

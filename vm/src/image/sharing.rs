@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use bstr::{BString, ByteSlice};
 use hashbrown::HashMap;
-use multiprogs_dat::analysis::{Symbol, Symbols};
+use multiprogs_dat::analysis::{Analysis, Symbol, Symbols};
 use multiprogs_dat::{Family, Progs, Type, later_argument};
 
 use super::{Edit, Image, Loaded};
@@ -62,6 +62,19 @@ impl Image {
     }
 }
 
+/// Where a mod that fteqcc built passes an argument after the eighth, if `name` is our name for one.
+/// Its globals for those have no names, so only the functions that read them can tell.
+fn later_argument_in(main: &Loaded, name: &[u8]) -> Option<Home> {
+    let analysis = name.contains(&b'*').then(|| Analysis::new(&main.dat))?;
+    let mut slots = main
+        .dat
+        .functions
+        .iter()
+        .flat_map(|it| analysis.later_parameters(it).into_iter().enumerate());
+    let (_, (word, _)) = slots.find(|(index, _)| later_argument(*index).as_bytes() == name)?;
+    Some(Home { ty: Type::Vector, addresses: main.address(word)..main.address(word) + 3 })
+}
+
 impl Edit<'_> {
     /// Binds the globals of a progs that has just joined. New homes come from `spare`.
     pub(super) fn share(&self, progs: &Loaded, spare: &mut Range<u32>) {
@@ -97,7 +110,7 @@ impl Edit<'_> {
                 addresses: main.address(word)..main.address(word) + 1,
             }),
         };
-        in_main.unwrap_or_else(|| {
+        in_main.or_else(|| later_argument_in(&main, name)).unwrap_or_else(|| {
             let addresses = spare.start..spare.start + symbol.words.len() as u32;
             spare.start = addresses.end;
             Home { ty: symbol.ty, addresses }
