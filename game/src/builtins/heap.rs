@@ -10,6 +10,8 @@ use super::table::Table;
 use crate::Game;
 
 const WORD: u32 = 4;
+/// The list of blocks may be searched or shifted. This many cost the budget as much as a call.
+const BLOCKS_A_CALL: u64 = 64;
 
 struct Block {
     words: Range<u32>,
@@ -24,7 +26,7 @@ pub fn define(table: &Table) {
     table.define(384, "memalloc", allocate);
     table.define(385, "memfree", |game: &Game, pointer: i32| {
         let mut blocks = game.builtins.heap.0.borrow_mut();
-        game.vm.charge(blocks.len() as u64 / 4);
+        game.vm.charge(blocks.len() as u64 / BLOCKS_A_CALL);
         match blocks.remove(&(pointer as u32)) {
             Some(block) => game.vm.deallocate(&block.words),
             None if pointer == 0 => {}
@@ -53,7 +55,7 @@ fn allocate(game: &Game, size: i32) -> Result<i32, Fault> {
     let words = words.and_then(|words| game.vm.allocate(words));
     let words = words.ok_or_else(|| Fault::host(format!("memalloc: no room for {size} bytes")))?;
     let (mut blocks, pointer) = (game.builtins.heap.0.borrow_mut(), words.start * WORD);
-    game.vm.charge((blocks.len() + words.len()) as u64 / 4);
+    game.vm.charge(blocks.len() as u64 / BLOCKS_A_CALL + words.len() as u64);
     blocks.insert(pointer, Block { words, addon: game.vm.running_addon() });
     Ok(pointer as i32)
 }

@@ -2,6 +2,7 @@
 
 mod addons;
 mod console;
+mod extensions;
 mod files;
 mod guards;
 mod hostile;
@@ -22,6 +23,7 @@ fn main() -> ExitCode {
         parity::TESTS,
         quakeworld::TESTS,
         netquake::TESTS,
+        extensions::TESTS,
         addons::TESTS,
         players::TESTS,
         files::TESTS,

@@ -29,6 +29,12 @@ const BOX_SHAPES: [(&[u8], Bounds); 2] = [
 ];
 /// What NetQuake's larger protocols take. mvdsv takes far less.
 const MAX_MESSAGE: usize = 64_000;
+/// Rules of mvdsv's that mean nothing here. A mod may set them and read them back all the same.
+const MVDSV_CVARS: &str = "maxfps maxspectators maxvip_spectators pausable pm_airstep \
+    pm_bunnyspeedcap pm_ktjump pm_pground pm_rampjump pm_slidefix serverdemo sv_antilag sv_cheats \
+    sv_highchars sv_kicktop sv_mapcheck sv_maxping sv_maxpitch sv_maxrate sv_minping sv_minpitch \
+    sv_nailhack sv_phs sv_sayteam_to_spec sv_specprint sv_spectalk sv_spectatormaxspeed \
+    sv_speedcheck timeout watervis";
 /// The calendar starts at the year 2000 in every match, so that runs repeat.
 const EPOCH: u64 = 946_684_800;
 
@@ -91,6 +97,7 @@ impl ConsoleHost for Level {
     fn has_cvar(&self, name: &[u8]) -> bool {
         self.host.console.permissions.check_setting(name).is_err()
             || self.host.cvars.text(name).is_some()
+            || MVDSV_CVARS.split_whitespace().any(|it| name.eq_ignore_ascii_case(it.as_bytes()))
     }
 
     fn set_cvar(&self, name: &[u8], value: &[u8]) {

@@ -21,6 +21,12 @@ impl Blocks {
         Some(start..start + words)
     }
 
+    /// The same without a search, while there is room after the last block.
+    pub fn find_quickly(&self, words: u32) -> Option<Range<u32>> {
+        let top = self.top();
+        if self.all.end - top >= words { Some(top..top + words) } else { self.find(words) }
+    }
+
     /// Takes all or part of what [`Blocks::find`] gave.
     pub fn take(&mut self, block: Range<u32>) {
         if !block.is_empty() {
@@ -30,7 +36,10 @@ impl Blocks {
     }
 
     pub fn release(&mut self, block: &Range<u32>) {
-        self.taken.retain(|taken| taken != block);
+        let index = self.taken.partition_point(|taken| taken.start < block.start);
+        if self.taken.get(index) == Some(block) {
+            self.taken.remove(index);
+        }
     }
 
     /// The end of the last block.
@@ -47,4 +56,5 @@ fn a_released_block_is_reused() {
     assert_eq!(blocks.find(8), None);
     blocks.release(&(10..20));
     assert_eq!(blocks.find(8), Some(10..18));
+    assert_eq!([5, 6].map(|words| blocks.find_quickly(words)), [Some(35..40), Some(10..16)]);
 }

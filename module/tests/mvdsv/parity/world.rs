@@ -49,7 +49,7 @@ pub fn as_many_models_fit() -> Result<()> {
         void on_spawn() {}
         void on_frame(float frame) { if (frame == 4) say("done", ""); }
         void models() {
-            for (float n = 0; n < (world.impulse > 1.05 ? 700 : 250); n++)
+            for (float n = 0; n < (world.impulse > 1.05 ? 450 : 250); n++)
                 setmodel(self, precache_model(strzone(strcat(self.netname, ftos(n)))));
             say("last index", ftos(self.modelindex));
         }"#;
