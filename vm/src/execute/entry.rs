@@ -66,7 +66,8 @@ impl Machine {
         result.inspect_err(|_| self.resume_panic())
     }
 
-    /// A call from the host costs nothing, but ends slices as if it did, so that it is sampled.
+    /// Gives a call from the host a whole budget. It also takes one unit of the current slice, so
+    /// that functions which only the host calls are sampled too.
     #[inline]
     fn start_entry(&self, function: Func) {
         let has_fuel = self.budget.burn();

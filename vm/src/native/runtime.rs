@@ -195,7 +195,7 @@ pub(super) fn call_details(count: u8, caller: ProgsId) -> u32 {
     u32::from_le_bytes([count, caller.0, 0, 0])
 }
 
-/// The details of a call that needs no guard, and so none of them.
+/// Takes the place of those in a bound call. Only a guard needs them, and such a call has none.
 pub(super) const DIRECT: u32 = u32::MAX;
 
 /// Makes a call whose callee has no code, needs a guard, is too deep or has found no fuel.
@@ -280,7 +280,8 @@ pub(super) enum Service {
     Identify,
     CompareStrings,
     Divide,
-    /// Each of these gives the offset of field `b` of entity `a`. A store there is taken as made.
+    /// Each of these gives the offset of field `b` of entity `a`. For a store, it tells
+    /// the host if that field is watched.
     FieldAddress,
     LoadField,
     StoreField,

@@ -134,9 +134,10 @@ fn call_bound(assembler: &mut Assembler) {
     asm!(assembler; mov edx, DIRECT as i32; jmp ->call_dynamic);
 }
 
-/// Calls the builtin that `rcx` points to, with `eax` arguments.
+/// Calls the builtin that `rcx` points to, with `eax` arguments. If that takes the last of the fuel, the
+/// slice ends at the next loop or call.
 fn call_builtin(assembler: &mut Assembler) {
-    asm!(assembler; mov r8d, eax);
+    asm!(assembler; mov r8d, eax; dec r13);
     call_runtime(assembler, runtime::call_builtin as *const ());
     clear_pools(assembler);
     return_from_call(assembler);

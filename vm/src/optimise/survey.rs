@@ -210,7 +210,7 @@ const NO_JUMP: u32 = u32::MAX;
 struct Surveyor<'a> {
     progs: &'a Loaded,
     classes: Vec<Class>,
-    /// For each statement, one that jumps to it; and for that, another with the same target.
+    /// For each statement, a linked list of those that jump to it: its first, and the next of each.
     first_jump_to: Vec<u32>,
     next_jump: Vec<u32>,
     /// The run of straight code, between labels and calls, in which each global was last written.
@@ -221,8 +221,9 @@ struct Surveyor<'a> {
     held: Vec<(u32, u32)>,
     /// The globals that the current function has written and not yet read.
     unread: Vec<bool>,
-    /// Positive for the globals in which functions often leave a value unread. A compiler's
-    /// temporary is left so only by the odd statement that has no effect.
+    /// A score for each global: 8 for each function that leaves a value in it unread, and -1 for each
+    /// that reads all it writes there. A variable scores above 0. A compiler's temporary scores below,
+    /// as it is left unread only by the odd statement that has no effect.
     abandoned: Vec<i32>,
     /// The start of each three-word copy whose later words may be old.
     copies: Vec<u32>,

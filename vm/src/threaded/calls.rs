@@ -128,6 +128,8 @@ step! {
     |r, machine| {
         let builtin = &*r.operand::<*const HostFunction>();
         depart(r, machine);
+        // If there is no fuel, the slice ends at the next loop or call.
+        machine.budget.burn();
         let result = builtin.call(machine, r.operand::<Details>().count);
         arrive(r, machine, result)
     }

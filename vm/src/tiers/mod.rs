@@ -64,7 +64,7 @@ pub(crate) trait Backend: Sized + 'static {
     fn interrupt(&self, machine: &Machine, code: &Code<Self>);
 
     /// Runs a function that needs no guard and takes no more than `count` arguments, if it can do
-    /// so from its link alone. On a server, all else about the code is no longer in the cache.
+    /// so from its link alone. That touches little memory, which counts on a server that has just slept.
     ///
     /// # Safety
     /// `machine` must be the one that it compiles for, at a depth below [`DEEP`].
@@ -194,7 +194,10 @@ impl<B: Backend> Tiers<B> {
     fn compile_due(&self, machine: &Machine) {
         let mut batch = Vec::new();
         while let Some((routine, effort)) = self.promotion.next_due() {
-            match self.compile(machine, &routine, None, effort) {
+            let compile = |effort| self.compile(machine, &routine, None, effort);
+            // Inlining more can make a function too large.
+            let again = || (effort == Effort::Hot).then(|| compile(Effort::Usual))?;
+            match compile(effort).or_else(again) {
                 Some(code) => batch.push(self.cache.insert(&self.backend, machine, code)),
                 None => self.promotion.refuse(routine.func),
             }
@@ -256,13 +259,19 @@ impl<B: Backend> Engine for Tiers<B> {
         const MAX_NESTED: u32 = 64;
         let nested = self.replacements.get();
         let is_possible = || nested < MAX_NESTED && machine.stack.depth.get() <= DEEP;
-        if !(self.promotion.is_loop_due(turns) && is_possible() && self.may_compile(machine)) {
+        if !(self.promotion.is_loop_due(routine.func, turns)
+            && is_possible()
+            && self.may_compile(machine))
+        {
             return None;
         }
         // A function whose addon has been switched off is no longer in the table.
         machine.declaration(routine.func).filter(|(progs, _)| Rc::ptr_eq(progs, &routine.progs))?;
-        let code = self.compile(machine, routine, Some(head), Effort::Usual)?;
-        self.backend.commit().then_some(())?;
+        let code = self.compile(machine, routine, Some(head), Effort::Usual);
+        let Some(code) = code.filter(|_| self.backend.commit()) else {
+            self.promotion.refuse(routine.func);
+            return None;
+        };
         self.cache.push_replacement(code.clone());
         self.replacements.set(nested + 1);
         // SAFETY: it has just been compiled and committed, and the depth has been checked.

@@ -125,11 +125,12 @@ impl Promotion {
 
     /// Whether to replace a call whose loops have made this many turns on the reference engine.
     #[inline]
-    pub fn is_loop_due(&self, turns: u64) -> bool {
-        match &self.dice {
+    pub fn is_loop_due(&self, func: Func, turns: u64) -> bool {
+        let is_due = match &self.dice {
             Some(dice) => dice.next() < 0.02,
             None => turns.saturating_sub(u64::from(self.warm_up) * 16).is_power_of_two(),
-        }
+        };
+        is_due && !self.profile(func, |profile| profile.is_refused)
     }
 
     pub fn refuse(&self, func: Func) {
@@ -177,4 +178,15 @@ fn a_frame_has_an_allowance_until_it_is_long() {
     assert!(!promotion.has_time());
     (0..LONG_FRAME).for_each(|_| _ = promotion.next_slice());
     assert!(promotion.has_time());
+}
+
+#[test]
+fn the_loops_of_a_refused_function_are_not_tried_again() {
+    let (promotion, func) = (Promotion::new(&Config::default()), Func(1));
+    let tries = || (0..1000).filter(|&turns| promotion.is_loop_due(func, turns)).count();
+    assert_eq!(tries(), 10);
+    promotion.refuse(func);
+    assert_eq!(tries(), 0);
+    promotion.reconsider();
+    assert_eq!(tries(), 10);
 }

@@ -256,3 +256,32 @@ fn a_nameless_variable_brings_a_value_back_through_a_builtin() {
         assert_eq!(vm.call(vm.function("main").unwrap(), ()).unwrap().get::<f32>(), 7.0);
     });
 }
+
+#[test]
+fn a_vector_may_be_loaded_over_the_local_that_held_its_entity() {
+    let progs = compile(
+        "entity g, h; float skip;
+        vector() main = {
+            local union { entity e; vector v; } u;
+            g = self; g.origin = '1 2 3'; note(0);
+            u.e = g;
+            if (skip) { skip = 0; g = h; h = u.e; return '0 0 0'; }
+            u.v = g.origin;
+            g.origin = '0 0 0';
+            return u.v * 2;
+        };",
+    );
+    main_gives(&progs, [2.0, 4.0, 6.0]);
+}
+
+#[test]
+fn each_call_of_a_builtin_is_paid_for() {
+    let calls = "note(0);".repeat(50);
+    let progs =
+        compile(&format!("void() main = {{ for (float i = 0; i < 100; i++) {{ {calls} }} }};"));
+    for &engine in EngineKind::ALL {
+        let vm = machine(&progs, Config { engine, budget: 2000, ..Config::default() }).unwrap();
+        let fault = vm.call(vm.function("main").unwrap(), ()).unwrap_err();
+        assert_eq!(fault.cause(), &Cause::BudgetSpent(2000), "{engine:?}");
+    }
+}

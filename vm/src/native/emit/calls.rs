@@ -62,7 +62,7 @@ impl Emitter<'_> {
                 ; mov eax, i32::from(call.count)
                 ; call QWORD [BYTE r14 + context!(call_builtin)]
             ),
-            // The null function's link leads to the runtime, and stands for those that have none.
+            // A number beyond the links uses the null function's, which leads to the runtime.
             Target::Dynamic => asm!(self.assembler
                 ; mov edx, call_details(call.count, self.progs) as i32
                 ; xor ecx, ecx

@@ -4,7 +4,7 @@ use multiprogs_dat::RESERVED_GLOBALS;
 
 use super::Emitter;
 use super::arithmetic::FloatOp;
-use super::operands::{Address, Encoding, Place, Value, at};
+use super::operands::{Address, Place, Value, at};
 use super::registers::{Gpr, RAX, RCX, RDX, SELF};
 use crate::image::StateSlots;
 use crate::memory::{Access, Entities};
@@ -77,7 +77,7 @@ impl Emitter<'_> {
 
     /// Faults if this is a field of the world, and that is protected.
     pub(super) fn check_writable(&mut self, address: Address) {
-        if let Encoding::Indexed(entity, _) = address.encode(0)
+        if let Some(entity) = address.entity()
             && self.machine.memory.entities.is_world_protected.get()
             && self.known.writable >> entity & 1 == 0
         {

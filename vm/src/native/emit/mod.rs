@@ -209,7 +209,7 @@ impl Emitter<'_> {
     }
 
     fn copy(&mut self, to: Place, from: Place, width: u8, is_entangled: bool) {
-        if is_entangled {
+        if is_entangled || width > 1 && self.overwrites_entity(to, from, width) {
             return self.each_word(to, width, true, |this, word, _| {
                 let (value, target) = (this.value(from.part(word), true), this.float_target(None));
                 this.load_float(target, value);

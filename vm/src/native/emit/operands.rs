@@ -55,6 +55,11 @@ impl Address {
         self.0 >= Self::FIELD
     }
 
+    /// For a field, the register that has its entity.
+    pub fn entity(self) -> Option<Gpr> {
+        self.is_field().then_some(((self.0 & !Self::FIELD) >> Self::OFFSET_BITS) as Gpr)
+    }
+
     pub fn is_field_of(self, entity: Gpr) -> bool {
         self.0 & !Self::OFFSET == Address::field(entity, 0).0
     }
@@ -69,7 +74,7 @@ impl Address {
         (self.0 ^ other.0) & significant == 0
     }
 
-    pub fn encode(self, entity_base: u32) -> Encoding {
+    fn encode(self, entity_base: u32) -> Encoding {
         let index = self.0 & !Self::FIELD;
         match self.0 & Self::FIELD {
             Self::GLOBAL => {
@@ -101,7 +106,7 @@ pub(super) enum Encoding {
 macro_rules! at {
     ($emitter:ident; [$($before:tt)*] $address:expr $(, $($after:tt)*)?) => {{
         use $crate::native::emit::operands::Encoding::*;
-        match $address.encode($emitter.machine.memory.entities.base) {
+        match $emitter.encode($address) {
             Near(bytes) => asm!($emitter.assembler; $($before)* [BYTE rbx + bytes] $(, $($after)*)?),
             Far(bytes) => asm!($emitter.assembler; $($before)* [rbx + bytes] $(, $($after)*)?),
             NearInRecord(bytes) => asm!($emitter.assembler; $($before)* [BYTE rbp + bytes] $(, $($after)*)?),
@@ -162,6 +167,23 @@ pub(super) enum FloatOperand {
 }
 
 impl Emitter<'_> {
+    /// Rule 2, at the one place where an instruction gets its address: a field's register must still
+    /// hold the value that was checked.
+    #[inline]
+    pub(super) fn encode(&mut self, address: Address) -> Encoding {
+        if address.entity().is_some_and(|entity| self.known.entities >> entity & 1 == 0) {
+            self.give_up(());
+        }
+        address.encode(self.machine.memory.entities.base)
+    }
+
+    /// Whether `from` is a field whose entity is in a register that is the home of part of `to`.
+    pub(super) fn overwrites_entity(&self, to: Place, from: Place, width: u8) -> bool {
+        let (Place::Register(first), Place::Memory(from)) = (to, from) else { return false };
+        let homes = &self.homes[first as usize..][..width.into()];
+        from.entity().is_some_and(|entity| homes.contains(&Some(Value::Int(entity))))
+    }
+
     /// Rule 1: a slot lies before the entities.
     pub(super) fn slot(&mut self, slot: Slot, width: u8) -> Place {
         let (first, end) = (slot.index(), slot.index() + u32::from(width));
