@@ -260,7 +260,7 @@ fn a_nameless_variable_brings_a_value_back_through_a_builtin() {
 #[test]
 fn a_vector_may_be_loaded_over_the_local_that_held_its_entity() {
     let progs = compile(
-        "entity g, h; float skip;
+        "entity g, h; float skip; vector out;
         vector() main = {
             local union { entity e; vector v; } u;
             g = self; g.origin = '1 2 3'; note(0);
@@ -268,10 +268,11 @@ fn a_vector_may_be_loaded_over_the_local_that_held_its_entity() {
             if (skip) { skip = 0; g = h; h = u.e; return '0 0 0'; }
             u.v = g.origin;
             g.origin = '0 0 0';
-            return u.v * 2;
+            out = u.v; note(0);
+            return out;
         };",
     );
-    main_gives(&progs, [2.0, 4.0, 6.0]);
+    main_gives(&progs, [1.0, 2.0, 3.0]);
 }
 
 #[test]
