@@ -1,11 +1,12 @@
 //! When each entity was last linked into the map, which decides the chain of `findradius`.
 //!
 //! No trap tells. The links that QuakeC makes are noted, and so is each player's, after a move.
-//! The engine's other links show only in a box that has changed, and count as made in the entity's
-//! last turn.
+//! The engine's other links are inferred from a box that has changed or an entity that is in flight,
+//! and count as made in the entity's last turn.
 
 use std::cell::Cell;
 
+use multiprogs_dat::truncate;
 use multiprogs_game::{Game, link_rank};
 use multiprogs_vm::{Entity, EntityRef, Vector};
 
@@ -13,6 +14,9 @@ use super::server::{CLIENT_SLOTS, MAX_ENTITIES, index};
 
 const SOLID_NOT: f32 = 0.0;
 const SOLID_TRIGGER: f32 = 1.0;
+const FL_ONGROUND: i32 = 512;
+/// `MOVETYPE_FLY`, `MOVETYPE_TOSS`, `MOVETYPE_FLYMISSILE` and `MOVETYPE_BOUNCE`.
+const FLYING_MOVETYPES: [i32; 4] = [5, 6, 9, 10];
 
 /// A moment is a frame, then the entity whose turn it is, then a count of links, in 56 bits.
 const TURN: u64 = 1 << 12;
@@ -69,7 +73,7 @@ impl Links {
     /// Call this when an entity is made. Nothing has linked it yet.
     #[inline]
     pub fn forget(&self, entity: u32) {
-        self.all[entity as usize].take();
+        self.all[entity as usize].set(Link { moment: self.now.get(), ..Link::default() });
     }
 
     /// Call this after `StartFrame`. While `force_retouch` is set, the engine links everything.
@@ -85,13 +89,16 @@ impl Links {
     pub fn rank(&self, game: &Game, entity: Entity) -> Option<u64> {
         let (fields, entity) = (game.vm().fields_of(entity)?, index(game, entity));
         let reach = [game.fields.absmin, game.fields.absmax].map(|corner| fields.get(corner));
-        if self.all[entity as usize].get().absmin != reach[0] {
-            let moment = match self.turn_of(entity) {
-                _ if entity <= CLIENT_SLOTS => self.now.get(),
-                turn if turn <= self.now.get() => turn,
-                turn => turn - FRAME,
-            };
-            self.note_at(game, entity, fields, moment);
+        let last_turn = match self.turn_of(entity) {
+            _ if entity <= CLIENT_SLOTS => self.now.get(),
+            turn if turn <= self.now.get() => turn,
+            turn => turn - FRAME,
+        };
+        let known = self.all[entity as usize].get();
+        let is_relinked =
+            entity > CLIENT_SLOTS && last_turn > known.moment && is_in_flight(game, fields);
+        if is_relinked || known.absmin != reach[0] {
+            self.note_at(game, entity, fields, last_turn);
         }
         let Link { moment, solid, .. } = self.all[entity as usize].get();
         let [map, reach] = [self.map.get(), reach].map(|corners| corners.map(Into::into));
@@ -108,4 +115,11 @@ impl Links {
         let (absmin, solid) = (fields.get(game.fields.absmin), fields.get(game.fields.solid));
         self.all[entity as usize].set(Link { moment, absmin, solid });
     }
+}
+
+/// The engine links such an entity in every turn, even if a wall keeps it where it is.
+fn is_in_flight(game: &Game, fields: EntityRef) -> bool {
+    let [movetype, flags] =
+        [game.fields.movetype, game.fields.flags].map(|it| truncate(fields.get(it)));
+    FLYING_MOVETYPES.contains(&movetype) && flags & FL_ONGROUND == 0
 }

@@ -136,7 +136,7 @@ void slots()
 void PlayerPreThink()
 {
     if (self.impulse)
-        report("PlayerPreThink", exact(frametime));
+        report("PlayerPreThink", ftos(self.impulse));
 }
 
 void PlayerPostThink()

@@ -1,7 +1,7 @@
 //! Scripted clients, and every byte that they are sent.
 
 use anyhow::Result;
-use multiprogs_harness::quakeworld::{Client, View};
+use multiprogs_harness::quakeworld::{Client, EntityState, View};
 use multiprogs_harness::{Mvdsv, Room};
 
 use super::{answers, compare, expect, folder};
@@ -26,6 +26,10 @@ pub fn messages_arrive_alike() -> Result<()> {
         let mut client = Client::connect(server.port, "\\name\\ann\\*z_ext\\128")?;
         client.see_through();
         client.enter()?;
+        let log = server.log()?;
+        let has_alpha = !log.contains("MVDSV 0.") && !log.contains("MVDSV 1.0");
+        let is_glass = |it: &EntityState| (it.alpha, it.colormod) == (101, [16, 64, 128]);
+        assert_eq!(client.view.baselines.values().any(is_glass), has_alpha);
         [1, 2, 3, 4, 9].into_iter().try_for_each(|part| give_impulse(&mut client, part))?;
         Ok(received(&client))
     })?;

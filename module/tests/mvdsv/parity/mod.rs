@@ -45,10 +45,10 @@ fn answers(server: &Mvdsv) -> Result<Vec<String>> {
     Ok(log.lines().filter_map(|line| Some(line.split_once('@')?.1.to_owned())).collect())
 }
 
-/// Waits for a probe to say that it is done, and gives its answers.
+/// Waits for a probe to say that it is done, and gives its answers up to then.
 fn final_answers(server: &Mvdsv) -> Result<Vec<String>> {
     server.wait_for("@done")?;
-    answers(server)
+    Ok(answers(server)?.into_iter().take_while(|line| !line.starts_with("done")).collect())
 }
 
 /// Fails unless both ways of running give the same lines, and gives those.

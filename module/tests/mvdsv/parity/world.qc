@@ -164,7 +164,8 @@ void walk()
     movetogoal(64);
     say_entity("client", checkclient());
     describe("walker", self);
-    remove(trigger);
+    // When a removed entity's number is reused depends on the wall clock.
+    trigger.solid = SOLID_NOT;
 }
 
 void set_in_motion()
