@@ -52,7 +52,7 @@ predefined! {
     ENTITY_RESERVED "__entity" VARIANT_PLAIN "variant"
     SIGNED "signed" UNSIGNED "unsigned" LONG "long" DOUBLE "double"
     WEAK "__weak" WEAK_PLAIN "weak" WRAP_PLAIN "wrap" ACCUMULATE "__accumulate"
-    ACCUMULATE_PLAIN "accumulate" STRIP "__strip" STRIP_PLAIN "strip" IGNORE "__ignore"
+    ACCUMULATE_PLAIN "accumulate" STRIP "__strip" STRIP_PLAIN "strip" IGNORE "__ignore" IGNORE_PLAIN "ignore"
     USED_PLAIN "used" UNUSED_PLAIN "unused" ALIAS "alias" OUT_PLAIN "out" INOUT_PLAIN "inout"
     VIRTUAL "virtual" NONVIRTUAL "nonvirtual" PUBLIC "public" PRIVATE "private" PROTECTED "protected"
     GET "get" SET "set" THIS "this" SUPER "super" INDEX "index" VALUE "value"

@@ -12,6 +12,8 @@ pub enum Form {
     ComputeWide(WideOp),
     /// `c = a[b]`: a byte of the string `a`, where `b` and `c` are floats.
     LoadCharacter,
+    /// `c` = the string `a` without its first `b` bytes, for a float `b`.
+    SkipCharacters,
     /// `b = a`.
     Move(u8),
     /// `b = op a`.
@@ -157,7 +159,9 @@ impl Form {
                 [Read(1), Read(1), Write(width)]
             }
             Form::StoreField(width) => [Read(1), Read(1), Read(width)],
-            Form::FieldAddress | Form::LoadCharacter => [Read(1), Read(1), Write(1)],
+            Form::FieldAddress | Form::LoadCharacter | Form::SkipCharacters => {
+                [Read(1), Read(1), Write(1)]
+            }
             Form::GlobalAddress => [Base, Read(1), Write(1)],
             Form::StorePointer(width, _) => [Read(width), Read(1), Read(1)],
             Form::UpdatePointer { op, yields } => {

@@ -293,7 +293,7 @@ opcodes! {
     172 GT_FI = cast(GtF, [Keep, Float, Int]),
     173 EQ_IF = cast(EqF, [Float, Keep, Int]),
     174 EQ_FI = cast(EqF, [Keep, Float, Int]),
-    175 ADD_SF = Unsupported,
+    175 ADD_SF = SkipCharacters,
     176 SUB_S = Unsupported,
     177 STOREP_C = Unsupported,
     178 LOADP_C = LoadCharacter,

@@ -106,23 +106,21 @@ impl Checker<'_> {
         let (ty, name) = (self.declared_type(member), member.name);
         let is_function = self.program.types.signature(ty).is_some();
         let is_global = is_function || modifiers.intersects(Modifiers::STATIC | Modifiers::CONST);
-        let function = is_global.then(|| self.member_global(class, owner, modifiers, member, ty));
-        match function {
-            Some(Some(function)) if is_function && modifiers.contains(Modifiers::VIRTUAL) => {
-                let field = self.member_field(class, owner, name, ty);
-                self.classes.virtuals.entry(class).or_default().push((field, function));
+        if is_function && modifiers.contains(Modifiers::VIRTUAL) {
+            let field = self.member_field(class, owner, name, ty);
+            let is_new = !self.classes.globals.contains_key(&(class, name.symbol));
+            if is_new && self.scopes.fields.get(name.symbol) != Some(field) {
+                self.note_override(field);
             }
-            Some(_) => {}
-            None if member.value.is_some() => {
-                let help = "set it in the constructor, or make it `static`";
-                self.report_with_help(
-                    Code::Syntax,
-                    name.span,
-                    "a member has no initial value",
-                    help,
-                );
-            }
-            None => _ = self.member_field(class, owner, name, ty),
+            let function = self.member_global(class, owner, modifiers, member, ty);
+            self.classes.virtuals.entry(class).or_default().extend(function.map(|it| (field, it)));
+        } else if is_global {
+            self.member_global(class, owner, modifiers, member, ty);
+        } else if member.value.is_some() {
+            let help = "set it in the constructor, or make it `static`";
+            self.report_with_help(Code::Syntax, name.span, "a member has no initial value", help);
+        } else {
+            self.member_field(class, owner, name, ty);
         }
     }
 

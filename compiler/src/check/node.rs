@@ -31,7 +31,10 @@ impl Checker<'_> {
         match kind {
             ExprKind::Constant(_) | ExprKind::Variable(..) | ExprKind::Bound => Effects::empty(),
             ExprKind::Operation(Opcode::RAND0, ..) => Effects::OTHER,
-            ExprKind::Byte { text, index } => of(text) | of(index) | Effects::OTHER,
+            ExprKind::Byte { text, index }
+            | ExprKind::Operation(Opcode::ADD_SF, text, Some(index)) => {
+                of(text) | of(index) | Effects::OTHER
+            }
             ExprKind::Part(a, _) | ExprKind::AddressOf(a) | ExprKind::Operation(_, a, None) => {
                 of(a)
             }

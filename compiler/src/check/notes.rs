@@ -39,7 +39,17 @@ impl Checker<'_> {
         self.note(item_key(name, item), span, Role::Use);
     }
 
+    /// Has the next global count as `field`, so that a virtual method and its overrides are one name.
+    pub(super) fn note_override(&mut self, field: GlobalId) -> Option<()> {
+        let next = GlobalId::at(self.program.globals.len());
+        self.session.index.as_mut()?.alias(Key::Global(next), Key::Global(field));
+        Some(())
+    }
+
     pub(super) fn note_global(&mut self, id: GlobalId) -> Option<()> {
+        if self.session.index.as_ref()?.find(Key::Global(id)).is_some() {
+            return None;
+        }
         let global = &self.program.globals[id];
         let kind = match self.program.types[global.ty] {
             _ if global.field.is_some() => Kind::Field,
@@ -211,8 +221,9 @@ impl Checker<'_> {
     fn describe(&mut self, name: Symbol, kind: Kind, ty: TypeId) -> Option<Definition> {
         self.session.index.as_ref()?;
         let members = self.members_of(ty)?;
-        // The compiler qualifies some names, as in `function*static` and `enum::value`.
+        // The compiler qualifies some names, as in `function*static` and `class::member`.
         let name = self.session.names.show(name);
+        let kind = if name.contains("::") && !name.contains('*') { Kind::Member } else { kind };
         let name = name.rsplit(['*', ':']).next()?;
         let (dot, value) = match self.program.types[ty] {
             Type::Field(value) => (".", value),

@@ -174,6 +174,7 @@ impl Checker<'_> {
         let name = match opcode {
             Opcode::CONV_ITOF => "itof",
             Opcode::CONV_FTOI => "ftoi",
+            Opcode::ADD_SF => "AddStringFloat",
             Opcode::ADD_I => "AddInt",
             Opcode::SUB_I => "SubInt",
             Opcode::MUL_I => "MulInt",

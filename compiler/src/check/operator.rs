@@ -6,7 +6,7 @@ use super::{Checker, number};
 use crate::program::{Constant, ExprId, ExprKind};
 use crate::source::Span;
 use crate::syntax::{Binary, Unary};
-use crate::types::{DOUBLE, FLOAT, INT, INT64, Type, TypeId, UNKNOWN, VARIANT, VECTOR};
+use crate::types::{DOUBLE, FLOAT, INT, INT64, STRING, Type, TypeId, UNKNOWN, VARIANT, VECTOR};
 use crate::{Code, Target};
 
 fn is_comparison(operator: Binary) -> bool {
@@ -90,6 +90,10 @@ impl Checker<'_> {
             }
             _ if matches!(operator, Binary::Equal | Binary::NotEqual) => {
                 self.equality(operator, a, b, span)
+            }
+            (STRING, _) if operator == Binary::Add && right.is_number() => {
+                let count = self.convert(b, FLOAT);
+                Some(self.operation(Opcode::ADD_SF, a, count, STRING, span))
             }
             (VECTOR, _) | (_, VECTOR) => self.vectors(operator, a, b, span),
             _ => self.pointers(operator, a, b, span),

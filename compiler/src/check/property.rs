@@ -83,6 +83,8 @@ impl Checker<'_> {
                     let member =
                         names.prefixed(if is_setter { "set_" } else { "get_" }, name.symbol);
                     let name = Name { symbol: names.scoped(owner_name.symbol, member), ..name };
+                    // The index has the property, and not the functions that nobody names.
+                    let index = self.session.index.take();
                     if let Some(id) = self.declare_global(name, function_type, Modifiers::empty()) {
                         let class = Some(owner).filter(|&owner| self.program.types.is_class(owner));
                         let outer = std::mem::replace(&mut self.context.class, class);
@@ -95,6 +97,7 @@ impl Checker<'_> {
                         );
                         self.context.class = outer;
                     }
+                    self.session.index = index;
                     name
                 }
             };

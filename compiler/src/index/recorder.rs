@@ -86,6 +86,11 @@ impl Recorder {
         self.locals.insert(key, id);
     }
 
+    /// Makes `key` another way to refer to what `original` means.
+    pub fn alias(&mut self, key: Key, original: Key) {
+        self.globals.extend(self.find(original).map(|id| (key, id)));
+    }
+
     pub fn mention(&mut self, key: Key, span: Span, role: Role) {
         self.notes.extend(self.find(key).map(|definition| Note { span, definition, role }));
     }
@@ -105,7 +110,8 @@ impl Recorder {
 
     pub fn add_member(&mut self, record: TypeId, key: Key) {
         let (number, member) = (self.record_number(record), self.find(key));
-        self.records[number].extend(member);
+        let members = &mut self.records[number];
+        members.extend(member.filter(|member| !members.contains(member)));
     }
 
     /// Starts a class with the members of its parent.

@@ -36,7 +36,7 @@ impl Parser<'_, '_> {
     }
 
     /// A heading such as `virtual:`. Returns what the methods below it are, unless they say.
-    fn section(&mut self, assumed: Modifiers) -> Parsed<Modifiers> {
+    pub(super) fn section(&mut self, assumed: Modifiers) -> Parsed<Modifiers> {
         let assumed = match self.current.kind {
             Kind::Name(word::VIRTUAL) => Modifiers::VIRTUAL,
             Kind::Name(word::NONVIRTUAL) => Modifiers::NONVIRTUAL,

@@ -36,7 +36,7 @@ pub fn plain_modifier(name: Symbol) -> Option<Modifiers> {
         WRAP_PLAIN => Modifiers::WRAP,
         WEAK_PLAIN => Modifiers::WEAK,
         ACCUMULATE_PLAIN => Modifiers::ACCUMULATE,
-        STRIP_PLAIN => Modifiers::STRIP,
+        STRIP_PLAIN | IGNORE_PLAIN => Modifiers::STRIP,
         VIRTUAL => Modifiers::VIRTUAL,
         NONVIRTUAL => Modifiers::NONVIRTUAL,
         USED_PLAIN | UNUSED_PLAIN => Modifiers::empty(),

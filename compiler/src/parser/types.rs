@@ -6,7 +6,7 @@ use super::{Parsed, Parser};
 use crate::lexer::{Kind, Punct};
 use crate::names::{Symbol, word};
 use crate::source::Span;
-use crate::syntax::{Declarator, ExprKind, Name, Type, TypeId, TypeKind};
+use crate::syntax::{Declarator, ExprKind, Modifiers, Name, Type, TypeId, TypeKind};
 
 /// How many `*`, `[]` or `()` one type may have in a row.
 const MAX_SUFFIXES: usize = 32;
@@ -189,6 +189,9 @@ impl Parser<'_, '_> {
         } else {
             let mut members = Vec::new();
             self.members(|parser| {
+                if parser.followed_by(Punct::Colon) {
+                    return parser.section(Modifiers::empty()).map(drop);
+                }
                 parser.declaration(Level::Member).map(|member| members.push(member))
             })?;
             Some(members.into())

@@ -68,6 +68,23 @@ fn types_members_and_enums() {
 }
 
 #[test]
+fn classes_and_accessors() {
+    check(
+        "class a { float ^n; void m() { @n++; } }; class b : a {}; void f(b o) { o.@n = 1; }",
+        ".float n",
+    );
+    check(
+        "class a { virtual void ^m() {} }; class b : a { virtual void @m(); };
+        void b::@m() { super::@m(); } void f(b o) { o.@m(); }",
+        "void() m",
+    );
+    check(
+        "accessor a : float { get float ^p = { return 1; }; set float @p = {}; }; void f(a o) { o.@p += 1; }",
+        "float p",
+    );
+}
+
+#[test]
 fn macros_and_frames() {
     check("#define ^TWICE(x) x * 2\nfloat a = @TWICE(@TWICE(1));", "#define TWICE(x) x * 2");
     check("$frame a ^b\nfloat n = $@b;", "$b = 1");

@@ -34,7 +34,7 @@ enum class Sound : string { HIT = "hit", AGAIN = Sound::HIT };
 
 struct later;
 struct later { float a; string b; vector c; };
-struct child : later { float d; };
+struct child : later { public: float d; };
 later designated = { .c = '1 2 3', .a = 4, "b" };
 float sparse[] = { [3] = 7, 8 };
 ..float which;

@@ -44,6 +44,8 @@ void main()
     string text = "abc";
     EXPECT(text[1] == 'b' && text[i + 1i] == 'c' && text[3] == 0 && *pointer == 4);
 
+    EXPECT(text + 1 == "bc" && text + 3i == "");
+
     pair *second = &e.pairs[i];
     second->b = 7;
     pair copy = e.pairs[i];

@@ -7,7 +7,7 @@ use multiprogs_dat::{Cast, Form, Op, Operation, RETURN, Statement, Words, parame
 
 use super::{Event, Machine, Ran};
 use crate::image::{Caller, Loaded, Routine, StateSlots};
-use crate::{Cause, Fault, Func, MAX_DEPTH, Site, Str, Value};
+use crate::{Cause, Fault, Func, MAX_DEPTH, Site, Str, Text, Value};
 
 /// One call of a function.
 struct Activation<'a> {
@@ -133,12 +133,12 @@ impl Activation<'_> {
                 self.write(c, result, op.eval(self.read(a, first), self.read(b, second)));
             }
             Form::LoadCharacter => {
-                let (text, index) =
-                    (machine.text(Str(self.word(a))), truncate(f32::from_bits(self.word(b))));
-                // The terminator can be read too.
-                check_bounds(index, 0, text.len() as u32 + 1)?;
-                let byte = text.get(index as usize).copied().unwrap_or(0);
-                self.write(c, 1, f32::from(byte).to_words());
+                let (text, index) = self.place_in_string(a, b)?;
+                self.write(c, 1, f32::from(text.get(index).copied().unwrap_or(0)).to_words());
+            }
+            Form::SkipCharacters => {
+                let (text, index) = self.place_in_string(a, b)?;
+                self.write(c, 1, machine.string(&text[index..])?.to_words());
             }
             Form::Move(width) => {
                 self.recording(self.progs.address(b), || self.write(b, width, self.read(a, width)));
@@ -259,6 +259,14 @@ impl Activation<'_> {
     #[inline(always)]
     fn wrote(&self, address: u32, width: u8) {
         self.machine.announce(Event::Write { address, width }).ok();
+    }
+
+    /// A string, and an index that is at most that of its terminator.
+    fn place_in_string(&self, string: u32, index: u32) -> Result<(Text, usize), Fault> {
+        let text = self.machine.text(Str(self.word(string)));
+        let index = truncate(f32::from_bits(self.word(index)));
+        check_bounds(index, 0, text.len() as u32 + 1)?;
+        Ok((text, index as usize))
     }
 
     fn pointer_to(&self, global: u32) -> u32 {

@@ -156,6 +156,7 @@ impl Lowering<'_> {
                 | Form::ThinkTime
                 | Form::ComputeWide(_)
                 | Form::LoadCharacter
+                | Form::SkipCharacters
                 | Form::Unsupported => return None,
                 _ => {}
             }
