@@ -144,7 +144,7 @@ impl Checker<'_> {
             self.classes.names.set(member.name.symbol, Some(()));
             self.note_class_member(class, id);
         }
-        let outer = std::mem::replace(&mut self.context.class, Some(class));
+        let outer = self.context.class.replace(class);
         member.value.inspect(|&value| self.define_global(id, name, ty, modifiers, value));
         self.context.class = outer;
         Some(id)
