@@ -149,13 +149,18 @@ impl Session {
         let mut tokens = preprocess::Preprocessor::new(self, &project, files, options);
         let mut tree = parser::parse(&mut tokens);
         let preprocess::Preprocessor { pragmas, paths_read, .. } = tokens;
-        library::prune(&mut tree, &pragmas.libraries, self);
+        let unused = library::prune(&mut tree, &pragmas.libraries, self);
 
-        let translated = self.translate(tree, &pragmas, options.optimisation);
+        let translated = self.translate(&tree, &pragmas, options.optimisation);
         let progs = translated.and_then(|(program, object)| {
             link::link(self, &program, &object, &pragmas, options.optimisation)
         });
         let diagnostics = self.report.finish(&self.sources, &project, &options.warnings);
+        if self.index.is_some() && !unused.is_empty() {
+            // Declared on their own and after the report, they reach nothing but the index.
+            tree.declarations = unused;
+            check::Checker::new(&tree, self, &pragmas).declare_globals();
+        }
         Build {
             progs: progs.filter(|_| {
                 diagnostics.iter().all(|diagnostic| diagnostic.severity == Severity::Warning)
@@ -170,14 +175,14 @@ impl Session {
     /// Checks everything, and generates each function while its body is fresh in the cache.
     fn translate(
         &mut self,
-        tree: syntax::Tree,
+        tree: &syntax::Tree,
         pragmas: &preprocess::Pragmas,
         optimisation: Optimisation,
     ) -> Option<(program::Program, codegen::object::Object)> {
         if self.report.is_abandoned() {
             return None;
         }
-        let mut checker = check::Checker::new(&tree, self, pragmas);
+        let mut checker = check::Checker::new(tree, self, pragmas);
         let mut generator = codegen::Generator::new(pragmas.target.basis(), optimisation);
         checker.declare_globals();
         while let Some(definition) = checker.next_definition() {

@@ -4,15 +4,17 @@
 //! itself. So a header can gain names without breaking or enlarging the programs that include it.
 
 use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
 
 use crate::Session;
 use crate::names::{Symbol, word};
 use crate::source::FileId;
-use crate::syntax::{Derived, ExprKind, Name, Tree, TypeKind};
+use crate::syntax::{Declaration, Derived, ExprKind, Name, Tree, TypeKind};
 
-pub fn prune(tree: &mut Tree, libraries: &[FileId], session: &Session) {
+/// Returns the declarations that the program could have used, for an editor to offer.
+pub fn prune(tree: &mut Tree, libraries: &[FileId], session: &Session) -> Vec<Declaration> {
     if libraries.is_empty() {
-        return;
+        return Vec::new();
     }
     let in_library = |position| libraries.contains(&session.sources.file_id(position));
     let (mut offered, own): (Vec<_>, Vec<_>) =
@@ -39,20 +41,25 @@ pub fn prune(tree: &mut Tree, libraries: &[FileId], session: &Session) {
         uses.push(symbol);
         uses.extend(session.names.component(symbol).map(|(vector, _)| vector));
     }
-    // An editor offers every name that could be used.
-    if session.index.is_some() {
-        wanted.extend(offered.iter().map(|name| name.symbol));
-    }
     let mut needed = HashSet::new();
     while let Some(symbol) = wanted.pop() {
         if !own.contains(&symbol) && needed.insert(symbol) {
             wanted.extend(uses_by.remove(&symbol).unwrap_or_default());
         }
     }
+    let mut unused = Vec::new();
     for declaration in &mut tree.declarations {
         let stays = |name: Name| needed.contains(&name.symbol) || !in_library(name.span.start);
-        declaration.declarators.retain(|declarator| stays(declarator.name));
+        let all = std::mem::take(&mut declaration.declarators).into_iter();
+        let (kept, mut declarators): (SmallVec<_>, SmallVec<_>) =
+            all.partition(|it| stays(it.name));
+        declaration.declarators = kept;
+        declarators.retain(|declarator| !own.contains(&declarator.name.symbol));
+        if !declarators.is_empty() {
+            unused.push(Declaration { declarators, ..*declaration });
+        }
     }
+    unused
 }
 
 /// The names of all globals, fields, functions and values of enums.

@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use multiprogs_compiler::index::{Index, Members, Spelling, TokenKind, tokens};
-use multiprogs_compiler::{Memory, Options, analyse, compile};
+use multiprogs_compiler::{Build, Memory, Options, analyse, compile};
 
 fn index(source: &str) -> Index {
     let (path, files) = (Path::new("test.qc"), Memory(&[("test.qc", source.as_bytes())]));
     let (build, index) = analyse(path, &files, &Options::default());
     let plain = compile(path, &files, &Options::default());
     assert_eq!(build.diagnostics, plain.diagnostics);
-    assert_eq!(build.progs.is_some(), plain.progs.is_some());
+    let bytes = |build: Build| build.progs.map(|progs| progs.to_bytes("test").unwrap());
+    assert_eq!(bytes(build), bytes(plain));
     index
 }
 
@@ -110,6 +111,11 @@ fn it_reads_on_where_a_build_would_stop() {
     check(&format!("#include \"absent.qh\"\n{rest}"), "float x");
     check(&format!("void f() {{ if (1) {{ void h() {{}} {rest}"), "float x");
     check(&format!("void f() {{ {} }} {rest}", "1 + ; ".repeat(150)), "float x");
+}
+
+#[test]
+fn a_library_name_that_is_not_used_is_indexed_but_not_built() {
+    check("#pragma library\n.float ^spare;", ".float spare");
 }
 
 #[test]

@@ -54,6 +54,15 @@ fn a_name_from_the_last_edit_is_offered_at_once() {
 }
 
 #[test]
+fn a_library_offers_names_that_do_not_count_until_they_are_used() {
+    let mut editor = Editor::with_files(&[("b.qh", "#pragma library\nvar float spare;")]);
+    editor.show("a.qc", "#include \"b.qh\"\nvoid f(float spare) {}");
+    assert_eq!(editor.diagnostics("a.qc"), [""; 0]);
+    editor.show("a.qc", "#include \"b.qh\"\nvoid f() { spar| }");
+    assert_eq!(editor.completions(), ["spare"]);
+}
+
+#[test]
 fn a_long_list_is_cut_but_reaches_every_name() {
     let names: String = (0..3000).map(|number| format!("float v{number};")).collect();
     let mut editor = Editor::showing(&format!("{names}\nvoid f() {{ | }}"));
