@@ -30,7 +30,7 @@ fn sin_cos(degrees: f32) -> (f32, f32) {
         return (degrees, 1.0);
     }
     // Engines round the angle to a float, and then work in double precision.
-    let (sin, cos) = f64::from((f64::from(degrees) * (PI / 180.0)) as f32).sin_cos();
+    let (sin, cos) = libm::sincos(f64::from((f64::from(degrees) * (PI / 180.0)) as f32));
     (sin as f32, cos as f32)
 }
 
@@ -74,7 +74,7 @@ impl Precision {
     }
 
     fn bearing(self, across: f32, along: f32) -> f32 {
-        let exact = f64::from(across).atan2(f64::from(along)) * 180.0 / PI;
+        let exact = libm::atan2(across.into(), along.into()) * 180.0 / PI;
         let degrees = match self {
             Precision::Whole => exact as i32 as f32,
             Precision::Exact => exact as f32,

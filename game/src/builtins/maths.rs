@@ -39,10 +39,11 @@ pub fn define_plain(vm: &Vm) {
         Vec3::from(a).cross(b.into()).to_array()
     });
 
-    // Engines compute these in double precision, which decides the last bit.
-    vm.define(60, "sin", |_: &Vm, x: f32| f64::from(x).sin() as f32);
-    vm.define(61, "cos", |_: &Vm, x: f32| f64::from(x).cos() as f32);
-    vm.define(97, "pow", |_: &Vm, x: f32, power: f32| f64::from(x).powf(power.into()) as f32);
+    // Engines compute these in double precision, which decides the last bit. Unlike each
+    // system's own library, `libm` gives the same bits everywhere.
+    vm.define(60, "sin", |_: &Vm, x: f32| libm::sin(x.into()) as f32);
+    vm.define(61, "cos", |_: &Vm, x: f32| libm::cos(x.into()) as f32);
+    vm.define(97, "pow", |_: &Vm, x: f32, power: f32| libm::pow(x.into(), power.into()) as f32);
     vm.define(91, "randomvec", random_vector);
     vm.define(94, "min", |call: &Call| extreme(call, |a, b| a < b));
     vm.define(95, "max", |call: &Call| extreme(call, |a, b| a > b));
@@ -51,11 +52,11 @@ pub fn define_plain(vm: &Vm) {
     vm.define(102, "anglemod", |_: &Vm, degrees: f32| degrees.rem_euclid(360.0) % 360.0);
     vm.define(218, "bitshift", shift_bits);
     vm.define(245, "mod", |_: &Vm, x: f32, y: f32| if y == 0.0 { 0.0 } else { x % y });
-    vm.define(471, "asin", |_: &Vm, x: f32| x.asin());
-    vm.define(472, "acos", |_: &Vm, x: f32| x.acos());
-    vm.define(473, "atan", |_: &Vm, x: f32| x.atan());
-    vm.define(474, "atan2", |_: &Vm, y: f32, x: f32| y.atan2(x));
-    vm.define(475, "tan", |_: &Vm, x: f32| x.tan());
+    vm.define(471, "asin", |_: &Vm, x: f32| libm::asin(x.into()) as f32);
+    vm.define(472, "acos", |_: &Vm, x: f32| libm::acos(x.into()) as f32);
+    vm.define(473, "atan", |_: &Vm, x: f32| libm::atan(x.into()) as f32);
+    vm.define(474, "atan2", |_: &Vm, y: f32, x: f32| libm::atan2(y.into(), x.into()) as f32);
+    vm.define(475, "tan", |_: &Vm, x: f32| libm::tan(x.into()) as f32);
     // In QuakeWorld this number is mvdsv's precache_vwep_model.
     let log = if vm.family() == Family::NetQuake { 532 } else { 0 };
     vm.define(log, "log", logarithm);
@@ -100,7 +101,7 @@ fn bound(vm: &Vm, low: f32, x: f32, high: f32) -> f32 {
 }
 
 fn logarithm(_: &Vm, x: f32, base: Optional<f32>) -> f32 {
-    (f64::from(x).ln() / base.0.map_or(1.0, |base| f64::from(base).ln())) as f32
+    (libm::log(x.into()) / base.0.map_or(1.0, |base| libm::log(base.into()))) as f32
 }
 
 /// With a `shift`, only `width` bits from there count: by default the 24 that a float holds.

@@ -119,7 +119,7 @@ impl Edict<'_> {
 
     /// Changes the origin if the step is possible, without linking.
     fn take_step(self, yaw: f32, distance: f32) -> bool {
-        let (sin, cos) = f64::from(f64::from(yaw).to_radians() as f32).sin_cos();
+        let (sin, cos) = libm::sincos(f64::from(f64::from(yaw).to_radians() as f32));
         let [x, y] = [cos, sin].map(|share| (share * f64::from(distance)) as f32);
         let target = self.origin() + vec3(x, y, 0.0);
         if self.is(Flags::FLY | Flags::SWIM) {
