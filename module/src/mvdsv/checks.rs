@@ -120,8 +120,13 @@ impl Server {
         }
         let (vm, newmis) = (game.vm(), self.words().newmis);
         let missile = vm.get(newmis);
-        // The engine would move it as no client can be moved.
-        if missile != Entity::WORLD && vm.index_of(missile).is_none_or(|i| i <= CLIENT_SLOTS) {
+        if missile == Entity::WORLD {
+            return;
+        }
+        if let Some(index) = vm.index_of(missile).filter(|&index| index > CLIENT_SLOTS) {
+            self.links.note_launch(index);
+        } else {
+            // The engine would move it as no client can be moved.
             vm.set(newmis, Entity::WORLD);
             self.complain(game, None, "newmis is a client, or no entity at all".to_owned());
         }

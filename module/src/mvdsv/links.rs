@@ -30,6 +30,8 @@ struct Link {
     moment: u64,
     absmin: Vector,
     solid: f32,
+    /// Whether it was then `newmis`, which has its turn at once and no other in that frame.
+    is_launch: bool,
 }
 
 pub struct Links {
@@ -70,6 +72,16 @@ impl Links {
         self.note_at(game, entity, fields, self.now.get());
     }
 
+    /// Call this when the engine is about to move `newmis`.
+    pub fn note_launch(&self, entity: u32) {
+        self.now.update(|now| now + 1);
+        self.all[entity as usize].update(|it| Link {
+            moment: self.now.get(),
+            is_launch: true,
+            ..it
+        });
+    }
+
     /// Call this when an entity is made. Nothing has linked it yet.
     #[inline]
     pub fn forget(&self, entity: u32) {
@@ -95,6 +107,8 @@ impl Links {
             turn => turn - FRAME,
         };
         let known = self.all[entity as usize].get();
+        let had_its_turn = known.is_launch && known.moment / FRAME == last_turn / FRAME;
+        let last_turn = if had_its_turn { known.moment } else { last_turn.max(known.moment) };
         let is_relinked =
             entity > CLIENT_SLOTS && last_turn > known.moment && is_in_flight(game, fields);
         if is_relinked || known.absmin != reach[0] {
@@ -113,7 +127,9 @@ impl Links {
     #[inline]
     fn note_at(&self, game: &Game, entity: u32, fields: EntityRef, moment: u64) {
         let (absmin, solid) = (fields.get(game.fields.absmin), fields.get(game.fields.solid));
-        self.all[entity as usize].set(Link { moment, absmin, solid });
+        let link = &self.all[entity as usize];
+        let is_launch = link.get().is_launch && link.get().moment == moment;
+        link.set(Link { moment, absmin, solid, is_launch });
     }
 }
 

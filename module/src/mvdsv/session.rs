@@ -270,7 +270,7 @@ impl Session {
                     return Ok(());
                 }
             }
-            ..LOADING_FRAMES => {}
+            1..LOADING_FRAMES => {}
             // The engine's own interpreter does this once a map has loaded.
             LOADING_FRAMES => game.call_time_of_day()?,
             _ => game.end_frame()?,

@@ -19,8 +19,7 @@ impl Server {
         }
         let line = bstr::join(" ", words.iter().map(|word| quoted_if_need_be(word)));
         // What a client does not know itself, it sends to the server.
-        if !self.game.run_as(client, &line)? && !self.game.client_command(client, &line)?.is_none()
-        {
+        if !self.game.run_as(client, &line)? && self.game.client_command(client, &line)?.is_some() {
             events.warn(format!("unknown client command: {}", events.text(&line)));
         }
         Ok(())
