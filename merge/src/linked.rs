@@ -217,7 +217,8 @@ fn place_in(part: &Loaded, statement: u32) -> String {
 }
 
 fn check_is_plain(part: &Loaded) -> Result<(), Error> {
-    const REMEDY: &str = "build it as version 6, without -Tfte or #pragma TARGET";
+    const REMEDY: &str = "build it as version 6, without -Tfte or #pragma TARGET. As it is, it can \
+        be loaded by `multiprogs run` or on a server with the module, but not merged";
     // The last is the likeliest to be the author's own, and not a header's.
     let mut statements = (0..part.dat().statements.len() as u32).zip(&part.dat().statements);
     if let Some((index, statement)) = statements.rfind(|(_, it)| !it.op.is_original()) {
