@@ -1,11 +1,11 @@
-// The addon's one hook. Everything happens at the start of a frame, after the mod has had its say.
+// The bots act at the start of a frame, after the mod has had its say.
 
 // Mods take a moment to put their doors and items in place, and expect no player before then.
 const float SETTLING_TIME = 0.3;
 
 var void() mod_StartFrame;
 
-nosave float loaded_at, has_surveyed;
+nosave float loaded_at, has_settled, has_surveyed;
 nosave int planning_seat;
 
 // Starts a search for the next bot that wants one, and returns FALSE if none does.
@@ -40,11 +40,15 @@ void plan_a_little()
 void survey_map()
 {
     begin_exploring();
+    forget_pits();
+    survey_flags();
     clear_goals();
     planning_for = world;
-    for (self = next_client(world); self; self = next_client(self))
+    FOR_EACH_CLIENT(e) {
+        self = e;
         if (is_our_bot(self))
             take_seat(self.bot_seat);
+    }
     has_surveyed = TRUE;
 }
 
@@ -54,13 +58,17 @@ void run_bots()
         survey_map();
     gravity_now = max(1, cvar("sv_gravity"));
     explore_a_little();
+    look_for_pits();
     review_a_few_entities();
     plan_a_little();
-    for (entity e = next_client(world); e; e = next_client(e)) {
+    FOR_EACH_CLIENT(e) {
         self = e;
-        if (is_our_bot(self))
-            play();
+        if (!is_our_bot(self))
+            continue;
+        play();
+        type_what_is_due();
     }
+    follow_the_people();
 }
 
 void bots_StartFrame()
@@ -69,9 +77,16 @@ void bots_StartFrame()
     if (time <= loaded_at + SETTLING_TIME)
         return;
     entity caller = self;
-    if (cvar("bots") >= 1)
+    if (!has_settled) {
+        recognise_game();
+        is_sitting_out = is_voting_map();
+        has_settled = TRUE;
+    }
+    take_census();
+    if (census.ours || bots_wanted())
         run_bots();
     keep_roster();
+    offer_petitions();
     self = caller;
 }
 
@@ -79,12 +94,20 @@ void init()
 {
     registercvar("bots", "0");
     registercvar("bot_skill", "2");
+    registercvar("bot_fill", "0");
+    registercvar("bot_min_people", "0");
+    registercvar("bot_join", "");
+    registercvar("bot_names", "");
+    registercvar("bot_names_file", "");
+    registercvar("bot_vote", "0");
+    registercvar("bots_voted", "0");
     mod_StartFrame = hookfunction("StartFrame", bots_StartFrame);
+    hook_conversation();
 }
 
 void initents()
 {
     bystander = nextent(world);
     loaded_at = time;
-    has_surveyed = FALSE;
+    has_settled = has_surveyed = FALSE;
 }

@@ -1,6 +1,7 @@
 //! The game module inside a real mvdsv, as its owner and a client see it.
 
 mod addons;
+mod bots;
 mod console;
 mod extensions;
 mod files;
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
         netquake::TESTS,
         extensions::TESTS,
         addons::TESTS,
+        bots::TESTS,
         players::TESTS,
         files::TESTS,
         guards::TESTS,

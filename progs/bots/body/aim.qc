@@ -50,16 +50,16 @@ vector predict(entity foe, float seconds)
 
 vector aim_point(entity foe)
 {
-    float pace = shot_speed(self.weapon);
+    float pace = shot_speed();
     float seconds = pace ? vlen(foe.origin - self.origin) / pace : 0;
     vector point = predict(foe, min(seconds, 0.7) + frametime);
 
-    if (self.weapon == IT_GRENADE_LAUNCHER)  // they leave upwards, at 200 units a second
+    if (is_lobbing())  // they leave upwards, at 200 units a second
         return point + UP * (seconds * (gravity_now * seconds / 2 - 200));
 
     // A rocket at the feet hurts even when it misses.
     vector feet = point - UP * 23;
-    if (self.weapon == IT_ROCKET_LAUNCHER && is_grounded(foe) && is_clear(muzzle(), feet))
+    if (has_explosive_in_hand() && is_grounded(foe) && is_clear(muzzle(), feet))
         return feet;
     return is_clear(muzzle(), point) ? point + UP * 4 : eyes_of(foe);
 }
@@ -70,8 +70,8 @@ float is_safe_to_fire()
     if (self.weapon == IT_LIGHTNING && is_swimming(self))
         return FALSE;
     makevectors(self.v_angle);
-    traceline(muzzle(), muzzle() + v_forward * reach_of(self.weapon), MOVE_NORMAL, self);
-    if ((self.weapon & EXPLOSIVES) && vlen(trace_endpos - muzzle()) < BLAST_RANGE * 0.7)
+    traceline(muzzle(), muzzle() + v_forward * reach_of(gun_in_hand()), MOVE_NORMAL, self);
+    if (has_explosive_in_hand() && vlen(trace_endpos - muzzle()) < BLAST_RANGE * 0.7)
         return FALSE;
     return !(trace_ent.flags & FL_CLIENT) || is_opponent(trace_ent);
 }
@@ -81,7 +81,7 @@ void shoot_at(vector point)
     float range = vlen(point - muzzle());
     float miss = turn_to(view_along(point - muzzle()) + wobble());
     // Mods put off a change of weapon for as long as the old one is firing.
-    if (miss * RADIANS * range < AIM_TOLERANCE && range < reach_of(self.weapon) && !self.impulse)
+    if (miss * RADIANS * range < AIM_TOLERANCE && range < reach_of(gun_in_hand()) && !self.impulse)
         self.button0 = is_safe_to_fire();
 }
 
@@ -92,9 +92,8 @@ void look_along(vector direction)
 
 void use_eyes_and_trigger()
 {
-    float is_at_bank = (self.waterlevel == 2 && self.button2);
-    if (is_at_bank)
-        look_along(self.bot_course);
+    if (self.bot_bank != '0 0 0')
+        look_along(self.bot_bank);
     else if (self.bot_foe.takedamage && time >= self.bot_ready_at)
         shoot_at(aim_point(self.bot_foe));
     else if (time < self.bot_lead_at + GLANCE_TIME)

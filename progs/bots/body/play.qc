@@ -2,7 +2,7 @@
 
 const float THINK_INTERVAL = 0.1;
 const float USUAL_RANGE = 350;    // what to be armed for with nobody in sight
-const float STUCK_TIME = 1.5, STUCK_RADIUS = 40, STRUGGLE_TIME = 0.4;
+const float STUCK_TIME = 0.8, DOOR_TIME = 1.5, STUCK_RADIUS = 40, STRUGGLE_TIME = 0.4;
 const float GIVE_UP_TIME = 20;
 const float SCOREBOARD_TIME = 6;  // how long people get to read it before a bot moves things on
 
@@ -11,21 +11,57 @@ const float SCOREBOARD_TIME = 6;  // how long people get to read it before a bot
 .vector bot_anchor;                   // where it was when it last made headway
 .float bot_anchored_at, bot_struggle_until;
 .vector bot_last_origin;
+.vector bot_foothold;                 // where it last stood in safety
+.int bot_last_leap, bot_leapt_from;   // the link by which it left there, unless it just fell
 .float bot_active_at;                 // when it was last alive and in the game
 
 void start_afresh()
 {
     abandon_route();
-    self.bot_goal = NO_GOAL;
+    self.bot_goal = self.bot_errand = 0;
+    self.bot_foothold = '0 0 0';
+    if (novelty_count)
+        begin_tour();
     self.bot_foe = world;
     self.bot_lead_at = -FOREVER;
+    self.bot_fought_at = time;
     self.bot_free_at = self.bot_anchored_at = self.bot_active_at = time;
+}
+
+void mind_footing()
+{
+    if (!is_grounded(self) && leg_move() != WALK) {
+        self.bot_last_leap = self.bot_link;
+        self.bot_leapt_from = self.bot_from;
+    }
+    if (is_grounded(self) && !is_scalding(self.origin) && !nodes[self.bot_to].is_pit && time < self.bot_free_at + 2) {
+        self.bot_foothold = self.origin;
+        self.bot_last_leap = 0;
+    }
+}
+
+// Self has been lost to the map, so the way that it came is to be avoided.
+void learn_from_loss()
+{
+    if (self.bot_last_leap)
+        distrust(self.bot_leapt_from, self.bot_last_leap, 4 * PERIL_COST);
+    if (self.bot_foothold != '0 0 0')
+        mark_peril(self.bot_foothold);
+}
+
+// Lava, falls and drowning come from the world, and crushing and other traps from a brush.
+float was_killed_by_map()
+{
+    entity cause = self.dmg_inflictor;
+    return !cause || cause.solid == SOLID_BSP || cause.classname == "trigger_hurt";
 }
 
 // Dead, between maps or waiting to join, the way on is a fresh press of a button.
 void wait_to_play()
 {
     float since = self.bot_active_at;
+    if (self.health <= 0 && self.bot_foothold != '0 0 0' && was_killed_by_map())
+        learn_from_loss();
     start_afresh();
     self.bot_active_at = since;
     float delay = (self.health <= 0) ? by_skill(1.5, 0.5) : SCOREBOARD_TIME;
@@ -44,10 +80,16 @@ void check_goal()
 
 void check_headway()
 {
-    if (vlen(self.origin - self.bot_anchor) > STUCK_RADIUS || leg_move() == RIDE) {
+    float patience = (links[self.bot_link].gate || self.bot_mark) ? DOOR_TIME : STUCK_TIME;
+    float is_waiting = (leg_move() == RIDE || is_on(self.bot_to, TRAIN) || must_wait_for_lift());
+    if (is_held()) {
+        is_waiting = TRUE;
+        self.bot_leg_deadline = max(self.bot_leg_deadline, time + LEG_PATIENCE);
+    }
+    if (vlen(self.origin - self.bot_anchor) > STUCK_RADIUS || is_waiting) {
         self.bot_anchor = self.origin;
         self.bot_anchored_at = time;
-    } else if (time > max(self.bot_anchored_at, self.bot_struggle_until) + STUCK_TIME) {
+    } else if (time > max(self.bot_anchored_at, self.bot_struggle_until) + patience) {
         fail_leg();
         self.bot_course = yaw_direction(random() * 360);
         self.bot_struggle_until = time + STRUGGLE_TIME;
@@ -57,6 +99,7 @@ void check_headway()
 // Types `kill`, as a person does who has fallen where there is no way out.
 void give_up()
 {
+    learn_from_loss();
     start_afresh();
     entity bot = self;
     externcall(MOD, "ClientKill");
@@ -70,10 +113,13 @@ void take_stock()
     look_and_listen();
     if (self.bot_foe && !former_foe)
         self.bot_plan_at = 0;
+    check_kit();
+    check_errand();
     choose_weapon(self.bot_foe ? vlen(self.bot_foe.origin - self.origin) : USUAL_RANGE);
     check_goal();
     check_headway();
-    if (time > min(self.bot_anchored_at, self.bot_free_at) + GIVE_UP_TIME)
+    mind_footing();
+    if (self.takedamage && time > min(self.bot_anchored_at, self.bot_free_at) + GIVE_UP_TIME)
         give_up();
 }
 
@@ -96,6 +142,21 @@ void wander()
     run_with_care(self.bot_course);
 }
 
+// In lava or slime, which have no routes, a bot makes for the shore that it fell from. If it gets
+// stuck on the way, its struggle picks another course.
+void scramble()
+{
+    if (time > self.bot_struggle_until + 1 && self.bot_foothold != '0 0 0')
+        self.bot_course = bearing(self.origin, self.bot_foothold);
+    if (is_swimming(self)) {
+        swim_to(self.origin + (self.bot_course + UP) * CELL);
+        return;
+    }
+    run(self.bot_course);
+    if (is_walled(self.bot_course * STRIDE))
+        jump();
+}
+
 // A step to one side or the other of `direction`, changing at no fixed rhythm.
 vector sidestep(vector direction)
 {
@@ -112,8 +173,8 @@ vector sidestep(vector direction)
 float duel()
 {
     vector offset = self.bot_foe.origin - self.origin, towards = normalize(flat(offset));
-    float best_range = (self.weapon & (EXPLOSIVES | IT_LIGHTNING)) ? 300 : 150;
-    best_range = min(best_range, reach_of(self.weapon) / 2);
+    float best_range = (has_explosive_in_hand() || gun_in_hand() == IT_LIGHTNING) ? 300 : 150;
+    best_range = min(best_range, reach_of(gun_in_hand()) / 2);
     if (self.bot_goal != HUNT || vlen(offset) > best_range + 150 || fabs(offset_z) > 100)
         return FALSE;
 
@@ -141,6 +202,10 @@ float dodge()
 
 void use_legs()
 {
+    if (self.waterlevel && is_scalding(self.origin)) {
+        scramble();
+        return;
+    }
     if (time < self.bot_struggle_until) {
         wander();
         if (!is_unsafe(self.bot_course * 200, 200))
@@ -174,17 +239,22 @@ void check_for_teleport()
 
 void play()
 {
-    self.movement = '0 0 0';
+    study_weapon();
+    self.movement = self.bot_bank = '0 0 0';
     self.button0 = self.button2 = FALSE;
-    self.bot_mark = world;
     if (self.health <= 0 || !self.solid) {
         wait_to_play();
         return;
     }
     self.bot_active_at = time;
     check_for_teleport();
+    handle_weapons();
     if (time >= self.bot_think_at)
         take_stock();
+    self.bot_mark = world;
     use_legs();
+    if (self.bot_switch.takedamage)
+        if (has_shot_at(self.bot_switch, self.origin))
+            self.bot_mark = self.bot_switch;
     use_eyes_and_trigger();
 }

@@ -21,8 +21,8 @@ void jump()
 // Whether self would fall or burn if it were `offset` further on, with `drop` to spare.
 float is_unsafe(vector offset, float drop)
 {
-    sweep(self.origin, self.origin + offset);
-    if (sweep(trace_endpos, trace_endpos - UP * drop))
+    vector there = slide(self.origin, offset);
+    if (sweep(there, there - UP * drop))
         return pointcontents(trace_endpos) != CONTENT_WATER;
     return is_scalding(trace_endpos);
 }
@@ -81,10 +81,20 @@ void glide_to(vector spot)
     push(wish * min(1, vlen(change) / 40));
 }
 
-// Climbing out takes a swimmer who is at the surface, and pressing against the bank.
+.vector bot_bank;  // the way to the bank that it is climbing, if it is
+
+// Climbing out takes a swimmer who is at the surface and faces the bank. A low bank must be met
+// from a little deeper, so the swimmer bobs.
 void swim_to(vector spot)
 {
-    push(normalize(spot - self.origin));
-    if (spot_z > self.origin_z + 8)
+    vector way = spot - self.origin;
+    float is_rising = (way_z > 8);
+    if (is_rising && self.waterlevel == 2 && !sweep(self.origin, self.origin + normalize(flat(way)) * 8)) {
+        self.bot_bank = -normalize(flat(trace_plane_normal));
+        is_rising = (time % 0.8 < 0.5);
+        way = self.bot_bank + UP * (is_rising ? 0.5 : -1);
+    }
+    push(normalize(way));
+    if (is_rising)
         jump();
 }

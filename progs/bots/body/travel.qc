@@ -2,13 +2,17 @@
 
 const float NEAR_ENOUGH = 20, NEAR_ENOUGH_IN_THE_OPEN = 60;
 const float OFF_COURSE = 170;
-const float LEG_PATIENCE = 0.9, WAITING_PATIENCE = 6;
+const float LONG_JUMP = 150, RUN_UP_TIME = 0.3;
+const float LEG_PATIENCE = 0.9, WAITING_PATIENCE = 6, TRAIN_PATIENCE = 30;
 
 .float bot_leg_deadline;
+.float bot_backs_up_until;
 .float bot_has_flown;   // it has left the ground on this leg
 .vector bot_course;     // the way it is going, for where to look
 .vector bot_swerve;     // a sidestep to spoil an opponent's aim, where there is room for one
-.entity bot_mark;       // a door to shoot open
+.vector bot_landing;    // the last node on its way that was not on a lift
+.float bot_is_backing;
+.entity bot_mark;       // a door or a switch to shoot
 
 void abandon_route()
 {
@@ -17,15 +21,31 @@ void abandon_route()
     self.bot_plan_at = 0;
 }
 
+// Whether self is too slow for a long jump where falling short would kill.
+float needs_run_up()
+{
+    if (leg_move() != JUMP || !nodes[self.bot_from].peril)
+        return FALSE;
+    float pace = self.velocity * yaw_direction(links[self.bot_link].yaw);
+    return pace < RUN_SPEED * 0.8 && level_distance(self.origin, nodes[self.bot_to].position) > LONG_JUMP;
+}
+
 void begin_leg(int to, int link)
 {
     self.bot_from = self.bot_to;
     self.bot_to = to;
+    if (self.bot_from && !is_on(self.bot_from, LIFT))
+        self.bot_landing = nodes[self.bot_from].position;
     self.bot_link = link;
     self.bot_has_flown = FALSE;
 
     float is_slow = (links[link].gate || is_on(to, LIFT) || links[link].move == LAUNCH);
     float patience = is_slow ? WAITING_PATIENCE : LEG_PATIENCE;
+    if (is_on(to, TRAIN))
+        patience = TRAIN_PATIENCE;
+    self.bot_backs_up_until = needs_run_up() ? time + RUN_UP_TIME : 0;
+    if (self.bot_backs_up_until)
+        patience += 2 * RUN_UP_TIME;
     self.bot_leg_deadline = time + patience + vlen(nodes[to].position - self.origin) / 150;
 }
 
@@ -51,12 +71,20 @@ void begin_route()
             begin_next_leg();
 }
 
+float is_crowded()
+{
+    FOR_EACH_CLIENT(e)
+        if (e != self && e.solid && vlen(e.origin - self.origin) < CELL * 1.5)
+            return TRUE;
+    return self.bot_foe && leg_move() == WALK && !is_swimming(self);
+}
+
 // The ghost is not always right, so a link that fails a bot costs more from then on. Being shot
 // about, or meeting someone in a doorway, is not the link's fault.
 void fail_leg()
 {
-    if (self.bot_link && time > self.bot_hurt_at + 1 && !self.bot_foe)
-        links[self.bot_link].cost += 100 + min(links[self.bot_link].cost, 5000);
+    if (self.bot_link && time > self.bot_hurt_at + 1 && !is_crowded())
+        distrust(self.bot_from, self.bot_link, 100);
     abandon_route();
 }
 
@@ -67,6 +95,10 @@ float is_leg_done()
         return touches(self.origin, nodes[to].feature) || self.velocity_z > JUMP_SPEED + 30;
 
     vector offset = nodes[to].position - self.origin;
+    if (leg_move() == BOARD)
+        return is_grounded(self) && vlen(deck_now(to) - self.origin) < NEAR_ENOUGH;
+    if (leg_move() == FERRY)
+        return is_docked(to);
     if (leg_move() == RIDE)
         return offset_z < STEP_HEIGHT / 2;
     if (leg_move() != WALK && !is_grounded(self) && !is_swimming(self))
@@ -83,22 +115,40 @@ float is_leg_lost()
 {
     if (time > self.bot_leg_deadline)
         return TRUE;
-    if (!is_grounded(self) || is_on(self.bot_to, LIFT))
+    if (!is_grounded(self) || is_on(self.bot_to, LIFT) || leg_move() == BOARD)
         return FALSE;
+    if (leg_move() == FERRY)
+        return vlen(deck_now(self.bot_to) - self.origin) > OFF_COURSE;
     if (leg_move() != WALK && !self.bot_has_flown)
         return FALSE;
     vector offset = nodes[self.bot_to].position - self.origin;
     return vlen(offset) > OFF_COURSE || fabs(offset_z) > JUMP_HEIGHT + vlen(flat(offset));
 }
 
-// Whether the next node is on a lift that is not there to step onto.
+// Whether the next node is on a lift that is overhead.
 float must_wait_for_lift()
 {
-    if (!is_on(self.bot_to, LIFT) || is_lift_top(self.bot_to))
+    if (!is_on(self.bot_to, LIFT) || (is_lift_top(self.bot_to) && leg_move() != RIDE))
         return FALSE;
     int lift = nodes[self.bot_to].feature;
     float rise = features[lift].thing.origin_z - features[lift].bottom.z;
-    return self.origin_z + STEP_HEIGHT < nodes[self.bot_to].position.z + rise;
+    return self.origin_z < features[lift].low.z - STEP_HEIGHT / 2 + rise;
+}
+
+// A lift stays up while anyone is under it, so self paces about outside the shaft.
+void wait_for_lift()
+{
+    int lift = nodes[self.bot_to].feature;
+    vector middle = centre_of(features[lift].thing), low = features[lift].low, high = features[lift].high;
+    vector edge = [bound(low_x, self.origin_x, high_x), bound(low_y, self.origin_y, high_y), 0];
+    vector back = bearing(middle, self.origin);
+    if (level_distance(self.origin, edge) > CELL * 1.5)
+        self.bot_is_backing = FALSE;
+    else if (level_distance(self.origin, edge) < STRIDE)
+        self.bot_is_backing = TRUE;
+    if (level_distance(self.origin, edge) < 1 && level_distance(self.bot_landing, middle) < vlen(high - low) + CELL)
+        back = bearing(self.origin, self.bot_landing);
+    run_with_care(self.bot_is_backing ? back : -back);
 }
 
 void walk_leg(vector end)
@@ -107,14 +157,7 @@ void walk_leg(vector end)
     if (gate && features[gate].thing.takedamage && is_shut(gate))
         self.bot_mark = features[gate].thing;
 
-    if (must_wait_for_lift()) {
-        // Well back, because a lift stays up while anyone is under it.
-        vector back = bearing(centre_of(features[nodes[self.bot_to].feature].thing), self.origin);
-        if (level_distance(self.origin, end) < CELL * 2)
-            run_with_care(back);
-        else
-            run_with_care(self.bot_course);
-    } else if (links[next_link()].move != WALK || is_trigger(self.bot_to)) {
+    if (links[next_link()].move != WALK || is_trigger(self.bot_to)) {
         run(self.bot_course);
     } else {
         float room = nodes[self.bot_to].is_open ? by_skill(0, 0.6) : 0;
@@ -128,11 +171,17 @@ void take_off()
     vector heading = yaw_direction(links[self.bot_link].yaw);
     vector astray = across(flat(self.origin - nodes[self.bot_from].position), heading);
     self.bot_course = heading;
+    if (time < self.bot_backs_up_until) {
+        run_with_care(normalize(heading * -32 - astray));
+        return;
+    }
     run(normalize(heading * 32 - astray));
     if (leg_move() != JUMP)
         return;
     vector next_step = flat(self.velocity) * (frametime * 1.5) + heading;
-    if (is_unsafe(next_step, STEP_HEIGHT) || is_walled(heading * 20))
+    // On a long jump, a wall that it brushes against is not what it is to jump onto.
+    float is_climb = (level_distance(self.origin, nodes[self.bot_to].position) < LONG_JUMP);
+    if (is_unsafe(next_step, STEP_HEIGHT) || (is_climb && is_walled(heading * 20)))
         jump();
 }
 
@@ -140,10 +189,21 @@ void ride_leg(vector end)
 {
     int lift = nodes[self.bot_to].feature;
     entity button = features[lift].opener;
-    if (button && button.solid == SOLID_BSP && features[lift].thing.velocity == '0 0 0')
+    float must_press = (button && features[lift].thing.velocity == '0 0 0');
+    if (must_press && button.takedamage)
+        self.bot_mark = button;
+    if (must_press && button.solid == SOLID_BSP && !button.takedamage)
         run(bearing(self.origin, centre_of(button)));
     else
         stand_at(end);
+}
+
+// Waits at the edge until the train is in, and then makes for the middle of its deck.
+void board_leg()
+{
+    if (is_docked(self.bot_to))
+        self.bot_has_flown = TRUE;
+    stand_at(self.bot_has_flown ? deck_now(self.bot_to) : nodes[self.bot_from].position);
 }
 
 void travel_leg()
@@ -155,8 +215,16 @@ void travel_leg()
 
     if (is_swimming(self)) {
         swim_to(end);
+    } else if (must_wait_for_lift()) {
+        wait_for_lift();
     } else if (leg_move() == RIDE) {
         ride_leg(end);
+    } else if (leg_move() == BOARD) {
+        board_leg();
+    } else if (leg_move() == FERRY) {
+        stand_at(deck_now(self.bot_to));
+    } else if (leg_move() == ALIGHT) {
+        run(self.bot_course);
     } else if (leg_move() == WALK) {
         walk_leg(end);
     } else if (!is_grounded(self)) {
@@ -169,12 +237,26 @@ void travel_leg()
     }
 }
 
+vector goal_position()
+{
+    if (self.bot_goal == ERRAND)
+        return centre_of(self.bot_switch);
+    return (self.bot_goal == DUTY) ? self.bot_post : goals[self.bot_goal].position;
+}
+
 // The last few steps, from the goal's node to the thing itself.
 void approach_goal()
 {
     int goal = self.bot_goal;
-    vector offset = goals[goal].position - self.origin;
-    if (goal < FIRST_THING || vlen(flat(offset)) < NEAR_ENOUGH || time > self.bot_leg_deadline) {
+    vector offset = goal_position() - self.origin;
+    if (goal == ERRAND && self.bot_switch.takedamage && time < self.bot_leg_deadline) {
+        stand_at(nodes[self.bot_to].position);
+        return;
+    }
+    float is_near = (vlen(flat(offset)) < NEAR_ENOUGH && goal != ERRAND);
+    if (goal < DUTY || is_near || time > self.bot_leg_deadline) {
+        if (goal == ERRAND)
+            end_errand();
         if (goal == HUNT && !self.bot_foe)
             self.bot_lead_at = -FOREVER;  // the trail has gone cold
         note_visited(goal);
@@ -184,10 +266,10 @@ void approach_goal()
     }
     self.bot_course = normalize(flat(offset));
     if (is_swimming(self))
-        swim_to(goals[goal].position);
+        swim_to(self.origin + offset);
     else
         run_with_care(self.bot_course);
-    if (is_walled(self.bot_course * STRIDE))
+    if (is_walled(self.bot_course * STRIDE) && goal != ERRAND)
         jump();
 }
 

@@ -1,13 +1,15 @@
 // Grows the graph outwards from where players start, a little in each frame, by having the ghost
 // try every move from every node.
 
-const float EFFORT_PER_FRAME = 500;
+const float EFFORT_PER_FRAME = 750;
 const float RUN_SPEED = 320;
 const float SAME_STOREY = 28;  // nodes nearer in height than this may be one and the same
 const float SAME_SPOT = 14;
 
 // What a move costs, on top of its length
 const float DROP_COST = 40, JUMP_COST = 120, LIFT_COST = 200, TELEPORT_COST = 50;
+const float BRINK_COST = 15, DEADLY_JUMP_COST = 700;  // where a slip would kill
+const float BOARDING_COST = 1000, BACK_DOOR_COST = 30000;
 
 nosave int explored_count;  // nodes below this have all their links
 
@@ -35,6 +37,8 @@ int node_at_ghost(vector approach)
         vector offset = nodes[n].position - here;
         if (fabs(offset_z) > SAME_STOREY || vlen(offset) > CELL * 2)
             continue;
+        if (is_on(n, TRAIN))
+            continue;
         if (is_trigger(n)) {
             if (nodes[n].feature == feature && vlen(offset) < CELL / 2)
                 return n;
@@ -57,6 +61,8 @@ void link_walk(int from)
     float effort = ghost.is_swimming ? 2 : 1;
     int to = node_at_ghost(nodes[from].position);
     float cost = vlen(nodes[to].position - nodes[from].position) * effort;
+    if (gate ? is_back_of_door(gate, nodes[from].position) : FALSE)
+        cost += BACK_DOOR_COST;
     add_link(from, to, WALK, 0, cost, gate ? gate : ghost.gate);
 }
 
@@ -73,6 +79,14 @@ void link_flight(int from, int outcome, int move, float yaw, float extra_cost)
     add_link(from, node_at_ghost(ghost.position), move, yaw, cost + extra_cost, gate);
 }
 
+// From the edge that the ghost has stepped over: onto any train that stops there.
+void try_boarding(int from)
+{
+    for (int s = 1; s < stop_count; s++)
+        if (is_over_stop(ghost.position, s))
+            add_link(from, node_of_stop(s), BOARD, 0, BOARDING_COST, 0);
+}
+
 // From the edge that the ghost has come to: a drop, and jumps that do better than the drop.
 void try_edge(int from, int outcome, vector heading)
 {
@@ -85,12 +99,14 @@ void try_edge(int from, int outcome, vector heading)
             to_beat = ghost.position.z + STEP_HEIGHT;
         link_flight(from, outcome, DROP, yaw, DROP_COST);
     }
+    float is_deadly = (outcome == DIED);
+    nodes[from].peril += is_deadly * BRINK_COST;
     for (float pace = 300; pace > 100; pace -= 120) {
         place_ghost(brink);
         ghost.gate = gate;
         outcome = fly(heading * pace + UP * JUMP_SPEED, heading * 30, FALSE);
         if (ghost.position.z > to_beat)
-            link_flight(from, outcome, JUMP, yaw, JUMP_COST);
+            link_flight(from, outcome, JUMP, yaw, is_deadly ? DEADLY_JUMP_COST : JUMP_COST);
     }
 }
 
@@ -114,6 +130,7 @@ float try_direction(int from, vector offset)
     float is_plain = (outcome == ARRIVED && !ghost.is_swimming && !ghost.feature && !ghost.gate);
 
     if (outcome == FELL || outcome == DIED) {
+        try_boarding(from);
         if (!is_on(from, LIFT) || is_lift_top(from))
             try_edge(from, outcome, heading);
         return FALSE;
@@ -148,6 +165,27 @@ void try_ride(int from)
     ghost.feature = lift;
     float cost = LIFT_COST + vlen(ghost.position - nodes[from].position);
     add_link(from, node_at_ghost(ghost.position), RIDE, 0, cost, 0);
+}
+
+// From a train at a stop: on to the next stop, or off in any direction where there is ground.
+void try_stop(int from)
+{
+    int stop = stop_of_node(from), next = stops[stop].next;
+    entity train = features[stops[stop].train].thing;
+    vector deck = stops[stop].deck;
+    if (ghost_sweep(deck, stops[next].deck)) {
+        float seconds = vlen(stops[next].deck - deck) / max(1, train.speed);
+        add_link(from, node_of_stop(next), FERRY, 0, seconds * RUN_SPEED, 0);
+    }
+    for (float yaw = 0; yaw < 360; yaw += 90) {
+        vector heading = yaw_direction(yaw);
+        vector shore = deck + heading * (fabs(train.size * heading) / 2 + 2 * STRIDE);
+        if (!ghost_sweep(deck + UP * STEP_HEIGHT, shore + UP * STEP_HEIGHT))
+            continue;
+        place_ghost(trace_endpos);
+        if (fall() == ARRIVED && ghost.position.z > deck_z - BOARDING_DROP && !ghost.feature)
+            add_link(from, node_at_ghost(ghost.position), ALIGHT, 0, vlen(shore - deck), 0);
+    }
 }
 
 void try_teleporter(int from)
@@ -189,6 +227,8 @@ void explore_node(int node)
         try_teleporter(node);
     } else if (is_on(node, PAD)) {
         try_pad(node);
+    } else if (is_on(node, TRAIN)) {
+        try_stop(node);
     } else if (is_lift_top(node)) {
         restore_movers();
         pose_movers(nodes[node].feature);
@@ -210,15 +250,23 @@ void explore_from(vector position)
         node_at_ghost(ghost.position);
 }
 
+void explore_from_starts(string kind)
+{
+    for (entity spot = find(world, classname, kind); spot; spot = find(spot, classname, kind))
+        explore_from(spot.origin);
+}
+
 void begin_exploring()
 {
     gravity_now = cvar("sv_gravity");
     survey_features();
+    survey_trains();
     clear_graph();
     explored_count = 1;
-    string start = "info_player_deathmatch";
-    for (entity spot = find(world, classname, start); spot; spot = find(spot, classname, start))
-        explore_from(spot.origin);
+    explore_from_starts(deathmatch ? "info_player_deathmatch" : "info_player_start");
+    explore_from_starts("info_player_team1");
+    explore_from_starts("info_player_team2");
+    explore_from_starts("info_player_teamspawn");
 }
 
 void explore_a_little()

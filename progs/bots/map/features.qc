@@ -7,7 +7,7 @@
 enum : int {
     GATE,        // a door in the way
     LIFT,        // a floor that rises
-    TRAIN,       // a mover too restless to plan with
+    TRAIN,
     TELEPORTER,
     PAD,         // a jump pad or a wind tunnel
     HAZARD,
@@ -20,6 +20,7 @@ typedef struct {
     vector bottom, top;  // a lift's origin at each end
     entity opener;       // the button or trigger that works it
     float toll;          // the cost of passing it, for the bot that is planning
+    float untried_at;    // when an errand to its switch may next be run
     float hoard;         // how many goals that bot finds locked behind it
     vector real_origin;  // its true state, while it is posed
     float real_solid;
@@ -36,9 +37,12 @@ int add_feature(entity thing, int kind, vector resting_origin)
     int f = feature_count++;
     features[f].thing = thing;
     features[f].kind = kind;
+    features[f].untried_at = 0;
     features[f].low = resting_origin + thing.mins - VEC_HULL_MAX;
     features[f].high = resting_origin + thing.maxs - VEC_HULL_MIN;
     features[f].opener = (thing.targetname != "") ? find(world, target, thing.targetname) : world;
+    if (features[f].opener == thing)
+        features[f].opener = find(thing, target, thing.targetname);
     return f;
 }
 
@@ -96,6 +100,7 @@ void survey(entity e)
     case "trigger_push":
         add_feature(e, PAD, e.origin);
         break;
+    case "trigger_changelevel":  // when to leave is for the people to say
     case "trigger_hurt":
         add_feature(e, HAZARD, e.origin);
         break;
@@ -126,16 +131,48 @@ float is_shut(int feature)
     return features[feature].kind == GATE && mover.origin == mover.pos1;
 }
 
+// Whether `opener` is a trigger that a player sets off just by coming to a door.
+float is_doormat(entity opener, int gate)
+{
+    vector low = features[gate].low - opener.size, high = features[gate].high + opener.size;
+    return opener.solid == SOLID_TRIGGER && is_inside(centre_of(opener), low, high);
+}
+
+// Whether a door has doormats, but none on the side where `position` is.
+float is_back_of_door(int gate, vector position)
+{
+    entity door = features[gate].thing;
+    if (door.targetname == "" || touches(position, gate) || door.size_z < 32)
+        return FALSE;
+    vector middle = (features[gate].low + features[gate].high) * 0.5;
+    vector side = (door.size_x < door.size_y) ? '1 0 0' : '0 1 0';
+    if ((position - middle) * side < 0)
+        side = -side;
+    float has_doormat = FALSE;
+    for (entity e = features[gate].opener; e; e = find(e, target, door.targetname)) {
+        if (!is_doormat(e, gate))
+            continue;
+        if ((centre_of(e) - middle) * side + fabs(e.size * side) / 2 > fabs(door.size * side) / 2)
+            return FALSE;
+        has_doormat = TRUE;
+    }
+    return has_doormat;
+}
+
 // Whether a shut door will open for `player`, who walks up to it or shoots it.
 float will_open(int gate, entity player)
 {
     entity door = features[gate].thing, opener = features[gate].opener;
+    if (!is_meant_for(door, player))
+        return FALSE;
     if (door.takedamage)
         return TRUE;
     if (door.targetname == "")
         return (player.items & door.items) == door.items;  // the keys that it asks for
-    vector low = features[gate].low - opener.size, high = features[gate].high + opener.size;
-    return opener.solid == SOLID_TRIGGER && is_inside(centre_of(opener), low, high);
+    for (; opener; opener = find(opener, target, door.targetname))
+        if (is_doormat(opener, gate) && is_meant_for(opener, player))
+            return TRUE;
+    return FALSE;
 }
 
 // Routes are learnt with every door out of the way, and every lift down except `raised`.

@@ -5,16 +5,18 @@
 
 const float CELL = 48;
 
-#define MAX_NODES 8192
-#define MAX_LINKS 65536
+#define MAX_NODES 16384
+#define MAX_LINKS 131072
 #define HASH_SIDE 64
 
-enum : int { WALK, DROP, JUMP, RIDE, LAUNCH, TELEPORT };
+enum : int { WALK, DROP, JUMP, RIDE, LAUNCH, TELEPORT, BOARD, FERRY, ALIGHT };
 
 typedef struct {
     vector position;  // of a player's origin
-    int feature;      // the lift, teleporter or pad that a player here is on
+    int feature;      // the lift, train, teleporter or pad that a player here is on
     float is_open;    // there is level going on every side, so corners may be cut
+    float peril;      // what it costs to come here, as bots have been lost nearby
+    float is_pit;
     int first_link, end_link;
     int next_in_bucket;
 } node_t;
@@ -59,7 +61,7 @@ int add_node(vector position, int feature)
     int n = node_count++, bucket = bucket_of(position);
     nodes[n].position = position;
     nodes[n].feature = feature;
-    nodes[n].is_open = FALSE;
+    nodes[n].is_open = nodes[n].is_pit = nodes[n].peril = 0;
     nodes[n].first_link = nodes[n].end_link = 0;
     nodes[n].next_in_bucket = buckets[bucket];
     buckets[bucket] = n;
@@ -115,7 +117,9 @@ int node_near(vector position)
                 float distance = vlen(offset) + fabs(offset_z);  // height is the harder to cover
                 if (distance >= shortest)
                     continue;
-                if (!is_trigger(n) && is_clear(position, nodes[n].position)) {
+                if (is_trigger(n) || is_on(n, TRAIN))
+                    continue;
+                if (is_clear(position, nodes[n].position)) {
                     nearest = n;
                     shortest = distance;
                 }

@@ -1,11 +1,7 @@
 // What every part of a bot needs to know about it. The bot that is playing is always `self`.
 
-#define MAX_BOTS 32
-
 const float TOP_SKILL = 3;
 
-.float bot_is_ours;  // other addons may have bots too
-.int bot_seat;       // its row in the tables that have one for each bot
 .float bot_talent;   // from 0 for the lowest skill to 1 for the highest
 .entity bot_foe;     // the opponent in sight
 
@@ -30,22 +26,14 @@ float is_swimming(entity e)
     return e.waterlevel >= 2;
 }
 
-float has_key()
-{
-    return self.items & (IT_KEY1 | IT_KEY2);
-}
+.float maxspeed;
+.float bot_had_speed;  // the mod has that field
 
-// NetQuake's teams go by trouser colour and QuakeWorld's by name.
-float is_teammate(entity player)
+// Mods hold players still for a countdown, or while they work a heavy weapon.
+float is_held()
 {
-    if (!deathmatch)
-        return TRUE;
-    if (!teamplay)
-        return FALSE;
-    if (isquakeworld())
-        if (infokey(self, "team") != "")
-            return infokey(self, "team") == infokey(player, "team");
-    return self.team > 0 && self.team == player.team;
+    self.bot_had_speed |= (self.maxspeed > 0);
+    return !self.takedamage || self.movetype == MOVETYPE_NONE || (self.bot_had_speed && self.maxspeed <= 0);
 }
 
 float is_opponent(entity e)

@@ -5,14 +5,15 @@
 
 #define MAX_GOALS 256
 
-// Two goals are no entity, and are set afresh for each plan.
-enum : int { NO_GOAL, HUNT, ROAM, FIRST_THING };
+// The first goals are no entity, and are set afresh for each plan.
+enum : int { NO_GOAL, HUNT, ROAM, DUTY, ERRAND, FIRST_THING };
 
 typedef struct {
     entity thing;
     vector position;   // where a player would touch it
     int node;
     float is_fixture;  // it is part of the map, and comes back when taken
+    float is_found;    // a bot has been there
     float want;        // for the bot that is planning
 } goal_t;
 
@@ -30,7 +31,7 @@ nosave memory_t memories[MAX_BOTS * MAX_GOALS];
 nosave int goal_count;
 nosave entity last_reviewed;
 
-.int bot_listing;  // on an item or a switch: its goal
+.int bot_listing;  // on an item: its goal
 
 int memory_of(int goal)
 {
@@ -50,34 +51,21 @@ int goal_of(entity e)
 
 float is_item(entity e)
 {
-    return (e.flags & FL_ITEM) && e.solid == SOLID_TRIGGER;
-}
-
-// Whether touching `e` would open a door that is shut.
-float is_switch(entity e)
-{
-    if (!e.solid || !e.touch || e.target == "")
-        return FALSE;
-    for (int f = 1; f < feature_count; f++)
-        if (features[f].opener == e)
-            return is_shut(f);
-    return FALSE;
+    return (e.flags & FL_ITEM) && e.solid == SOLID_TRIGGER && !e.bot_is_flag;
 }
 
 float is_there(int goal)
 {
     entity thing = goals[goal].thing;
-    if (thing.bot_listing != goal || !thing.solid)
-        return FALSE;
-    return is_item(thing) ? TRUE : is_switch(thing);
+    return thing.bot_listing == goal && is_item(thing);
 }
 
 float belongs_to_map(entity e)
 {
     if (e.classname == "item_backpack")
         return FALSE;
-    return !is_item(e) || substring(e.classname, 0, 5) == "item_"
-        || substring(e.classname, 0, 7) == "weapon_";
+    return substring(e.classname, 0, 5) == "item_" || substring(e.classname, 0, 7) == "weapon_"
+        || e.classname == "info_tfgoal";
 }
 
 // Takes over the entry of something that has gone for good, if there is one.
@@ -96,7 +84,7 @@ int list_goal(entity thing)
 
     thing.bot_listing = g;
     goals[g].thing = thing;
-    goals[g].node = 0;
+    goals[g].node = goals[g].is_found = 0;
     goals[g].is_fixture = belongs_to_map(thing);
     for (int seat = 0; seat < MAX_BOTS; seat++)
         clear_memory(seat, g);
@@ -106,7 +94,7 @@ int list_goal(entity thing)
 // Things fall and are carried off, and the graph grows, so each goal's node is kept under review.
 void review(entity e)
 {
-    if (!is_item(e) && !is_switch(e))
+    if (!is_item(e))
         return;
     int g = goal_of(e);
     if (!g)
@@ -114,8 +102,7 @@ void review(entity e)
     if (!g)
         return;
 
-    vector position = centre_of(e);
-    position_z = min(position_z, e.absmin_z + 26);
+    vector position = touching_point(e);
     if (!goals[g].node || position != goals[g].position || !is_map_explored()) {
         goals[g].position = position;
         goals[g].node = node_near(position);
@@ -137,18 +124,18 @@ void clear_goals()
     goal_count = FIRST_THING;
 }
 
-// Need comes first, but any place that self has not been to for long is worth a look. The better
-// a bot, the less it lets that distract it.
+// Need comes first, but any place that self has not been to for long is worth a look, most of all
+// one where no bot has been. The better a bot, the less it lets that distract it.
 float want_goal(int goal)
 {
     int m = memory_of(goal);
-    if (memories[m].due > time || !goals[goal].node)
+    if (memories[m].due > time || !goals[goal].node || nodes[goals[goal].node].is_pit)
         return 0;
     entity thing = goals[goal].thing;
-    if (!goals[goal].is_fixture)
+    if (!goals[goal].is_fixture || self.bot_urgency)
         return want_item(thing);
     float neglect = min(1, (time - memories[m].visited) / CURIOSITY_TIME);
-    return want_item(thing) + by_skill(600, 70) * neglect * neglect;
+    return want_item(thing) + by_skill(600, 70) * neglect * neglect * (goals[goal].is_found ? 0.1 : 1);
 }
 
 // Self is at the goal, and has taken whatever it could.
@@ -156,6 +143,7 @@ void note_visited(int goal)
 {
     memories[memory_of(goal)].due = goals[goal].is_fixture ? time + RESPAWN_GUESS : FOREVER;
     memories[memory_of(goal)].visited = time;
+    goals[goal].is_found = TRUE;
 }
 
 // Whether a look at the goal would tell self something new. A thing that it has just been to, and

@@ -13,6 +13,9 @@ const float DODGE_TIME = 0.35;
 .vector bot_dodge;         // the way out of a missile's path
 .float bot_dodge_until;
 
+.float bot_fought_at;
+
+nosave vector battleground;  // where a bot last fought, as regulars know where the action is
 nosave vector gaze;  // of the bot that is looking
 
 float can_see(vector point)
@@ -48,6 +51,8 @@ void feel_blows()
 {
     if (self.health < self.bot_last_health - 1) {
         self.bot_hurt_at = time;
+        if (self.bot_novelty && self.dmg_inflictor.owner == self && novelties[self.bot_novelty].pace)
+            novelties[self.bot_novelty].is_explosive = TRUE;
         if (!self.bot_foe && self.dmg_inflictor)
             note_lead(centre_of(self.dmg_inflictor));
     }
@@ -58,6 +63,8 @@ void watch_missile(entity missile)
 {
     vector course = normalize(missile.velocity), offset = self.origin - missile.origin;
     vector miss = across(offset, course);
+    if (missile.owner == self)
+        study_missile(missile);
     if (missile.owner == self || offset * course < 0 || vlen(miss) > BLAST_RANGE)
         return;
     if (time < self.bot_dodge_until || random() > by_skill(0.1, 1) || !can_see(missile.origin))
@@ -87,8 +94,12 @@ void set_foe(entity foe)
     if (foe != self.bot_foe)
         self.bot_ready_at = time + by_skill(0.8, 0.04) * (is_expected ? 0.5 : 1);
     self.bot_foe = foe;
-    if (foe)
-        note_lead(foe.origin);
+    if (!foe)
+        return;
+    note_lead(foe.origin);
+    self.bot_fought_at = time;
+    if (time >= self.bot_ready_at)
+        battleground = self.origin;
 }
 
 // Picks the nearest opponent in sight, or failing that notes the nearest in earshot.
@@ -111,6 +122,10 @@ void look_and_listen()
         float range = vlen(e.origin - self.origin);
         float rank = (e == self.bot_foe) ? range / 2 : range;  // finish what was started
         if (can_see_opponent(e, range)) {
+            if (is_carrier(e)) {
+                note_if_carrier(e);
+                rank /= 4;
+            }
             if (rank < seen_range) {
                 seen = e;
                 seen_range = rank;

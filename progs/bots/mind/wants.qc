@@ -19,8 +19,12 @@ float want_weapon(float gun, float worth)
     return want_ammo(gun, ammo_for(gun), (gun & EXPLOSIVES) ? 15 : 60);
 }
 
+.float maxarmor;  // Team Fortress: the most that a class can wear
+
 float want_armour(float share, float points)
 {
+    if (self.maxarmor)
+        return max(0, min(points, self.maxarmor) - self.armorvalue);
     return max(0, share * points - self.armortype * self.armorvalue) * 2.5;
 }
 
@@ -29,7 +33,7 @@ float want_health(entity box)
     const float MEGAHEALTH = 2;  // spawnflag
     if (box.spawnflags & MEGAHEALTH)
         return (self.health < 200) ? 180 : 0;
-    return max(0, 100 - self.health) * 2;
+    return max(0, (self.max_health ? self.max_health : 100) - self.health) * 2;
 }
 
 // A key is lost with its holder's life, so it is left to someone who is likely to last.
@@ -38,16 +42,19 @@ float want_key()
     return (sturdiness() >= 1 && !self.bot_foe) ? 400 : -FOREVER;
 }
 
-// In Capture the Flag a carrier holds a key, and a flag belongs to the team of its colour.
-float want_flag(float owners)
+// Team Fortress's packs say in the usual fields what they give.
+float want_supplies(entity pack)
 {
-    if (has_key())
-        return (self.team == owners) ? 400 : 0;
-    return (self.team == owners) ? 0 : 80 + 200 * firepower();
+    float want = (pack.health > 0) ? max(0, self.max_health - self.health) * 2 : 0;
+    if (pack.armorvalue > 0)
+        want += max(0, 50 - self.armorvalue) * 2;
+    return (pack.ammo_shells > 0) ? want + want_ammo(IT_SHOTGUN, self.currentammo, 20) : want;
 }
 
 float want_item(entity item)
 {
+    if (!is_meant_for(item, self))
+        return -FOREVER;
     switch (item.classname) {
     case "item_health":            return want_health(item);
     case "item_armor1":            return want_armour(0.3, 100);
@@ -76,16 +83,17 @@ float want_item(entity item)
     case "item_key2":
         return want_key();
 
-    case "item_flag_team1":        return want_flag(5);
-    case "item_flag_team2":        return want_flag(14);
+    case "info_tfgoal":            return want_supplies(item);
     }
-    return 20;  // a backpack, a switch, or something of the mod's own
+    return 20;  // a backpack, or something of the mod's own
 }
 
 // How keen self is to go after an opponent.
 float want_fight()
 {
+    if (is_carrier(self))
+        return 0;
     if (self.items & (IT_QUAD | IT_INVULNERABILITY))
         return 800;
-    return (40 + 250 * firepower()) * sturdiness() * sturdiness();
+    return (by_skill(200, 40) + 250 * firepower()) * sturdiness() * sturdiness() * (self.bot_urgency ? 0.3 : 1);
 }

@@ -21,12 +21,30 @@ float can_fire(float gun)
     return (self.items & gun) && ammo_for(gun) >= needed;
 }
 
-// How fast a weapon's shots fly, or 0 if they hit at once.
-float shot_speed(float gun)
+// The weapon in hand as one of id's, or 0 for one of the mod's own.
+float gun_in_hand()
 {
-    if (gun & (NAILGUNS | IT_ROCKET_LAUNCHER))
+    return self.bot_novelty ? 0 : self.weapon;
+}
+
+// How fast the shots of the weapon in hand fly, or 0 if they hit at once.
+float shot_speed()
+{
+    if (self.bot_novelty)
+        return novelties[self.bot_novelty].pace;
+    if (self.weapon & (NAILGUNS | IT_ROCKET_LAUNCHER))
         return 1000;
-    return (gun == IT_GRENADE_LAUNCHER) ? 600 : 0;
+    return (self.weapon == IT_GRENADE_LAUNCHER) ? 600 : 0;
+}
+
+float is_lobbing()
+{
+    return gun_in_hand() == IT_GRENADE_LAUNCHER || novelties[self.bot_novelty].is_lobbed;
+}
+
+float has_explosive_in_hand()
+{
+    return (gun_in_hand() & EXPLOSIVES) || novelties[self.bot_novelty].is_explosive;
 }
 
 float reach_of(float gun)
@@ -61,32 +79,40 @@ float merit_of(float gun, float range)
     return 30;
 }
 
-// The impulses 1 to 8 select the axe, and then the guns in the order of their bits.
-float weapon_of_impulse(float number)
-{
-    return (number == 1) ? IT_AXE : 1 << (int)(number - 2);
-}
-
+// Mods use the same impulses for their menus, so a bot that is not in play leaves them alone.
 void choose_weapon(float range)
 {
+    if (!self.takedamage || self.impulse || (self.bot_is_touring && !self.bot_foe))
+        return;
     float best = 0, choice = 0;
     for (float number = 1; number <= 8; number++) {
         float gun = weapon_of_impulse(number);
-        if (!can_fire(gun))
+        if (!can_fire(gun) || (self.bot_displaced & gun))
             continue;
-        float merit = merit_of(gun, range) * ((gun == self.weapon) ? 1.1 : 1);
+        float merit = merit_of(gun, range) * ((gun == gun_in_hand()) ? 1.1 : 1);
         if (merit > best) {
             best = merit;
-            choice = (gun == self.weapon) ? 0 : number;
+            choice = (gun == gun_in_hand()) ? 0 : number;
         }
     }
-    if (choice)
+    int novelty = 0;
+    for (int n = 1; n <= novelty_count; n++) {
+        float worth = novelty_merit(n, range) * ((n == self.bot_novelty) ? 1.1 : 1);
+        if ((self.bot_novelties & (1i << n)) && worth > best) {
+            best = worth;
+            novelty = n;
+        }
+    }
+    reach_for(novelty);
+    if (!novelty)
         self.impulse = choice;
 }
 
 // How well armed self is, from 0 to 1.
 float firepower()
 {
+    if (self.bot_novelty)
+        return min(1, novelty_merit(self.bot_novelty, 300) / 150);
     if (can_fire(IT_ROCKET_LAUNCHER) || can_fire(IT_LIGHTNING))
         return 1;
     if (can_fire(IT_SUPER_NAILGUN))

@@ -99,7 +99,7 @@ fn bots_form_even_teams_and_fight_only_the_other() {
         assert_eq!(teams, [5.0, 14.0, 5.0, 14.0], "{main}");
         assert!(game.deaths() > 3, "{main}");
 
-        game.command("kick Bramble; kick Dynamo; bots 2");
+        game.command("kick Bramble; kick Dynamo");
         game.play(3.0); // for the last grenades
         let deaths = game.deaths();
         let triggers = |game: &Match| [1, 3].map(|slot| game.field::<f32>(slot, "button0"));
@@ -117,4 +117,21 @@ fn outside_deathmatch_a_bot_fights_the_monsters() {
     let mut game = Stage::new(MODS[0]).map(&map).set("coop", 1).bots(1).start();
     let is_death_cry = |what: &_| matches!(what, Happening::Sound { sample, .. } if sample == b"soldier/death1.wav");
     assert!(game.play_until(10.0, |game| game.count(is_death_cry) == 1));
+}
+
+#[test]
+fn a_bot_tries_a_mods_own_weapons_and_keeps_to_the_one_that_works() {
+    let mut game = Stage::with_mod("guns").bots(0).start();
+    game.command("bots 1");
+    game.play(2.0);
+    let ada = game.join("Ada", 0.0);
+    let mut held = Vec::new();
+    for _ in 0..40 {
+        game.set_field(ada, "health", 9999.0);
+        game.play(0.5);
+        held.push(game.field::<f32>(1, "weapon") as u32);
+    }
+    let (railgun, tickler) = (128, 1 << 23);
+    assert!(held.contains(&tickler), "{held:?}");
+    assert!(held[30..].iter().filter(|&&gun| gun == railgun).count() >= 8, "{held:?}");
 }

@@ -27,9 +27,30 @@ fn a_name_of_every_byte_comes_back_whole() {
     let [mut entry] = entries(folder.path()).try_into().unwrap();
     assert!((1.0..3.0).contains(&entry["time"].take().as_f64().unwrap()));
     let victim: String = name.into_iter().map(char::from).collect();
-    let expected =
-        json!({"map": "test", "time": null, "killer": "Ada", "victim": victim, "cause": "player"});
+    let date = entry["date"].take();
+    let digits_as_zeros = date.as_str().unwrap().replace(|c: char| c.is_ascii_digit(), "0");
+    assert_eq!(digits_as_zeros, "0000-00-00T00:00:00");
+    let expected = json!({
+        "map": "test", "time": null, "killer": "Ada", "victim": victim, "cause": "player",
+        "weapon": "shotgun", "date": null, "killer_team": null, "victim_team": null,
+        "killer_is_bot": false, "victim_is_bot": false,
+    });
     assert_eq!(entry, expected);
+}
+
+#[test]
+fn a_line_tells_the_teams_and_who_is_a_bot() {
+    for (main, teams) in MODS.into_iter().zip([["4", "13"], ["red", "blue"]]) {
+        let folder = tempfile::tempdir().unwrap();
+        let stage = Stage::in_folder(main, folder.path()).map(&hall()).set("teamplay", 1);
+        let mut game = stage.addon("fraglog.dat").bots(0).start();
+        game.join("Ada", 0.0);
+        game.command("as Ada team blue; as Ada color 13; bots 1");
+        assert!(game.play_until(10.0, |game| game.deaths() == 1));
+        let [entry] = entries(folder.path()).try_into().unwrap();
+        let members = ["killer_team", "victim_team", "killer_is_bot", "victim_is_bot"];
+        assert_eq!(json!(members.map(|it| &entry[it])), json!([teams[0], teams[1], true, false]));
+    }
 }
 
 #[test]

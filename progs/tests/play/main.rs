@@ -7,8 +7,10 @@ mod fraglog;
 mod grapple;
 mod headers;
 mod instagib;
+mod joining;
 mod lives;
 mod nomonsters;
+mod objectives;
 mod roster;
 mod routes;
 #[path = "../stage/mod.rs"]

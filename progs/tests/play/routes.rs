@@ -108,11 +108,31 @@ fn a_door_that_must_be_shot() {
 
 #[test]
 fn a_door_with_a_button() {
-    // A bot that does not get through at once comes back to the button after 20 seconds.
-    check_within(32.0, 0, |map| {
+    check(0, |map| {
         door(map, &[("targetname", "gate")]);
         let keys = [("angle", "90"), ("target", "gate")];
         map.build("func_button", [[-256, 120, 16], [-224, 128, 48]], &keys);
+    });
+}
+
+#[test]
+fn a_door_with_a_button_that_must_be_shot() {
+    check(0, |map| {
+        door(map, &[("targetname", "gate")]);
+        let keys = [("angle", "90"), ("target", "gate"), ("health", "1")];
+        map.build("func_button", [[-256, 120, 256], [-224, 128, 288]], &keys);
+    });
+}
+
+#[test]
+fn a_train_over_lava() {
+    check_within(30.0, 0, |map| {
+        pit(map, 256, Contents::LAVA);
+        map.build("func_train", [[0, 0, 200], [96, 96, 208]], &[("target", "east")]);
+        for (name, x, next) in [("west", -256, "east"), ("east", 160, "west")] {
+            let keys = [("targetname", name), ("target", next), ("wait", "1")];
+            map.place("path_corner", [x, -48, -8], &keys);
+        }
     });
 }
 
@@ -145,6 +165,36 @@ fn a_bot_that_cannot_get_out_of_a_pit_starts_again() {
     game.play(2.0);
     game.set_field(1, "origin", [480.0, 96.0, -200.0]);
     assert!(game.play_until(25.0, |game| game.has_said("Anvil gave up")));
+}
+
+#[test]
+fn a_prize_in_a_pit_is_left_alone() {
+    let mut map = hall();
+    map.carve([[416, 32, -256], [512, 128, 0]]);
+    map.place("weapon_rocketlauncher", [464, 80, -254], &[]);
+    let mut game = Stage::new(MODS[1]).map(&map).bots(1).start();
+    assert!(!game.play_until(40.0, |game| game.field::<[f32; 3]>(1, "origin")[2] < -100.0));
+}
+
+/// Nothing that a bot can see tells it that the middle of the hall kills.
+const HIDDEN_TRAP: &str = r#"
+#include "multiprogs.qh"
+var void() think_on;
+void trap() {
+    think_on();
+    if (self.health > 0 && fabs(self.origin_x) < 16 && fabs(self.origin_y) < 48)
+        externcall(MOD, "T_Damage", self, world, world, 1000);
+}
+void init() { think_on = hookfunction("PlayerPostThink", trap); }"#;
+
+#[test]
+fn a_bot_learns_to_go_round_a_place_that_kills() {
+    let mut map = hall();
+    map.place("weapon_rocketlauncher", [448, 0, 2], &[]);
+    let mut game = Stage::new(MODS[1]).map(&map).probe(HIDDEN_TRAP).bots(1).start();
+    assert!(game.play_until(10.0, |game| game.deaths() == 1));
+    assert!(game.play_until(30.0, |game| game.holds(1, ROCKET_LAUNCHER)));
+    assert!(game.deaths() <= 4, "{}", game.deaths());
 }
 
 #[test]

@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use multiprogs_compiler::{Memory, compile_text};
+use multiprogs_compiler::{Disk, Memory, compile_text};
 use multiprogs_sim::blueprint::Blueprint;
 use multiprogs_sim::files::{Base, GameFiles};
 use multiprogs_sim::{Events, Happening, Library, Options, Player, Server, arena};
@@ -54,6 +54,16 @@ impl Stage {
         let source = format!("#define NETQUAKE\n#include \"quake/system.qh\"\n{stubs}");
         let mut stage = Self::new("empty.dat").map(&hall());
         stage.options.library.add_bytes("empty.dat", compile(&source));
+        stage
+    }
+
+    /// One of the mods in `tests/mods`, in the hall.
+    pub fn with_mod(name: &str) -> Self {
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/mods/{name}.qc"));
+        let build = multiprogs_compiler::compile(&source, &Disk::default(), &Default::default());
+        let mut stage = Self::new("mod.dat").map(&hall());
+        let progs = build.into_progs().unwrap().to_bytes("mod.dat").unwrap();
+        stage.options.library.add_bytes("mod.dat", progs);
         stage
     }
 
