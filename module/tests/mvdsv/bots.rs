@@ -19,13 +19,13 @@ fn a_bot_obeys_its_console_where_others_can_see() -> Result<()> {
     let folder = deathmatch(QuakeWorld)?;
     let (server, mut client) = play(&folder, Runner::Module, "set addon0 bots.dat")?;
     let line = "alias dress color 3 12; dress; team tan; wait; name Cuckoo; say hello";
-    server.type_line(&format!("set bot_join \"{line}\"; set bots 1"))?;
+    server.type_line(&format!("set bot_join \"{line}\"\nset bots 1"))?;
     client.until_told("Cuckoo: hello")?;
     client.until("the bot's new clothes", |view| {
         count_with(view, "bottomcolor", "12") == 1 && count_with(view, "team", "tan") == 1
     })?;
 
-    server.type_line("set bot_join disconnect; set bots 2")?;
+    server.type_line("set bot_join disconnect\nset bots 2")?;
     client.until_told("Bramble leaves the match")?;
     assert_quiet(&server)
 }

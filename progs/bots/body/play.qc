@@ -34,7 +34,8 @@ void mind_footing()
         self.bot_last_leap = self.bot_link;
         self.bot_leapt_from = self.bot_from;
     }
-    if (is_grounded(self) && !is_scalding(self.origin) && !nodes[self.bot_to].is_pit && time < self.bot_free_at + 2) {
+    float is_trapped = (nodes[self.bot_to].is_pit || time >= self.bot_free_at + 2);
+    if (is_grounded(self) && !is_scalding(self.origin) && !is_trapped) {
         self.bot_foothold = self.origin;
         self.bot_last_leap = 0;
     }

@@ -89,7 +89,8 @@ void swim_to(vector spot)
 {
     vector way = spot - self.origin;
     float is_rising = (way_z > 8);
-    if (is_rising && self.waterlevel == 2 && !sweep(self.origin, self.origin + normalize(flat(way)) * 8)) {
+    vector ahead = self.origin + normalize(flat(way)) * 8;
+    if (is_rising && self.waterlevel == 2 && !sweep(self.origin, ahead)) {
         self.bot_bank = -normalize(flat(trace_plane_normal));
         is_rising = (time % 0.8 < 0.5);
         way = self.bot_bank + UP * (is_rising ? 0.5 : -1);

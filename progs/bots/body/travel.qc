@@ -27,7 +27,8 @@ float needs_run_up()
     if (leg_move() != JUMP || !nodes[self.bot_from].peril)
         return FALSE;
     float pace = self.velocity * yaw_direction(links[self.bot_link].yaw);
-    return pace < RUN_SPEED * 0.8 && level_distance(self.origin, nodes[self.bot_to].position) > LONG_JUMP;
+    float length = level_distance(self.origin, nodes[self.bot_to].position);
+    return pace < RUN_SPEED * 0.8 && length > LONG_JUMP;
 }
 
 void begin_leg(int to, int link)
@@ -139,14 +140,17 @@ float must_wait_for_lift()
 void wait_for_lift()
 {
     int lift = nodes[self.bot_to].feature;
-    vector middle = centre_of(features[lift].thing), low = features[lift].low, high = features[lift].high;
+    vector low = features[lift].low, high = features[lift].high;
     vector edge = [bound(low_x, self.origin_x, high_x), bound(low_y, self.origin_y, high_y), 0];
-    vector back = bearing(middle, self.origin);
-    if (level_distance(self.origin, edge) > CELL * 1.5)
+    float clearance = level_distance(self.origin, edge);
+    if (clearance > CELL * 1.5)
         self.bot_is_backing = FALSE;
-    else if (level_distance(self.origin, edge) < STRIDE)
+    else if (clearance < STRIDE)
         self.bot_is_backing = TRUE;
-    if (level_distance(self.origin, edge) < 1 && level_distance(self.bot_landing, middle) < vlen(high - low) + CELL)
+
+    // From inside the shaft, the sure way out is the way that it came in.
+    vector middle = centre_of(features[lift].thing), back = bearing(middle, self.origin);
+    if (clearance < 1 && level_distance(self.bot_landing, middle) < vlen(high - low) + CELL)
         back = bearing(self.origin, self.bot_landing);
     run_with_care(self.bot_is_backing ? back : -back);
 }

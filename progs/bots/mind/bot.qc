@@ -33,7 +33,8 @@ float is_swimming(entity e)
 float is_held()
 {
     self.bot_had_speed |= (self.maxspeed > 0);
-    return !self.takedamage || self.movetype == MOVETYPE_NONE || (self.bot_had_speed && self.maxspeed <= 0);
+    float has_no_speed = (self.bot_had_speed && self.maxspeed <= 0);
+    return !self.takedamage || self.movetype == MOVETYPE_NONE || has_no_speed;
 }
 
 float is_opponent(entity e)

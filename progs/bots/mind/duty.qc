@@ -68,9 +68,16 @@ void rescue(int own, int theirs, float is_on_call)
         assign(place, is_dropped(own) ? RESCUING : ESCORTING + 0.01 + 0.1 * firepower());
 }
 
+// A bot that is poorly armed is in less of a hurry, and so equips itself on the way.
+void attack(int flag)
+{
+    float readiness = (0.06 + 0.1 * firepower()) * max(1, sturdiness() * sturdiness());
+    assign(touching_point(flags_in_play[flag].thing), is_dropped(flag) ? RESCUING : readiness);
+}
+
 float is_home(entity carrier, int own)
 {
-    return vlen(carrier.origin - flags_in_play[own].home) < RESCUE_RANGE;
+    return vlen(carrier.origin - flags_in_play[own].home) < 2 * RESCUE_RANGE;
 }
 
 void play_for_flags()
@@ -90,15 +97,18 @@ void play_for_flags()
 
     float is_defender = (own && (!theirs || rank_in_team() % 4 == 3));
     float is_robbed = (carrier_of(own) || is_dropped(own));
+    // With both flags taken, the escort goes for the thief once its own carrier is home.
+    float is_on_call = (is_defender || (is_ctf && carrier && is_home(carrier, own)));
     if (is_robbed)
-        rescue(own, theirs, is_defender || (is_ctf && carrier && is_home(carrier, own)));
-    if (is_defender && !is_robbed)
+        rescue(own, theirs, is_on_call);
+    if (is_robbed && is_on_call)
+        return;
+    if (is_defender)
         stay_near(flags_in_play[own].home, GUARD_RADIUS, ESCORTING / 2);
     else if (carrier)
         stay_near(carrier.origin, ESCORT_RADIUS, ESCORTING);
-    else if (theirs && !is_defender)
-        assign(touching_point(flags_in_play[theirs].thing),
-               is_dropped(theirs) ? RESCUING : (0.06 + 0.1 * firepower()) * max(1, sturdiness() * sturdiness()));
+    else if (theirs)
+        attack(theirs);
 }
 
 void follow_nearest_person()

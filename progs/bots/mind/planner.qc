@@ -73,7 +73,7 @@ float want_company()
         return 0;
     if (vlen(battleground - self.origin) < 400 && is_clear(self.origin, battleground))
         self.bot_fought_at = time;  // it has had a look
-    return bound(0, time - self.bot_fought_at - 1, 6) * (80 + 160 * firepower()) * by_skill(2.5, 0.5);
+    return bound(0, time - self.bot_fought_at - 1, 6) * (80 + 160 * firepower()) * by_skill(3.5, 0);
 }
 
 void weigh_goals()

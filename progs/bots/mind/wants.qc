@@ -95,5 +95,6 @@ float want_fight()
         return 0;
     if (self.items & (IT_QUAD | IT_INVULNERABILITY))
         return 800;
-    return (by_skill(200, 40) + 250 * firepower()) * sturdiness() * sturdiness() * (self.bot_urgency ? 0.3 : 1);
+    float appetite = (by_skill(260, 10) + 250 * firepower()) * sturdiness() * sturdiness();
+    return appetite * (self.bot_urgency ? 0.3 : 1);
 }

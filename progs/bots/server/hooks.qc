@@ -37,14 +37,20 @@ float bots_ClientCommand(string word, string rest)
     return is_taken;
 }
 
+// An entry point can be hooked even if the mod lacks it.
+float fits(string entry_point, __variant hook)
+{
+    return !isfunction(entry_point) || canhook(entry_point, hook);
+}
+
 void hook_conversation()
 {
     server_find = hookbuiltin(18, find_without_bots);
     server_stuffcmd = hookbuiltin(21, overhearing_stuffcmd);
     mod_PlayerPreThink = hookfunction("PlayerPreThink", bots_PlayerPreThink);
     mod_PlayerPostThink = hookfunction("PlayerPostThink", bots_PlayerPostThink);
-    if (!isfunction("SV_ParseClientCommand") || canhook("SV_ParseClientCommand", bots_ParseClientCommand))
+    if (fits("SV_ParseClientCommand", bots_ParseClientCommand))
         mod_ParseClientCommand = hookfunction("SV_ParseClientCommand", bots_ParseClientCommand);
-    if (!isfunction("GE_ClientCommand") || canhook("GE_ClientCommand", bots_ClientCommand))
+    if (fits("GE_ClientCommand", bots_ClientCommand))
         mod_ClientCommand = hookfunction("GE_ClientCommand", bots_ClientCommand);
 }

@@ -33,11 +33,11 @@ __wrap void PutClientInServer()
 
 __wrap void ImpulseCommands()
 {
-    float banned_class = cvar("banned_class");
+    float choice = self.impulse - 100;
     if (!self.team_no && (self.impulse == 140 || self.impulse == 141)) {
         TeamFortress_TeamSet(self.impulse - 139);
-    } else if (self.team_no && self.impulse > 100 && self.impulse < 110 && self.impulse != 100 + banned_class) {
-        self.playerclass = self.impulse - 100;
+    } else if (self.team_no && choice >= 1 && choice <= 9 && choice != cvar("banned_class")) {
+        self.playerclass = choice;
         PutClientInServer();
     }
     prior();

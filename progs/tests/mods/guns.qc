@@ -13,7 +13,10 @@ __wrap void PutClientInServer()
 
 __wrap void cycle_weapon(float stride)
 {
-    wield((self.weapon == IT_SHOTGUN) ? IT_TICKLER : ((self.weapon == IT_TICKLER) ? IT_RAILGUN : IT_SHOTGUN));
+    if (self.weapon == IT_SHOTGUN)
+        wield(IT_TICKLER);
+    else
+        wield((self.weapon == IT_TICKLER) ? IT_RAILGUN : IT_SHOTGUN);
 }
 
 __wrap string view_model(float gun)

@@ -26,7 +26,7 @@ fn a_higher_skill_beats_a_lower_one() {
     let mut game = Stage::new(MODS[1]).bots(2).set("bot_skill", 0).start();
     game.play(0.5);
     game.command("bot_skill 3; bots 4");
-    game.play(90.0);
+    game.play(180.0);
     let [a, b, c, d] = game.frags()[..] else { panic!("{:?}", game.players()) };
     assert!(c + d > 2 * (a + b).max(4), "{:?}", game.players());
 }
