@@ -22,7 +22,7 @@ void think_hook() {
     old_think();
 }
 void info_hook(string key, string old, string new) { print(key, "=", new, "\n"); }
-float command_hook(string name, string rest) { print("command ", name, " ", rest, "\n"); return TRUE; }
+float command_hook(string name, string rest) { print("command ", name, " ", rest, "\n"); return FALSE; }
 void init() {
     old_frame = hookfunction("StartFrame", frame_hook);
     old_think = hookfunction("PlayerPreThink", think_hook);
