@@ -1,6 +1,6 @@
 //! What real files do that an optimiser could get wrong. Every engine must give id's result.
 
-use multiprogs_dat::{Function, Opcode, Progs, Statement};
+use multiprogs_dat::{Def, Function, Opcode, Progs, Statement};
 use multiprogs_vm::{Cause, Config, EngineKind, Entity, Field, MAX_DEPTH, Value, Vm};
 
 use super::{compile, machine};
@@ -223,12 +223,34 @@ fn a_jump_may_lead_to_the_dummy_statement() {
     main_gives(&progs, 3.0);
 }
 
-/// Compiles a source in which the global `t` has no name, as a compiler's temporary has none.
+/// Compiles a source whose globals `t` and `t_…` have no names, as a compiler's temporaries have none.
 fn with_nameless_t(source: &str) -> Progs {
     let mut progs = compile(&format!("float t; {source}"));
-    let t = global(&progs, "t");
-    progs.global_defs.retain(|def| def.offset != t);
+    let is_named =
+        |def: &&Def| progs.string(def.name).split(|&byte| byte == b'_').next() != Some(b"t");
+    progs.global_defs = progs.global_defs.iter().filter(is_named).copied().collect();
     progs
+}
+
+#[test]
+fn a_nameless_vector_is_passed_whole_after_its_parts_are_changed() {
+    for (changes, expected) in [
+        ("t_v_x = seen; t_v_y = seen;", [2.0, 2.0, 6.0]),
+        ("seen = t_v_y + t_v_z; t_v_x = seen;", [10.0, 4.0, 6.0]),
+        ("if (seen) t_v_x = 7; if (seen) t_v_y = 8; seen = t_v_y;", [7.0, 8.0, 6.0]),
+    ] {
+        let progs = with_nameless_t(&format!(
+            "float seen; vector given, kept, t_v;
+            void(float a, vector v) keep = {{ kept = v; note(a); }};
+            vector() main = {{
+                given = '1 2 3'; seen = 2; note(0);
+                t = seen * 2; t_v = given * seen; {changes}
+                keep(t, t_v);
+                return kept;
+            }};"
+        ));
+        main_gives(&progs, expected);
+    }
 }
 
 #[test]

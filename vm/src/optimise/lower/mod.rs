@@ -164,7 +164,7 @@ impl<'a> Lowering<'a> {
         let function = *scope.routine.function();
         for (index, (first, size)) in parameter_homes(&function).enumerate().filter(|p| p.1.1 > 0) {
             let to = self.destination(scope, first, size)?;
-            scope.mark_parameter(first, size);
+            scope.mark_variable(first, size);
             self.emit(Kind::Move(size), to, &[Operand::Slot(Slot::register(parameter(index)))]);
         }
         for word in bits(scope.layout.preset) {
@@ -179,7 +179,7 @@ impl<'a> Lowering<'a> {
         self.move_to(scope, head);
         let function = *scope.routine.function();
         for (first, size) in parameter_homes(&function) {
-            scope.mark_parameter(first, size);
+            scope.mark_variable(first, size);
         }
         for word in scope.layout.private.clone().chain(scope.layout.temporaries.iter().copied()) {
             let global = Operand::Slot(Slot::global(scope.routine.progs.address(word)));
@@ -219,7 +219,12 @@ impl<'a> Lowering<'a> {
                 self.compute(operation, to, args);
             }
             Form::Move(_) if is_argument_copy(&statement) => self.copy(scope, a, b)?,
-            Form::Move(width) => self.simple(scope, Kind::Move(width), Some(b), &[a])?,
+            Form::Move(width) => {
+                if a != RETURN {
+                    scope.mark_variable(b, width);
+                }
+                self.simple(scope, Kind::Move(width), Some(b), &[a])?
+            }
             Form::Convert(op) => self.simple(scope, Kind::Calc(Calc::Op(op)), Some(b), &[a])?,
             Form::Update(op) => self.simple(scope, Kind::Calc(Calc::Op(op)), Some(b), &[b, a])?,
             Form::LoadField(width) => {

@@ -16,8 +16,9 @@ pub(super) struct Temporary {
     /// Its last write was of that word alone.
     is_scalar: bool,
     is_unread: bool,
-    /// id's compiler leaves parameters outside the locals, where they pass for temporaries.
-    is_parameter: bool,
+    /// It was a parameter or was assigned to. id's compiler leaves parameters outside the locals,
+    /// and Frogbot's leaves all variables there, where they pass for temporaries.
+    is_variable: bool,
 }
 
 impl Scope<'_> {
@@ -68,13 +69,15 @@ impl Scope<'_> {
     }
 
     fn update(&mut self, first: u32, width: u8, change: impl Fn(&mut Temporary)) {
-        if let Some(index) = self.temporary(first) {
-            self.temporaries[index..].iter_mut().take(width.into()).for_each(change);
+        for word in first..first + u32::from(width) {
+            if let Some(index) = self.temporary(word) {
+                change(&mut self.temporaries[index]);
+            }
         }
     }
 
-    pub(super) fn mark_parameter(&mut self, first: u32, width: u8) {
-        self.update(first, width, |temporary| temporary.is_parameter = true);
+    pub(super) fn mark_variable(&mut self, first: u32, width: u8) {
+        self.update(first, width, |temporary| temporary.is_variable = true);
     }
 
     /// Whether `word`, copied along with `first`, is a spent temporary or another function's.
@@ -82,8 +85,8 @@ impl Scope<'_> {
         let state = |word| self.temporary(word).map(|index| self.temporaries[index]);
         match state(word) {
             Some(later) => {
-                let first_is_scalar = state(first).is_none_or(|first| first.is_scalar);
-                first_is_scalar && !later.is_unread && !later.is_parameter
+                let is_apart = state(first).is_none_or(|it| it.is_scalar && !it.is_variable);
+                is_apart && !later.is_unread && !later.is_variable
             }
             None => {
                 let is_ours = self.routine.function().locals().contains(&word)
