@@ -95,7 +95,9 @@ void check_kit()
 
 void continue_tour()
 {
-    self.bot_is_touring = (self.bot_presses < TOUR_LENGTH);
+    // In some mods the next weapon is a runaway loop, so it takes a sign that there is more to find.
+    float may_have_more = self.bot_kit_x || self.playerclass;
+    self.bot_is_touring = (self.bot_presses < (may_have_more ? TOUR_LENGTH : 8));
     if (!self.bot_is_touring)
         return;
     self.bot_presses++;

@@ -135,3 +135,10 @@ fn a_bot_tries_a_mods_own_weapons_and_keeps_to_the_one_that_works() {
     assert!(held.contains(&tickler), "{held:?}");
     assert!(held[30..].iter().filter(|&&gun| gun == railgun).count() >= 8, "{held:?}");
 }
+
+#[test]
+fn a_bot_with_nothing_but_ids_items_does_not_ask_for_the_next_weapon() {
+    let mut game = Stage::with_mod("endless").bots(1).start();
+    game.play(3.0);
+    assert_eq!(game.names().len(), 1);
+}
