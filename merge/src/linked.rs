@@ -217,15 +217,19 @@ fn place_in(part: &Loaded, statement: u32) -> String {
 }
 
 fn check_is_plain(part: &Loaded) -> Result<(), Error> {
-    const REMEDY: &str = "build it as version 6, without -Tfte or #pragma TARGET. As it is, it can \
-        be loaded by `multiprogs run` or on a server with the module, but not merged";
+    const REMEDY: &str = "Its author can build it as version 6, without -Tfte or #pragma TARGET";
+    const VERDICT: &str =
+        "this addon cannot be merged, but `multiprogs run` and a server with the module load it";
     // The last is the likeliest to be the author's own, and not a header's.
     let mut statements = (0..part.dat().statements.len() as u32).zip(&part.dat().statements);
     if let Some((index, statement)) = statements.rfind(|(_, it)| !it.op.is_original()) {
-        let reason = format!("the opcode {} is beyond version 6; {REMEDY}", statement.op);
+        let reason =
+            format!("{VERDICT}: the opcode {} is beyond version 6. {REMEDY}", statement.op);
         return Err(Error::Refused { place: place_in(part, index), reason });
     }
     let Some(import) = part.dat().imports.first() else { return Ok(()) };
-    let reason = format!("version 6 cannot import {import}; declare it `shared var`, and {REMEDY}");
+    let reason = format!(
+        "{VERDICT}: version 6 cannot import {import}. {REMEDY}, and declare it `shared var`"
+    );
     Err(Error::Refused { place: part.name().into(), reason })
 }
