@@ -7,7 +7,6 @@ It needs what peers.py needs. docs/performance.md gives the method.
 """
 
 import argparse
-import re
 import shutil
 import sys
 import tempfile
@@ -23,15 +22,16 @@ RUNNERS = {
     "module": "+sv_progtype 1",
     "module, fast": "+sv_progtype 1 +set multiprogs_engine fast",
 }
-STEPS_A_SECOND = 50
+# Forty seconds of them, which is within peers.TIMEOUT.
+STEPS = 2000
 
 
-def make_game(base: Path, size: str, seed: int, steps: int, module: Path) -> None:
+def make_game(base: Path, size: str, seed: int, module: Path) -> None:
     kinds, each, _ = generate.SIZES[size]
     (base / "id1/maps").mkdir(parents=True)
     (base / "qw").mkdir()
     workload = base / "live.qc"
-    workload.write_text(generate.source(seed, kinds, each, steps))
+    workload.write_text(generate.source(seed, kinds, each, STEPS))
     generate.build(workload, "qw", base / "qw/qwprogs.dat", "live.qc")
     shutil.copy(module, base / "qw/qwprogs.so")
     for name in ("live", "rest"):
@@ -43,14 +43,13 @@ def main() -> None:
     add = parser.add_argument
     add("--size", choices=generate.SIZES, default="horde", help="(default: %(default)s)")
     add("--seed", type=int, default=1)
-    add("--seconds", type=int, choices=range(1, 51), default=40, metavar="1-50")
     add("--module", type=Path, default=peers.RELEASE / "libmultiprogs_module.so", metavar="PATH")
     args = parser.parse_args()
-    steps, mvdsv, prefix = args.seconds * STEPS_A_SECOND, peers.find("mvdsv"), peers.isolation()
+    mvdsv, prefix = peers.find("mvdsv"), peers.isolation()
 
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(2 * len(RUNNERS)) as pool:
         base = Path(scratch)
-        make_game(base, args.size, args.seed, steps, args.module)
+        make_game(base, args.size, args.seed, args.module)
         server = [*prefix, mvdsv, *peers.SERVER_ARGS["mvdsv"].format(base=base).split()]
         runs = {
             (name, kind): pool.submit(peers.run, [*server, *extra.split(), "+map", kind], base)
@@ -59,7 +58,7 @@ def main() -> None:
         }
         results = {key: run.result() for key, run in runs.items()}
 
-    checksums = {name: re.findall(r"\bOUT\b.*?(\d+)$", results[name, "live"][1], re.MULTILINE) for name in RUNNERS}
+    checksums = {name: peers.checksums(results[name, "live"][1]) for name in RUNNERS}
     if not checksums["interpreter"] or len(set(map(tuple, checksums.values()))) != 1:
         sys.exit(f"the servers disagree: {checksums}")
     whole = {name: results[name, "live"][0] for name in RUNNERS}
@@ -67,7 +66,10 @@ def main() -> None:
     print("CPU microseconds a step (and the ratio to the interpreter's)\n")
     print(f"{'':14}{'QuakeC':>14}{'whole server':>16}")
     for name in RUNNERS:
-        cells = [f"{it[name] * 1e6 / steps:.0f} ({it[name] / it['interpreter']:.2f})" for it in (quakec, whole)]
+        cells = [
+            f"{it[name] * 1e6 / STEPS:.0f} ({it[name] / it['interpreter']:.2f})"
+            for it in (quakec, whole)
+        ]
         print(f"{name:14}{cells[0]:>14}{cells[1]:>16}")
 
 

@@ -2,13 +2,16 @@
 
 void() bench_pace =
 {
+	if (bench_frame == BENCH_FRAMES)
+	{
+		bench_server(1);
+		return;
+	}
 	self.nextthink = time + 0.02;
 	if (self.frags)
 		bench_next();
 	else
 		bench_frame = bench_frame + 1;
-	if (bench_frame == BENCH_FRAMES)
-		bench_server(1);
 };
 
 // The same server with nothing to do, whose time is subtracted.
