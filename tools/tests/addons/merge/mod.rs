@@ -90,7 +90,7 @@ fn what_cannot_be_merged_is_refused_with_its_place_and_a_remedy() {
         ),
         ("void f() { hookbuiltin(random(), f); }", "number that hookbuiltin is given"),
         (r#"void f() { externvalue(0, "&time"); }"#, "declare the global `shared`"),
-        ("#pragma TARGET FTE\nint n; void f() { n += 1i; }", "f (addon.qc:3): the opcode"),
+        ("#pragma TARGET FTE\nint n; void f() { n += 1i; }", "f (addon.qc:3): this addon cannot"),
     ];
     for (source, complaint) in refusals {
         merge(source, "").1.fails_with(complaint);
