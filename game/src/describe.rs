@@ -5,9 +5,7 @@ use std::fmt::Write;
 use multiprogs_dat::{Escaped, Quoted};
 use multiprogs_vm::{Entity, EntityRef, FieldInfo, Type, Value, Variant, Vector};
 
-use crate::Game;
-
-const MOVETYPE_STEP: f32 = 4.0;
+use crate::{Game, MoveType, Solid};
 
 impl Game {
     /// An entity's number, and each of its fields that is not zero.
@@ -66,8 +64,8 @@ impl Game {
             ("num_edicts", vm.entity_count() as usize),
             ("active", count(&|_| true)),
             ("view", count(&|entity| vm.identity(entity.get(fields.model)) != 0)),
-            ("touch", count(&|entity| entity.get(fields.solid) != 0.0)),
-            ("step", count(&|entity| entity.get(fields.movetype) == MOVETYPE_STEP)),
+            ("touch", count(&|entity| entity.get(fields.solid) != Solid::Not.number())),
+            ("step", count(&|entity| entity.get(fields.movetype) == MoveType::Step.number())),
         ];
         figures.iter().map(|(label, figure)| format!("{label:<10}:{figure:>3}\n")).collect()
     }

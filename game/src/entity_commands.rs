@@ -1,12 +1,11 @@
 //! The owner's commands `place` and `field`, and the names by which they find an entity.
 
 use bstr::ByteSlice;
-use multiprogs_dat::{Escaped, nearest, truncate};
+use multiprogs_dat::{Escaped, nearest};
 use multiprogs_vm::{Entity, Fault, Field, Type, Variant, Vector};
 
-use crate::{Game, Report, Sweep};
+use crate::{Flags, Game, Report, Sweep};
 
-const FL_ONGROUND: i32 = 512;
 /// The kind of [`Sweep`] that only brush models stop.
 const BRUSHES_ONLY: i32 = 1;
 
@@ -116,8 +115,8 @@ impl Game {
         vm.store(entity, fields.origin, origin);
         vm.store(entity, fields.oldorigin, origin);
         vm.store(entity, fields.velocity, [0.0; 3]);
-        let flags = truncate(vm.load(entity, fields.flags));
-        vm.store(entity, fields.flags, (flags & !FL_ONGROUND) as f32);
+        let flags = Flags::from(vm.load(entity, fields.flags));
+        vm.store(entity, fields.flags, (flags - Flags::ON_GROUND).into());
         self.engine.set_origin(self, entity);
         Ok(String::new())
     }

@@ -6,9 +6,7 @@ use super::aim::aim;
 use super::entities::set_origin;
 use super::radius::{overlaps, sort_as_linked};
 use super::table::{Int, Optional, Table};
-use crate::{Game, Sweep};
-
-const SOLID_TRIGGER: f32 = 1.0;
+use crate::{Game, Solid, Sweep};
 
 pub fn define(table: &Table) {
     table.in_world(16, "traceline", |game: &Game, start, end, Int(kind), ignore| {
@@ -65,13 +63,15 @@ fn touch_triggers(
     set_origin(game, entity, origin.0.unwrap_or_else(|| vm.load(entity, f.origin)));
     let reach = [f.absmin, f.absmax].map(|corner| vm.load(entity, corner).into());
     let is_touched = |other: Entity| {
-        vm.load(other, f.solid) == SOLID_TRIGGER && other != entity && overlaps(game, other, reach)
+        vm.load(other, f.solid) == Solid::Trigger.number()
+            && other != entity
+            && overlaps(game, other, reach)
     };
     let mut triggers: Vec<_> =
         vm.entities_after(Entity::WORLD).map(|it| it.0).filter(|&it| is_touched(it)).collect();
     sort_as_linked(game, &mut triggers);
     // One touch may remove either of the next two.
-    let is_solid = || entity != Entity::WORLD && vm.load(entity, f.solid) != 0.0;
+    let is_solid = || entity != Entity::WORLD && vm.load(entity, f.solid) != Solid::Not.number();
     let mut remaining = triggers.into_iter().filter(|&trigger| is_solid() && is_touched(trigger));
     remaining.try_for_each(|trigger| game.touch(trigger, entity))
 }

@@ -10,23 +10,10 @@ use std::ffi::CStr;
 use std::ptr;
 
 use multiprogs_dat::truncate;
-use multiprogs_game::Game;
+use multiprogs_game::{Game, MoveType, Solid};
 use multiprogs_vm::{Entity, EntityRef, Fault, Field, ProgsId, Str, Touched};
 
 use super::server::{CLIENT_SLOTS, MAX_ENTITIES, Server};
-
-const SOLID_NOT: f32 = 0.0;
-const SOLID_TRIGGER: f32 = 1.0;
-const SOLID_BBOX: f32 = 2.0;
-const SOLID_BSP: f32 = 4.0;
-
-const MOVETYPE_NONE: i32 = 0;
-const MOVETYPE_WALK: i32 = 3;
-const MOVETYPE_STEP: i32 = 4;
-const MOVETYPE_PUSH: i32 = 7;
-const MOVETYPE_BOUNCE: i32 = 10;
-const MOVETYPE_BOUNCEMISSILE: i32 = 11;
-const MOVETYPE_LOCK: i32 = 15;
 
 const SPECTATOR_START: &CStr = c"info_player_start";
 
@@ -154,9 +141,9 @@ impl Server {
         inspection.change(|state| {
             state.is_obstacle = is_solid || state.is_obstacle && link == Link::Perhaps;
         });
-        if is_solid && inspection.fields.get(game.fields.solid) == SOLID_BSP {
+        if is_solid && inspection.fields.get(game.fields.solid) == Solid::Bsp.number() {
             // An earlier check may have let it pass because it was not linked.
-            game.vm().store(entity, game.fields.solid, SOLID_BSP);
+            game.vm().store(entity, game.fields.solid, Solid::Bsp.number());
         }
     }
 
@@ -217,7 +204,7 @@ impl Inspection<'_> {
 
     fn is_solid(&self) -> bool {
         let solid = self.fields.get(self.game.fields.solid);
-        solid != SOLID_NOT && solid != SOLID_TRIGGER
+        solid != Solid::Not.number() && solid != Solid::Trigger.number()
     }
 
     fn is_client(&self) -> bool {
@@ -254,8 +241,8 @@ impl Inspection<'_> {
 
     fn check_world(&self) {
         let f = &self.game.fields;
-        if self.fields.get(f.solid) == SOLID_BSP && !self.can_be_bsp() {
-            self.fields.set(f.movetype, MOVETYPE_PUSH as f32);
+        if self.fields.get(f.solid) == Solid::Bsp.number() && !self.can_be_bsp() {
+            self.fields.set(f.movetype, MoveType::Push.number());
             self.fields.set(f.modelindex, 1.0);
             self.complain(format_args!("lost its MOVETYPE_PUSH or its model"));
         }
@@ -265,19 +252,20 @@ impl Inspection<'_> {
     fn check_obstacle(&self) {
         let f = &self.game.fields;
         let solid = self.fields.get(f.solid);
-        let is_trigger_client = solid == SOLID_TRIGGER && self.is_client();
+        let is_trigger_client = solid == Solid::Trigger.number() && self.is_client();
         if is_trigger_client {
             self.server.checks.has_trigger_client.set(true);
         }
         if is_trigger_client && self.server.traps.cvar(b"sv_antilag") != 0.0 {
-            self.fields.set(f.solid, SOLID_NOT);
+            self.fields.set(f.solid, Solid::Not.number());
             self.complain(format_args!(".solid SOLID_TRIGGER, which sv_antilag forbids a client"));
-        } else if solid == SOLID_TRIGGER && self.state.get().is_obstacle {
+        } else if solid == Solid::Trigger.number() && self.state.get().is_obstacle {
             // Mods often leave this to the next move, and get away with it unless a trace comes by.
             self.server.relink(self.game, self.entity);
-        } else if solid == SOLID_BSP && !self.can_be_bsp() {
+        } else if solid == Solid::Bsp.number() && !self.can_be_bsp() {
             let has_model = self.fields.get(f.modelindex) != 0.0;
-            self.fields.set(f.solid, if has_model { SOLID_BBOX } else { SOLID_NOT });
+            let nearest = if has_model { Solid::Box } else { Solid::Not };
+            self.fields.set(f.solid, nearest.number());
             self.complain(format_args!(
                 ".solid SOLID_BSP without both MOVETYPE_PUSH and the modelindex of a part of the map"
             ));
@@ -285,23 +273,25 @@ impl Inspection<'_> {
     }
 
     fn can_be_bsp(&self) -> bool {
-        self.fields.get(self.game.fields.movetype) == MOVETYPE_PUSH as f32
+        self.fields.get(self.game.fields.movetype) == MoveType::Push.number()
             && self.server.assets.has_hulls(self.fields.get(self.game.fields.modelindex))
     }
 
     fn check_movetype(&self) {
         let field = self.game.fields.movetype;
         let movetype = self.fields.get(field);
-        let nearest = match truncate(movetype) {
-            MOVETYPE_NONE | MOVETYPE_STEP..=MOVETYPE_BOUNCE | MOVETYPE_LOCK => return,
-            _ if self.is_client() => return,
-            MOVETYPE_WALK => MOVETYPE_STEP,
-            MOVETYPE_BOUNCEMISSILE => MOVETYPE_BOUNCE,
-            _ => MOVETYPE_NONE,
+        let nearest = match MoveType::numbered(truncate(movetype)) {
+            Some(MoveType::Walk) => MoveType::Step,
+            Some(MoveType::BounceMissile) => MoveType::Bounce,
+            Some(MoveType::Follow) | None => MoveType::None,
+            Some(_) => return,
         };
-        self.fields.set(field, nearest as f32);
+        if self.is_client() {
+            return;
+        }
+        self.fields.set(field, nearest.number());
         // The 2021 release's gibs are meant to bounce.
-        let is_gib = nearest == MOVETYPE_BOUNCE && self.game.is_rerelease();
+        let is_gib = nearest == MoveType::Bounce && self.game.is_rerelease();
         // A removed entity runs only if it is `newmis`, which is hardly its mod's intent.
         if !is_gib && self.game.vm().is_live(self.entity) {
             self.complain(format_args!(".movetype {movetype}, which mvdsv cannot run"));

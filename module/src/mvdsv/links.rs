@@ -7,16 +7,10 @@
 use std::cell::Cell;
 
 use multiprogs_dat::truncate;
-use multiprogs_game::{Game, link_rank};
+use multiprogs_game::{Flags, Game, MoveType, Solid, link_rank};
 use multiprogs_vm::{Entity, EntityRef, Vector};
 
 use super::server::{CLIENT_SLOTS, MAX_ENTITIES, index};
-
-const SOLID_NOT: f32 = 0.0;
-const SOLID_TRIGGER: f32 = 1.0;
-const FL_ONGROUND: i32 = 512;
-/// `MOVETYPE_FLY`, `MOVETYPE_TOSS`, `MOVETYPE_FLYMISSILE` and `MOVETYPE_BOUNCE`.
-const FLYING_MOVETYPES: [i32; 4] = [5, 6, 9, 10];
 
 /// A moment is a frame, then the entity whose turn it is, then a count of links, in 56 bits.
 const TURN: u64 = 1 << 12;
@@ -116,7 +110,8 @@ impl Links {
         }
         let Link { moment, solid, .. } = self.all[entity as usize].get();
         let [map, reach] = [self.map.get(), reach].map(|corners| corners.map(Into::into));
-        (solid != SOLID_NOT).then(|| link_rank(map, reach, solid == SOLID_TRIGGER, moment))
+        (solid != Solid::Not.number())
+            .then(|| link_rank(map, reach, solid == Solid::Trigger.number(), moment))
     }
 
     #[inline]
@@ -135,7 +130,9 @@ impl Links {
 
 /// The engine links such an entity in every turn, even if a wall keeps it where it is.
 fn is_in_flight(game: &Game, fields: EntityRef) -> bool {
-    let [movetype, flags] =
-        [game.fields.movetype, game.fields.flags].map(|it| truncate(fields.get(it)));
-    FLYING_MOVETYPES.contains(&movetype) && flags & FL_ONGROUND == 0
+    let movetype = MoveType::numbered(truncate(fields.get(game.fields.movetype)));
+    matches!(
+        movetype,
+        Some(MoveType::Fly | MoveType::Toss | MoveType::FlyMissile | MoveType::Bounce)
+    ) && !Flags::from(fields.get(game.fields.flags)).contains(Flags::ON_GROUND)
 }

@@ -1,7 +1,7 @@
 //! What a NetQuake mod expects of its server, apart from its messages.
 
 use multiprogs_dat::truncate;
-use multiprogs_game::Game;
+use multiprogs_game::{Flags, Game, MoveType};
 use multiprogs_vm::{Entity, EntityRef, Fault, Field, Vector};
 
 use super::memory::Physics;
@@ -10,12 +10,6 @@ use super::server::{CLIENT_SLOTS, Server};
 /// NetQuake's cvars that mvdsv lacks. Mods keep their settings in them.
 const CVARS: &str = "gamecfg noexit saved1 saved2 saved3 saved4 savedgamecfg scratch1 scratch2 scratch3 scratch4 temp1";
 
-const MOVETYPE_STEP: i32 = 4;
-const MOVETYPE_TOSS: i32 = 6;
-const MOVETYPE_BOUNCE: i32 = 10;
-const FL_FLY_OR_SWIM: i32 = 1 | 2;
-const FL_ONGROUND: i32 = 512;
-const FL_WATERJUMP: i32 = 2048;
 const EF_MUZZLEFLASH: i32 = 2;
 const EF_DIMLIGHT: i32 = 8;
 const EF_BLUE: i32 = 64;
@@ -64,7 +58,7 @@ impl NetQuake {
     /// do itself, as the player's own client predicts. Any other push stays.
     pub fn pre_think(&self, game: &Game, client: Entity) -> Result<(), Fault> {
         let (vm, f) = (game.vm(), &game.fields);
-        let is_on_ground = || truncate(vm.load(client, f.flags)) & FL_ONGROUND != 0;
+        let is_on_ground = || Flags::from(vm.load(client, f.flags)).contains(Flags::ON_GROUND);
         let (before, water_jump) = (vm.load(client, f.velocity), vm.load(client, f.teleport_time));
         let could_jump = is_on_ground() && vm.load(client, f.button2) != 0.0;
         game.pre_think(client)?;
@@ -83,9 +77,9 @@ impl NetQuake {
     pub fn post_think(&self, server: &Server, game: &Game, client: Entity) -> Result<(), Fault> {
         let (vm, f) = (game.vm(), &game.fields);
         // The engine counts down a jump out of water in `teleport_time`.
-        let water_jump = if vm.load(client, f.teleport_time) != 0.0 { FL_WATERJUMP } else { 0 };
-        let flags = truncate(vm.load(client, f.flags)) & !FL_WATERJUMP | water_jump;
-        vm.store(client, f.flags, flags as f32);
+        let mut flags = Flags::from(vm.load(client, f.flags));
+        flags.set(Flags::WATER_JUMP, vm.load(client, f.teleport_time) != 0.0);
+        vm.store(client, f.flags, flags.into());
         game.post_think(client)?;
         let own = |field| Some(vm.load(client, field)).filter(|&value: &f32| value > 0.0);
         let maxspeed = own(f.maxspeed).unwrap_or_else(|| server.traps.cvar(b"sv_maxspeed"));
@@ -115,10 +109,14 @@ impl Server {
             if share == 0.0 || share == 1.0 {
                 continue;
             }
-            let ([x, y, up], flags) = (body.get(f.velocity), truncate(body.get(f.flags)));
-            let falls = match truncate(body.get(f.movetype)) {
-                MOVETYPE_STEP => flags & (FL_ONGROUND | FL_FLY_OR_SWIM) == 0,
-                MOVETYPE_TOSS | MOVETYPE_BOUNCE => flags & FL_ONGROUND == 0 || up > 0.0,
+            let ([x, y, up], flags) = (body.get(f.velocity), Flags::from(body.get(f.flags)));
+            let falls = match MoveType::numbered(truncate(body.get(f.movetype))) {
+                Some(MoveType::Step) => {
+                    !flags.intersects(Flags::ON_GROUND | Flags::FLY | Flags::SWIM)
+                }
+                Some(MoveType::Toss | MoveType::Bounce) => {
+                    !flags.contains(Flags::ON_GROUND) || up > 0.0
+                }
                 _ => false,
             };
             if falls {

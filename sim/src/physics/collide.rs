@@ -1,9 +1,10 @@
 //! Sweeps a box through the world and the entities in it.
 
 use glam::Vec3;
+use multiprogs_game::{Flags, MoveType, Solid};
 use multiprogs_vm::Entity;
 
-use super::{Edict, Flags, MoveType, Solid};
+use super::Edict;
 use crate::Bounds;
 use crate::bsp::{BoxHull, Bsp, Contents, Hull, HullTrace, Model};
 use crate::grid::Nearby;

@@ -1,51 +1,11 @@
 //! An entity's system fields, typed for physics.
 
 use glam::Vec3;
-use multiprogs_game::Game;
+use multiprogs_game::{Flags, Game, MoveType, Solid};
 use multiprogs_vm::{Entity, EntityRef, Family, Field, Func, Str, Text, Value};
 
 use super::{Physics, Tuning};
 use crate::Bounds;
-
-bitflags::bitflags! {
-    /// The bits of `.flags` that the engine knows.
-    #[derive(Clone, Copy)]
-    pub struct Flags: i32 {
-        const FLY = 1;
-        const SWIM = 2;
-        const MONSTER = 32;
-        const NO_TARGET = 128;
-        const ITEM = 256;
-        const ON_GROUND = 512;
-        const PARTIAL_GROUND = 1024;
-        const WATER_JUMP = 2048;
-    }
-}
-
-/// `.movetype`. A number that no engine knows stands still.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum MoveType {
-    None,
-    Walk,
-    Step,
-    Fly,
-    Toss,
-    Push = 7,
-    NoClip,
-    FlyMissile,
-    Bounce,
-    BounceMissile,
-    Follow,
-}
-
-/// `.solid`. Every other number is some kind of box.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Solid {
-    Not,
-    Trigger,
-    Box,
-    Bsp = 4,
-}
 
 /// An entity, with the game and the map that it is in.
 #[derive(Clone, Copy)]
@@ -154,31 +114,17 @@ impl<'a> Edict<'a> {
         self.game.vm().is_live(self.id)
     }
 
+    /// One that this server does not know stands still.
     pub fn move_type(self) -> MoveType {
-        match self.get(self.game.fields.movetype) as i32 {
-            3 => MoveType::Walk,
-            4 => MoveType::Step,
-            5 => MoveType::Fly,
-            6 => MoveType::Toss,
-            7 => MoveType::Push,
-            8 => MoveType::NoClip,
-            9 => MoveType::FlyMissile,
-            10 => MoveType::Bounce,
-            // The 2021 release gave this number to its gibs.
-            11 if self.game.is_rerelease() => MoveType::Bounce,
-            11 => MoveType::BounceMissile,
-            12 => MoveType::Follow,
-            _ => MoveType::None,
+        match MoveType::numbered(self.get(self.game.fields.movetype) as i32) {
+            Some(MoveType::BounceMissile) if self.game.is_rerelease() => MoveType::Bounce,
+            Some(MoveType::Lock) | None => MoveType::None,
+            Some(known) => known,
         }
     }
 
     pub fn solid(self) -> Solid {
-        match self.get(self.game.fields.solid) as i32 {
-            0 => Solid::Not,
-            1 => Solid::Trigger,
-            4 => Solid::Bsp,
-            _ => Solid::Box,
-        }
+        Solid::numbered(self.get(self.game.fields.solid) as i32)
     }
 
     /// Whether any of these flags is set.
@@ -189,7 +135,7 @@ impl<'a> Edict<'a> {
     pub fn mark(self, flag: Flags, on: bool) {
         let mut flags = self.flags();
         flags.set(flag, on);
-        self.set(self.game.fields.flags, flags.bits() as f32);
+        self.set(self.game.fields.flags, flags.into());
     }
 
     fn flags(self) -> Flags {

@@ -21,7 +21,7 @@ use multiprogs_game::{Cvars, Game};
 use multiprogs_vm::{Entity, Fault, Global};
 
 pub use collide::Obstacles;
-pub use edict::{Edict, Flags, MoveType, Solid};
+pub use edict::Edict;
 pub use player::Legs;
 pub use space::Space;
 

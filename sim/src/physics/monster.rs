@@ -1,10 +1,10 @@
 //! Monsters' steps: up and down stairs, never off a ledge, and around what is in the way.
 
 use glam::{Vec3, vec3};
-use multiprogs_game::angle_mod;
+use multiprogs_game::{Flags, angle_mod};
 use multiprogs_vm::{Entity, Fault};
 
-use super::{Edict, Flags, Obstacles, STEP_HEIGHT};
+use super::{Edict, Obstacles, STEP_HEIGHT};
 use crate::Bounds;
 use crate::bsp::Contents;
 

@@ -1,11 +1,12 @@
 //! One entity's turn in a frame: thinking, and the movetypes that fall, fly and drift.
 
 use glam::Vec3;
+use multiprogs_game::{Flags, MoveType, Solid};
 use multiprogs_vm::Fault;
 
 use super::collide::Hit;
 use super::slide::deflect;
-use super::{Edict, FLOOR_NORMAL, Flags, MoveType, Obstacles, Solid};
+use super::{Edict, FLOOR_NORMAL, Obstacles};
 use crate::bsp::Contents;
 
 /// A bouncing entity that would leave a floor more slowly than this stays on it.

@@ -1,10 +1,11 @@
 //! NetQuake's player movement. The mod does the jumping, between steering and moving.
 
 use glam::{Vec3, Vec3Swizzles};
+use multiprogs_game::{Flags, MoveType};
 use multiprogs_vm::Fault;
 
 use super::player::{Wish, relative_to};
-use super::{Edict, FLOOR_NORMAL, Flags, MoveType, Obstacles, STEP_HEIGHT};
+use super::{Edict, FLOOR_NORMAL, Obstacles, STEP_HEIGHT};
 use crate::Bounds;
 
 /// Degrees a second by which a weapon's kick wears off.

@@ -1,9 +1,10 @@
 //! Doors, lifts and trains: brushes that move on a clock of their own and carry or crush others.
 
 use glam::Vec3;
+use multiprogs_game::{Flags, MoveType, Solid};
 use multiprogs_vm::Fault;
 
-use super::{Edict, Flags, MoveType, Solid};
+use super::Edict;
 use crate::Bounds;
 use crate::grid::Nearby;
 
@@ -95,7 +96,7 @@ impl Edict<'_> {
         }
         let solid = self.game.fields.solid;
         let own_solid = self.get(solid);
-        self.set(solid, 0.0);
+        self.set(solid, Solid::Not.number());
         let is_otherwise_free = other.fits_at(other.origin());
         self.set(solid, own_solid);
         is_otherwise_free

@@ -2,12 +2,13 @@
 //! no QuakeC runs until the move is over.
 
 use glam::{Vec3, Vec3Swizzles};
+use multiprogs_game::{Flags, MoveType, Solid};
 use multiprogs_vm::{Entity, Fault};
 use smallvec::SmallVec;
 
 use super::player::{Wish, relative_to};
 use super::slide::deflect;
-use super::{Edict, FLOOR_NORMAL, Flags, Legs, MoveType, Obstacles, STEP_HEIGHT, Solid};
+use super::{Edict, FLOOR_NORMAL, Legs, Obstacles, STEP_HEIGHT};
 use crate::bsp::Contents;
 
 const JUMP_SPEED: f32 = 270.0;

@@ -1,11 +1,12 @@
 //! Moves a box for a while, sliding along whatever it meets.
 
 use glam::Vec3;
+use multiprogs_game::Solid;
 use multiprogs_vm::Fault;
 use smallvec::SmallVec;
 
 use super::collide::Hit;
-use super::{Edict, FLOOR_NORMAL, Obstacles, Solid};
+use super::{Edict, FLOOR_NORMAL, Obstacles};
 
 /// How many surfaces one move may meet.
 const MAX_BUMPS: usize = 4;

@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use glam::{Vec3, vec3};
 use hashbrown::HashMap;
-use multiprogs_game::link_rank;
+use multiprogs_game::{Flags, MoveType, Solid, link_rank};
 use multiprogs_vm::{Fault, Func};
 
-use super::{Edict, Flags, MoveType, Solid};
+use super::Edict;
 use crate::Bounds;
 use crate::bsp::{Bsp, Model};
 use crate::grid::{Grid, Nearby};
@@ -109,8 +109,8 @@ impl Edict<'_> {
     /// Makes this the brush that stands for the map. Mods tell a wall by that.
     pub fn become_world(self) {
         self.set(self.game.fields.modelindex, WORLD_INDEX as f32);
-        self.set(self.game.fields.solid, Solid::Bsp as u8 as f32);
-        self.set(self.game.fields.movetype, MoveType::Push as u8 as f32);
+        self.set(self.game.fields.solid, Solid::Bsp.number());
+        self.set(self.game.fields.movetype, MoveType::Push.number());
     }
 
     /// Brings `absmin`, `absmax` and the index up to date with where the entity is.

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use multiprogs_game::{ClientHost, ClientKind, Game, Map, Slots};
+use multiprogs_game::{ClientHost, ClientKind, Flags, Game, Map, Slots};
 use multiprogs_vm::{Entity, Family, Fault, Str};
 
 use super::effects::EffectReader;
@@ -11,7 +11,7 @@ use super::host::{Carry, Host, Occupant, Seat};
 use super::library::LoadedMap;
 use super::players::Referee;
 use crate::bsp::VisibleSet;
-use crate::physics::{Edict, Flags, Physics, Space};
+use crate::physics::{Edict, Physics, Space};
 
 /// Two frames of this length let items drop and doors link before anyone joins.
 const SETTLING_STEP: f64 = 0.1;

@@ -1,10 +1,11 @@
 //! What an onlooker would see of a match.
 
 use glam::Vec3;
+use multiprogs_game::{Flags, MoveType, Solid};
 use multiprogs_vm::Entity;
 
 use super::{Server, players};
-use crate::physics::{Edict, Flags, MoveType, Solid};
+use crate::physics::Edict;
 
 /// A visible entity.
 #[derive(Clone, Debug, PartialEq)]
