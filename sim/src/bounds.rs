@@ -63,13 +63,39 @@ impl Bounds {
     /// Whether the boxes share a point, if only on their surfaces.
     #[inline]
     pub fn touches(self, other: Self) -> bool {
-        let [min, max, other_min, other_max] =
-            [self.min, self.max, other.min, other.max].map(Vec3A::from);
-        (min.cmple(other_max) & max.cmpge(other_min)).all()
+        WideBounds::from(self).touches(other.into())
     }
 
     /// Whether the boxes share some volume.
     pub fn overlaps(self, other: Self) -> bool {
         (self.min.cmplt(other.max) & self.max.cmpgt(other.min)).all()
+    }
+}
+
+/// A box whose corners each fill a vector register, for those that are tested over and over.
+#[derive(Clone, Copy)]
+pub(crate) struct WideBounds {
+    min: Vec3A,
+    max: Vec3A,
+}
+
+impl WideBounds {
+    #[inline]
+    pub fn touches(self, other: Self) -> bool {
+        (self.min.cmple(other.max) & self.max.cmpge(other.min)).all()
+    }
+}
+
+impl From<Bounds> for WideBounds {
+    #[inline]
+    fn from(Bounds { min, max }: Bounds) -> Self {
+        Self { min: min.into(), max: max.into() }
+    }
+}
+
+impl From<WideBounds> for Bounds {
+    #[inline]
+    fn from(WideBounds { min, max }: WideBounds) -> Self {
+        Self { min: min.into(), max: max.into() }
     }
 }

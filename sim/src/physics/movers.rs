@@ -174,7 +174,7 @@ impl Edict<'_> {
 
     /// Out of water, `waterlevel` gets the contents' number. That is Quake's own slip.
     fn note_liquid(self) {
-        let contents = self.contents_at(self.origin());
+        let contents = self.physics.space.contents_around(self.index(), self.origin());
         let (kind, level) = match contents.is_liquid() || self.watertype() == 0.0 {
             true => (contents, 1),
             false => (Contents::EMPTY, contents.0),

@@ -81,7 +81,7 @@ impl Edict<'_> {
         for grid in [&space.boxes, &space.triggers, &space.ghosts] {
             grid.borrow().touching(area, &mut found);
         }
-        let mut nearby: Vec<_> = found.in_order().collect();
+        let mut nearby: Vec<_> = found.in_any_order().collect();
         let fixed = [MoveType::None, MoveType::Push, MoveType::NoClip, MoveType::Follow];
         nearby.retain(|&index| !fixed.contains(&self.numbered(index).move_type()));
         nearby.sort_unstable();

@@ -10,8 +10,8 @@ use multiprogs_vm::{Fault, Func};
 
 use super::Edict;
 use crate::Bounds;
-use crate::bsp::{Bsp, Model};
-use crate::grid::{Grid, Nearby};
+use crate::bsp::{Bsp, Contents, Model};
+use crate::grid::{Grid, Nearby, slot_of};
 
 /// Items reach further sideways, to be easier to pick up.
 const ITEM_MARGIN: Vec3 = vec3(15.0, 15.0, 0.0);
@@ -30,7 +30,11 @@ pub struct Space {
     pub(super) triggers: RefCell<Grid>,
     /// What is not solid at all, which pushers still carry.
     pub(super) ghosts: RefCell<Grid>,
+    /// By entity number, the kind that it was when it was linked, if it is.
+    kinds: RefCell<Vec<Option<Solid>>>,
     links_made: Cell<u64>,
+    /// By entity number, the last question to [`Space::contents_around`] and its answer.
+    surroundings: RefCell<Vec<Option<(Vec3, Contents)>>>,
 }
 
 impl Space {
@@ -45,7 +49,9 @@ impl Space {
             boxes,
             triggers,
             ghosts,
+            kinds: RefCell::default(),
             links_made: Cell::new(0),
+            surroundings: RefCell::default(),
         }
     }
 
@@ -89,18 +95,37 @@ impl Space {
         [&self.boxes, &self.triggers, &self.brushes].iter().find_map(|it| it.borrow().rank(entity))
     }
 
-    /// Keeps an entity in one grid, or in none.
-    fn file(&self, entity: u32, home: Option<(&RefCell<Grid>, Bounds)>) {
-        for grid in [&self.brushes, &self.boxes, &self.triggers, &self.ghosts] {
-            match home {
-                Some((home, bounds)) if std::ptr::eq(home, grid) => {
-                    let [map, reach] = [self.map.world().bounds, bounds].map(|it| [it.min, it.max]);
-                    let serial = self.links_made.replace(self.links_made.get() + 1);
-                    let rank = link_rank(map, reach, std::ptr::eq(grid, &self.triggers), serial);
-                    grid.borrow_mut().insert(entity, bounds, rank);
-                }
-                _ => grid.borrow_mut().remove(entity),
-            }
+    /// What fills the world at an entity's origin. Monsters ask in every frame, but step in few.
+    pub(super) fn contents_around(&self, entity: u32, origin: Vec3) -> Contents {
+        let all = &mut *self.surroundings.borrow_mut();
+        let last = slot_of(all, entity);
+        *last = last.filter(|&(point, _)| point == origin);
+        last.get_or_insert_with(|| (origin, self.map.contents(origin))).1
+    }
+
+    fn grid_for(&self, solid: Solid) -> &RefCell<Grid> {
+        match solid {
+            Solid::Not => &self.ghosts,
+            Solid::Trigger => &self.triggers,
+            Solid::Box => &self.boxes,
+            Solid::Bsp => &self.brushes,
+        }
+    }
+
+    /// Puts an entity into the grid for its kind.
+    fn file(&self, entity: u32, solid: Solid, reach: Bounds) {
+        self.note_kind(entity, Some(solid));
+        let [map, corners] = [self.map.world().bounds, reach].map(|it| [it.min, it.max]);
+        let serial = self.links_made.replace(self.links_made.get() + 1);
+        let rank = link_rank(map, corners, solid == Solid::Trigger, serial);
+        self.grid_for(solid).borrow_mut().insert(entity, reach, rank);
+    }
+
+    /// If an entity's kind has changed, this takes it out of the grid that it was in.
+    fn note_kind(&self, entity: u32, kind: Option<Solid>) {
+        let old = std::mem::replace(slot_of(&mut self.kinds.borrow_mut(), entity), kind);
+        if let Some(old) = old.filter(|&old| Some(old) != kind) {
+            self.grid_for(old).borrow_mut().remove(entity);
         }
     }
 }
@@ -124,17 +149,11 @@ impl Edict<'_> {
         let reach = self.shape().at(self.origin()).grown(margin);
         self.set_absmin(reach.min);
         self.set_absmax(reach.max);
-        let grid = match self.solid() {
-            Solid::Not => &space.ghosts,
-            Solid::Trigger => &space.triggers,
-            Solid::Box => &space.boxes,
-            Solid::Bsp => &space.brushes,
-        };
-        space.file(index, Some((grid, reach)));
+        space.file(index, self.solid(), reach);
     }
 
     pub fn unlink(self) {
-        self.physics.space.file(self.index(), None);
+        self.physics.space.note_kind(self.index(), None);
     }
 
     /// Links the entity, then sets off the triggers that it is in.
