@@ -41,7 +41,7 @@ impl Intrinsic {
             },
             Intrinsic::Floor => floor(x).to_words(),
             Intrinsic::Ceil => (-floor(-x)).to_words(),
-            Intrinsic::Round => (truncate(x.round()) as f32).to_words(),
+            Intrinsic::Round => (round(x) as f32).to_words(),
             Intrinsic::Abs => x.abs().to_words(),
             Intrinsic::Sqrt => x.sqrt().to_words(),
             Intrinsic::Random => image.random.next().to_words(),
@@ -61,6 +61,21 @@ fn floor(x: f32) -> f32 {
     const ALL_WHOLE: f32 = (1 << 23) as f32;
     let nearest = ((x.abs() + ALL_WHOLE) - ALL_WHOLE).copysign(x);
     if x.abs() < ALL_WHOLE { nearest - f32::from(nearest > x) } else { x }
+}
+
+/// `f32::round` is one too, and MinGW's takes the float below a half to 1.
+#[inline(always)]
+fn round(x: f32) -> i32 {
+    truncate(x + 0.5f32.next_down().copysign(x))
+}
+
+#[test]
+fn halves_round_away_from_zero() {
+    let edges = [0.5, 1.5, 2.5, 8_388_609.0f32].map(|x| [x.next_down(), x, x.next_up()]);
+    for x in (0..=u32::MAX).step_by(40_009).map(f32::from_bits).chain(edges.concat()) {
+        let exact = |x: f32| truncate((f64::from(x) + 0.5f64.copysign(x.into())).trunc() as f32);
+        assert_eq!([round(x), round(-x)], [exact(x), exact(-x)], "{x}");
+    }
 }
 
 #[test]
