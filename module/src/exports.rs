@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::platform::library_path;
+use crate::platform::{library_path, prepare_for_reloading};
 use crate::{ioq3, mvdsv};
 
 /// The engine's one function: a trap's number, then its arguments at pointer width.
@@ -23,6 +23,7 @@ static IS_IOQUAKE3: AtomicBool = AtomicBool::new(false);
 /// `syscall` must be that of the engine which the library's file is named for.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dllEntry(syscall: Syscall) {
+    prepare_for_reloading();
     let is_ioquake3 = is_named_for_ioquake3();
     IS_IOQUAKE3.store(is_ioquake3, Ordering::Relaxed);
     if is_ioquake3 {

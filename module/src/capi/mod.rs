@@ -79,5 +79,6 @@ table! {
 /// The table, or null if the caller needs a version that this library does not have.
 #[unsafe(no_mangle)]
 pub extern "C" fn multiprogs_get_api(version: u32) -> Option<&'static Table> {
+    crate::platform::prepare_for_reloading();
     (1..=VERSION).contains(&version).then_some(TABLE)
 }

@@ -6,7 +6,7 @@ mod allocator;
 #[cfg_attr(windows, path = "windows.rs")]
 mod library;
 
-pub use library::library_path;
+pub use library::{library_path, prepare_for_reloading};
 
 /// Something inside this library, by whose address the system finds it.
 static ANCHOR: u8 = 0;

@@ -20,3 +20,6 @@ pub fn library_path() -> PathBuf {
     };
     OsStr::from_bytes(path).into()
 }
+
+/// Nothing is lost when the library is unloaded, and the next map gets the newest file.
+pub fn prepare_for_reloading() {}

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::ptr;
 
 use windows_sys::Win32::System::LibraryLoader::{
-    GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
-    GetModuleFileNameW, GetModuleHandleExW,
+    GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_PIN,
+    GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT, GetModuleFileNameW, GetModuleHandleExW,
 };
 
 use super::ANCHOR;
@@ -28,4 +28,12 @@ pub fn library_path() -> PathBuf {
         GetModuleFileNameW(library, path.as_mut_ptr(), LONGEST_PATH)
     };
     OsString::from_wide(&path[..length as usize]).into()
+}
+
+/// Keeps the library loaded until the process ends. At each load Rust takes indexes of thread-local
+/// storage that it never gives back, and a server would run out of them after about 500 maps.
+pub fn prepare_for_reloading() {
+    let flags = GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN;
+    // SAFETY: with these flags the anchor is only an address.
+    unsafe { GetModuleHandleExW(flags, (&raw const ANCHOR).cast(), &mut ptr::null_mut()) };
 }
