@@ -144,6 +144,11 @@
 //! # Ok::<(), multiprogs_vm::Fault>(())
 //! ```
 
+#![cfg_attr(
+    not(target_arch = "x86_64"),
+    allow(dead_code, reason = "some is for native code alone")
+)]
+
 // The layers, each of which imports only from those above it here. `tests/layers.rs` checks that.
 mod config;
 mod fault;

@@ -37,6 +37,7 @@ struct Module {
 
 thread_local! {
     // With a destructor, this would keep the library from being unloaded.
+    #[allow(clippy::missing_const_for_thread_local, reason = "misfires on Windows")]
     static MODULE: ManuallyDrop<Module> = const {
         ManuallyDrop::new(Module {
             traps: Cell::new(None),

@@ -57,6 +57,7 @@ fn an_open_file_is_written_in_the_real_game_folder_when_its_map_ends() -> Result
 fn a_write_that_fails_is_logged() -> Result<()> {
     let folder = deathmatch(QuakeWorld)?;
     folder.add("a.dat", writer(r#"put("full.txt", "text")"#)?)?.add("data/other", "")?;
+    #[cfg(unix)]
     std::os::unix::fs::symlink("/dev/full", folder.path("data/full.txt"))?;
     let server = folder.serve(Runner::Module, "room", "set addon0 a.dat")?;
     assert_has!(server.log()?, "warning: cannot write data/full.txt: No space left");

@@ -3,6 +3,10 @@
 use std::fs;
 use std::net::UdpSocket;
 use std::ops::Deref;
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_file as symlink;
 use std::process::Command;
 use std::time::Duration;
 
@@ -30,8 +34,7 @@ impl Folder {
         folder.add("default.cfg", "// The engine insists on this file.\n")?;
         folder.add("maps/void.bsp", empty_map(entities))?;
         let library = format!("qagame{}.so", std::env::consts::ARCH);
-        #[cfg(unix)]
-        std::os::unix::fs::symlink(module_library()?, folder.0.path().join(GAME).join(library))?;
+        symlink(module_library()?, folder.0.path().join(GAME).join(library))?;
         Ok(folder)
     }
 

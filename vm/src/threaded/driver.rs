@@ -190,7 +190,7 @@ in_registers! {
         ///
         /// # Safety
         /// As for [`Registers::pass_to`].
-        #[expect(clippy::too_many_arguments, reason = "each is a register")]
+        #[allow(clippy::too_many_arguments, reason = "each is a register")]
         pub(super) unsafe
     ] fn handler<S: Step, const TAIL: bool>(
         ip: *const u32, base: *mut u8, machine: &Machine, entity: *mut u8, word: u32,
