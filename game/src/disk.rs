@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use crate::WriteMode;
 
@@ -12,15 +12,28 @@ const STAGED_END: &str = ".tmp";
 
 /// Replaces a file or adds to it, wholly or not at all. Its folders are made if need be.
 pub fn write_to_disk(path: &Path, bytes: &[u8], mode: WriteMode) -> io::Result<()> {
-    // A device such as /dev/null must be written to, not replaced.
-    let is_device = || fs::metadata(path).is_ok_and(|existing| !existing.is_file());
-    if mode == WriteMode::Replace && !is_device() {
+    if is_device(path) {
+        return OpenOptions::new().write(true).open(path)?.write_all(bytes);
+    }
+    if mode == WriteMode::Replace {
         return Staged::new(path, bytes)?.commit();
     }
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let mut file = OpenOptions::new().append(true).create(true).open(path)?;
     let length = file.metadata()?.len();
     file.write_all(bytes).inspect_err(|_| _ = file.set_len(length))
+}
+
+/// Whether a path is no file but the like of `/dev/null` or `NUL`: to be written to, not replaced.
+pub fn is_device(path: &Path) -> bool {
+    let names_device = |full: PathBuf| match full.components().next() {
+        Some(Component::Prefix(prefix)) if full.file_name().is_none() => {
+            matches!(prefix.kind(), Prefix::DeviceNS(_))
+        }
+        _ => false,
+    };
+    fs::metadata(path).is_ok_and(|existing| !existing.is_file())
+        || std::path::absolute(path).is_ok_and(names_device)
 }
 
 /// New contents in a temporary file, beside the file that they are to replace.

@@ -55,7 +55,7 @@ pub use console::{
     Rules, Script, ScriptError, command_line, is_listed,
 };
 pub use cvars::{Cvars, CvarsFull, whole_number};
-pub use disk::{Staged, write_to_disk};
+pub use disk::{Staged, is_device, write_to_disk};
 pub use engine::{
     Asset, ClientHost, ConsoleHost, Datum, Destination, Engine, FileHost, Message, Report, Sweep,
     Trace, WorldHost, WriteMode,

@@ -2,7 +2,8 @@
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::env::{home_dir, var_os};
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 
 /// What a shared library starts with.
 pub const LIBRARY_MAGIC: &[u8] = cfg_select! {
@@ -14,6 +15,13 @@ pub const LIBRARY_MAGIC: &[u8] = cfg_select! {
 /// The file that Cargo builds the module as.
 pub fn module_file() -> String {
     format!("{DLL_PREFIX}multiprogs_module{DLL_SUFFIX}")
+}
+
+/// Whether a file can be neither replaced nor removed, as a loaded library on Windows.
+pub fn is_locked(path: &Path) -> bool {
+    const SHARING_VIOLATION: Option<i32> = Some(32);
+    let open = || File::options().write(true).open(path);
+    cfg!(windows) && open().is_err_and(|error| error.raw_os_error() == SHARING_VIOLATION)
 }
 
 /// Where a user's programs keep their histories and the like.

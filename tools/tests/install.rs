@@ -1,11 +1,25 @@
 //! `multiprogs install`, on a game folder that holds a mod.
+//!
+//! Names and messages are written as on Linux, and translated for Windows.
 
+use std::env::consts::DLL_SUFFIX;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
 use multiprogs_game::Staged;
 use tempfile::TempDir;
+
+/// What passes for a game module.
+fn module(version: &str) -> Vec<u8> {
+    let command = fs::read(env!("CARGO_BIN_EXE_multiprogs")).unwrap();
+    [&command[..4], b" vmMain ", version.as_bytes()].concat()
+}
+
+fn as_on_linux(text: &str) -> String {
+    let text = text.replace(DLL_SUFFIX, ".so");
+    if cfg!(windows) { text.replace('\\', "/").replace('"', "'") } else { text }
+}
 
 struct Base(TempDir);
 
@@ -15,12 +29,12 @@ impl Base {
         fs::create_dir_all(base.path("my game/maps")).unwrap();
         base.write("my game/progs.dat", multiprogs_progs::find("progs.dat").unwrap().dat);
         base.write("my game/maps/dm1.bsp", b"");
-        base.write("module.so", b"\x7fELF vmMain 1");
+        base.write("module.so", &module("1"));
         base
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.0.path().join(name.replace(".so", DLL_SUFFIX))
     }
 
     fn write(&self, name: &str, bytes: &[u8]) {
@@ -31,7 +45,7 @@ impl Base {
         let entries = fs::read_dir(self.path("my game")).unwrap();
         let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name()).collect();
         names.sort();
-        names.join(" ".as_ref()).into_string().unwrap()
+        as_on_linux(names.join(" ".as_ref()).to_str().unwrap())
     }
 
     fn run(&self, options: &str) -> Result<String, String> {
@@ -43,9 +57,9 @@ impl Base {
     /// What the command printed, or else its error.
     fn command(&self, arguments: &[&str]) -> Result<String, String> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_multiprogs"));
-        command.current_dir(&self.0).args(arguments);
+        command.current_dir(&self.0).args(arguments.iter().map(|it| it.replace(".so", DLL_SUFFIX)));
         let output = command.output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
+        let text = |bytes| as_on_linux(&String::from_utf8(bytes).unwrap());
         if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
     }
 }
@@ -69,9 +83,31 @@ fn it_installs_prints_the_start_line_and_undoes() {
 fn a_newer_module_replaces_ours_and_keeps_the_addons() {
     let base = Base::new();
     base.run("--module module.so --addon bots.dat").unwrap();
-    base.write("module.so", b"\x7fELF vmMain 2");
+    base.write("module.so", &module("2"));
     assert!(base.run("--module module.so").unwrap().contains("addon0 bots.dat"));
     assert!(fs::read(base.path("my game/qwprogs.so")).unwrap().ends_with(b"2"));
+}
+
+#[cfg(windows)]
+#[test]
+fn nothing_changes_while_the_module_is_locked() {
+    use std::process::Stdio;
+
+    // A program that runs is locked as a library that is loaded is.
+    let base = Base::new();
+    fs::copy(env!("CARGO_BIN_EXE_multiprogs"), base.path("old.so")).unwrap();
+    base.run("--module old.so").unwrap();
+    let mut command = Command::new(base.path("my game/qwprogs.so"));
+    let mut server = command.arg("lsp").stdin(Stdio::piped()).spawn().unwrap();
+    let before = base.files();
+    for options in ["--module module.so --addon bots", "--undo"] {
+        assert!(base.run(options).unwrap_err().contains("stop the server first"));
+        assert_eq!(base.files(), before);
+    }
+    base.run("--module old.so --addon bots").unwrap();
+    server.wait().unwrap();
+    base.run("--undo").unwrap();
+    assert_eq!(base.files(), "maps progs.dat");
 }
 
 #[test]
@@ -157,12 +193,14 @@ fn the_module_takes_the_name_that_the_configs_load() {
 
 #[test]
 fn a_module_in_qw_stays_out_of_the_other_folders_servers() {
-    let base = Base::new();
-    fs::create_dir(base.path("qw")).unwrap();
-    base.write("my game/server.cfg", b"sv_progtype 1");
-    let printed = base.command(&["install", "qw", "--module", "module.so"]).unwrap();
-    assert!(printed.contains("+set sv_progsname multiprogs"), "{printed}");
-    assert!(!base.path("qw/qwprogs.so").exists());
+    for folder in ["qw", "ID1"] {
+        let base = Base::new();
+        fs::create_dir(base.path(folder)).unwrap();
+        base.write("my game/server.cfg", b"sv_progtype 1");
+        let printed = base.command(&["install", folder, "--module", "module.so"]).unwrap();
+        assert!(printed.contains("+set sv_progsname multiprogs"), "{printed}");
+        assert!(!base.path(&format!("{folder}/qwprogs.so")).exists());
+    }
 }
 
 #[test]
@@ -170,7 +208,7 @@ fn a_native_mod_is_refused_by_every_command() {
     let base = Base::new();
     fs::rename(base.path("my game"), base.path("qw")).unwrap();
     fs::create_dir(base.path("ktx")).unwrap();
-    base.write("ktx/qwprogs.so", b"\x7fELF vmMain of KTX");
+    base.write("ktx/qwprogs.so", &module("of KTX"));
     for command in [
         "install ktx --module module.so",
         "install ktx --module module.so --name multiprogs",

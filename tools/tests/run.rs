@@ -1,5 +1,6 @@
 //! `multiprogs run`, as a user meets it.
 
+use std::fs;
 use std::path::Path;
 use std::process::Command;
 
@@ -90,10 +91,15 @@ fn an_addon_anywhere_on_disk_can_come_and_go_at_the_console() {
 fn bad_input_is_named_with_the_cause() {
     let map = multiprogs_sim::arena::bsp();
     let root = tree(&[("short.bsp", &map[..1000]), ("mod/pak0.pak", b"PACK\xff\0\0\0\x40\0\0\0")]);
-    let cases: [(&[&str], &str); 7] = [
+    let absent = root.path().join("no").join("such").display().to_string();
+    let cases: [(&[&str], &str); 8] = [
         (&["--map", "e9m9"], "maps/e9m9.bsp: not found"),
-        (&["--map", "no/such.bsp"], "no/such.bsp: No such file"),
+        (
+            &["--map", "no/such.bsp"],
+            &format!("no/such.bsp: {}", fs::read("no/such.bsp").unwrap_err()),
+        ),
         (&["--map", "short.bsp"], "short.bsp: truncated map"),
+        (&["--map", &absent], &format!("{absent}: ")),
         (&["mod"], "pak0.pak: truncated pak"),
         (&["short.bsp"], "short.bsp"),
         (&["--addon", "nothing.dat"], "nothing.dat: no such addon"),

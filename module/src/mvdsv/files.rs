@@ -97,7 +97,8 @@ fn base_folder() -> PathBuf {
 /// The search path is the game folder, `qw` and `id1`, and the library lies in one of them.
 fn find_game_folder(traps: &Traps) -> PathBuf {
     let own = library_path().with_file_name("").components().as_path().to_owned();
-    if !own.ends_with("qw") && !own.ends_with("id1") {
+    let is_named = |name| own.file_name().is_some_and(|it| it.eq_ignore_ascii_case(name));
+    if !is_named("qw") && !is_named("id1") {
         return own;
     }
     // `sv_gamedir` changes `*gamedir` without changing the path, so that is only a last resort.

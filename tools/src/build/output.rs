@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use multiprogs_compiler::Disk;
 use multiprogs_dat::Progs;
-use multiprogs_game::Staged;
+use multiprogs_game::{Staged, is_device};
 
-use crate::output::Kind;
+use crate::output::{Kind, write_whole};
 
 /// What the source asks for, in the folder as the disk spells it; or else the project's own name.
 pub fn default_path(project: &Path, requested: Option<&Path>, disk: &Disk) -> PathBuf {
@@ -22,9 +22,8 @@ pub fn default_path(project: &Path, requested: Option<&Path>, disk: &Disk) -> Pa
 pub fn write(progs: &Progs, path: &Path, sources: &[PathBuf]) -> Result<()> {
     let (dat, lines_path) = (progs.to_bytes(&path.to_string_lossy())?, path.with_extension("lno"));
     let context = || format!("cannot write {}", path.display());
-    // A device such as /dev/null must be written to, not replaced.
-    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-        return fs::write(path, dat).with_context(context);
+    if is_device(path) {
+        return write_whole(path, &dat);
     }
     ensure!(
         !is_source(path, sources),

@@ -19,6 +19,7 @@ use self::record::{Record, Standing};
 use self::start::Site;
 use crate::merge;
 use crate::output::write_whole;
+use crate::platform::is_locked;
 
 /// Puts the module and addons into an mvdsv game folder, and prints the line that starts the server
 #[derive(clap::Args)]
@@ -141,14 +142,21 @@ fn changes<'a>(record: &Record, items: &'a [Item]) -> Result<Vec<&'a Item>> {
                 path.display()
             );
         }
+        check_unlocked(&path)?;
         changes.push(item);
     }
     Ok(changes)
 }
 
+fn check_unlocked(path: &Path) -> Result<()> {
+    ensure!(!is_locked(path), "{} is in use; stop the server first", path.display());
+    Ok(())
+}
+
 fn undo(record: Record) -> Result<()> {
     let names = record.names();
     ensure!(!names.is_empty(), "{}: nothing was installed here", record.path("").display());
+    names.iter().try_for_each(|name| check_unlocked(&record.path(name)))?;
     let mut report = String::new();
     for name in names {
         let path = record.path(&name);

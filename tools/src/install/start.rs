@@ -59,7 +59,8 @@ impl Site {
     }
 
     fn is_base(&self) -> bool {
-        BASE_FOLDERS.iter().any(|name| self.folder.ends_with(name))
+        let own = self.folder.file_name().unwrap_or_default();
+        BASE_FOLDERS.iter().any(|name| own.eq_ignore_ascii_case(name))
     }
 
     /// What the owner should know besides the line.

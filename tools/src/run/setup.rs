@@ -150,7 +150,7 @@ impl NamedFiles {
         match (find_file(Path::new(map)), name.strip_prefix("maps/")) {
             (Some(file), _) if is_bsp || name.contains('/') => self.library.add_map(&file),
             (_, Some(in_game)) => in_game.to_owned(),
-            _ if name.starts_with('/') || is_bsp && name.contains('/') => {
+            _ if Path::new(name).has_root() || is_bsp && name.contains('/') => {
                 self.library.add_map(Path::new(map))
             }
             _ if is_bsp => name.to_owned(),

@@ -170,7 +170,9 @@ fn a_path_names_one_addon_however_it_is_spelt() {
     let addons = |commands: &[&str]| {
         play(&folder, "--json --addon UP\\A.DAT", commands).json()["addons"].clone()
     };
-    assert_eq!(addons(&["1:addon load up/a.dat", "1:addon load up\\a.dat"]), json!(["a.dat"]));
+    // Windows finds the file as it was first spelt.
+    let name = if cfg!(windows) { "A.DAT" } else { "a.dat" };
+    assert_eq!(addons(&["1:addon load up/a.dat", "1:addon load up\\a.dat"]), json!([name]));
     assert_eq!(addons(&["1:addon unload Up/A.dat"]), json!([]));
     play(&folder, "--map MAPS\\arena.bsp", &[]).ok();
 }

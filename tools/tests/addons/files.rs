@@ -62,6 +62,28 @@ fn an_addon_that_would_fill_the_disk_is_stopped() {
     play(&Folder::with_mod(), &format!("{big}; {saving}"), "--set multiprogs_disk=1").ok();
 }
 
+#[test]
+fn output_can_go_to_a_device() {
+    let (folder, device) =
+        (Folder::with_fixtures(), if cfg!(windows) { "NUL" } else { "/dev/null" });
+    for command in ["build mod.qc", "header mod.dat"] {
+        folder.run(&format!("{command} -o {device}")).ok();
+    }
+    assert!(!folder.path("NUL.lno").exists());
+}
+
+#[test]
+fn names_that_windows_takes_for_something_else_are_refused_there() {
+    let anywhere = ["c:a", "c:/a", "a:stream", r"..\\..\\a"];
+    let special = ["con", "NUL.txt", "logs/com1", "a.", ".. /.. /a"];
+    for name in anywhere.into_iter().chain(special) {
+        let statements = format!(r#"if (fopen("{name}", FILE_WRITE) < 0) print("> refused\n")"#);
+        let outcome = play(&Folder::with_mod(), &statements, "");
+        let is_refused = outcome.ok().contains("> refused");
+        assert_eq!(is_refused, cfg!(windows) || anywhere.contains(&name), "{name}");
+    }
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_write_that_fails_is_logged_and_tears_no_line() {

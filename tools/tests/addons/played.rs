@@ -32,7 +32,7 @@ fn the_manuals_case_passes_and_fails_as_shown() {
     folder.write("wall/case.toml", block("toml\n"));
     folder.run("test .").ok();
     folder.write("wall/case.toml", block("toml\n").replace("impulse 98", "impulse 0"));
-    let shown = folder.run("test .").out;
+    let shown = folder.run("test .").out.replace(std::path::MAIN_SEPARATOR, "/");
     assert!(shown.starts_with(block("text\n")), "{shown}");
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
@@ -10,7 +10,8 @@ use tempfile::TempDir;
 
 /// A file or folder of the repository.
 pub fn repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+    // Under Wine the crate's path has no drive.
+    std::path::absolute(env!("CARGO_MANIFEST_DIR")).unwrap().with_file_name(path)
 }
 
 #[derive(Debug)]
