@@ -5,9 +5,13 @@ use std::f64::consts::PI;
 use glam::Vec3;
 use multiprogs_vm::Vector;
 
-/// The directions forward, right and up of someone who looks along `angles`.
-pub fn angle_vectors(angles: Vector) -> [Vector; 3] {
-    let [(sin_pitch, cos_pitch), (sin_yaw, cos_yaw), (sin_roll, cos_roll)] = angles.map(sin_cos);
+use crate::trig;
+
+/// The directions forward, right and up of someone who looks along these angles.
+#[inline]
+pub fn angle_vectors([pitch, yaw, roll]: Vector) -> [Vector; 3] {
+    let ((sin_pitch, cos_pitch), (sin_yaw, cos_yaw)) = (sin_cos(pitch), sin_cos(yaw));
+    let (sin_roll, cos_roll) = sin_cos(roll);
     let (tilt_x, tilt_y) = (sin_roll * sin_pitch, cos_roll * sin_pitch);
     [
         [cos_pitch * cos_yaw, cos_pitch * sin_yaw, -sin_pitch],
@@ -24,14 +28,14 @@ pub fn angle_vectors(angles: Vector) -> [Vector; 3] {
     ]
 }
 
+#[inline]
 fn sin_cos(degrees: f32) -> (f32, f32) {
     // Pitch and roll are zero for nearly everything that walks.
     if degrees == 0.0 {
         return (degrees, 1.0);
     }
     // Engines round the angle to a float, and then work in double precision.
-    let (sin, cos) = libm::sincos(f64::from((f64::from(degrees) * (PI / 180.0)) as f32));
-    (sin as f32, cos as f32)
+    trig::sin_cos((f64::from(degrees) * (PI / 180.0)) as f32)
 }
 
 /// An angle brought into 0..360, in the 65,536 steps that the network carries.
@@ -74,12 +78,12 @@ impl Precision {
     }
 
     fn bearing(self, across: f32, along: f32) -> f32 {
-        let exact = libm::atan2(across.into(), along.into()) * 180.0 / PI;
+        let exact = trig::atan2(across, along) * 180.0 / PI;
         let degrees = match self {
             Precision::Whole => exact as i32 as f32,
             Precision::Exact => exact as f32,
         };
-        if degrees < 0.0 { degrees + 360.0 } else { degrees }
+        std::hint::select_unpredictable(degrees < 0.0, degrees + 360.0, degrees)
     }
 }
 

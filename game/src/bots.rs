@@ -79,9 +79,9 @@ impl Game {
 
     /// Tells the engine of each bot whose `netname` has changed.
     pub(crate) fn publish_bot_names(&self) {
-        for (bot, client) in self.occupied_slots() {
+        for (bot, client) in self.occupied_slots().filter(|it| it.1.kind == ClientKind::Bot) {
             let name = self.vm.load(bot, self.fields.netname);
-            if client.kind == ClientKind::Bot && name != client.name {
+            if name != client.name {
                 self.seat(bot, Some(Client { name, ..client }));
                 self.engine.set_info(self, bot, b"name", &self.vm.text(name));
             }

@@ -79,7 +79,11 @@ impl Game {
         self.client_consoles.with(client, |console| console.script.append(text))
     }
 
+    #[inline]
     pub(crate) fn run_client_consoles(&self) -> Result<(), Fault> {
+        if self.client_consoles.0.borrow().is_empty() {
+            return Ok(());
+        }
         self.clients().try_for_each(|(client, _)| self.run_console_of(client))
     }
 

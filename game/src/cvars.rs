@@ -40,11 +40,12 @@ pub fn whole_number(
 }
 
 /// Named settings, in any letter case as on mvdsv.
-/// Each keeps its text and, since mods ask for it so often, its number.
+/// Each keeps its text and its number.
 #[derive(Debug, Default)]
 pub struct Cvars {
     all: RefCell<HashMap<Vec<u8>, Cvar>>,
     bytes: Cell<usize>,
+    changes: Cell<u64>,
 }
 
 #[derive(Debug)]
@@ -54,6 +55,11 @@ struct Cvar {
 }
 
 impl Cvars {
+    /// How often a cvar has been set.
+    pub fn era(&self) -> u64 {
+        self.changes.get()
+    }
+
     /// A cvar's number; 0 if there is none.
     pub fn value(&self, name: &[u8]) -> f32 {
         self.all.borrow().get(&*key(name)).map_or(0.0, |cvar| cvar.value)
@@ -78,6 +84,7 @@ impl Cvars {
             return Err(CvarsFull);
         }
         self.bytes.set(bytes);
+        self.changes.update(|changes| changes + 1);
         all.entry_ref(name).insert(Cvar { text: text.to_vec(), value: parse_float(text) });
         Ok(())
     }

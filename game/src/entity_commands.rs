@@ -108,7 +108,8 @@ impl Game {
             ignore: entity,
             is_line: false,
         };
-        if self.engine.trace(self, &sweep).map_err(Failure::Fault)?.start_solid {
+        self.engine.trace(self, &sweep);
+        if self.last_trace().start_solid {
             let (who, point) = (Escaped(who), Escaped(point));
             return Err(format!("{who} would be in a wall or the floor at {point}").into());
         }

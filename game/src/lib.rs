@@ -34,6 +34,7 @@ mod kept_fields;
 mod links;
 mod main_progs;
 mod map;
+mod memo;
 mod movement;
 mod ownership;
 mod precache;
@@ -44,6 +45,7 @@ mod shares;
 mod slots;
 mod system;
 mod text;
+mod trig;
 
 pub use addons::{ADDON_CVARS, addon_cvars};
 pub use angles::{angle_mod, angle_vectors};

@@ -78,7 +78,7 @@ impl Game {
 
     /// Sets the `trace_` globals.
     #[inline]
-    pub(crate) fn set_trace(&self, trace: &Trace) {
+    pub fn set_trace(&self, trace: &Trace) {
         let (vm, globals) = (&self.vm, &self.globals);
         vm.set(globals.trace_allsolid, trace.all_solid.into());
         vm.set(globals.trace_startsolid, trace.start_solid.into());
@@ -93,7 +93,7 @@ impl Game {
 
     /// What the `trace_` globals hold.
     #[inline]
-    pub fn last_trace(&self) -> Trace {
+    pub(crate) fn last_trace(&self) -> Trace {
         let (vm, globals) = (&self.vm, &self.globals);
         Trace {
             all_solid: vm.get(globals.trace_allsolid) != 0.0,

@@ -88,6 +88,10 @@ impl ConsoleHost for Headless {
         (self.output)(Output::Report(report));
     }
 
+    fn cvar_era(&self) -> u64 {
+        self.cvars.era()
+    }
+
     fn cvar(&self, name: &[u8]) -> f32 {
         self.cvars.value(name)
     }
@@ -175,8 +179,8 @@ impl WorldHost for Headless {
         true
     }
 
-    fn trace(&self, _: &Game, sweep: &Sweep) -> Result<Trace, Fault> {
-        Ok(Trace { fraction: 1.0, end: sweep.end, in_open: true, ..Trace::default() })
+    fn trace(&self, game: &Game, sweep: &Sweep) {
+        game.set_trace(&Trace { fraction: 1.0, end: sweep.end, in_open: true, ..Trace::default() });
     }
 
     fn point_contents(&self, _: Vector) -> i32 {

@@ -2,7 +2,9 @@
 
 use bstr::ByteSlice;
 use multiprogs_dat::truncate;
-use multiprogs_vm::{Entity, EntityRef, Fault, Field, Intrinsic, Str, Text, Variant, Vector, Vm};
+use multiprogs_vm::{
+    Entity, EntityRef, Family, Fault, Field, Intrinsic, Str, Text, Variant, Vector, Vm,
+};
 
 use super::table::{Int, Optional, Table};
 use super::world::own;
@@ -10,6 +12,9 @@ use crate::game::Phase;
 use crate::{Asset, Game};
 
 pub fn define(table: &Table) {
+    // Nearly every `find` is for one of these, and they seldom change.
+    table.vm.index_texts(table.fields().classname);
+    table.vm.index_texts(table.fields().targetname);
     table.in_world(2, "setorigin", set_origin);
     table.in_world(3, "setmodel", set_model);
     table.in_world(4, "setsize", set_size);
@@ -51,6 +56,7 @@ pub fn define_plain(vm: &Vm) {
 }
 
 /// Whether QuakeC may set an entity's place and shape. The world's are fixed once it has spawned.
+#[inline]
 pub fn may_change(game: &Game, entity: Entity) -> bool {
     let is_fixed = entity == Entity::WORLD && game.phase.get() == Phase::Playing;
     if is_fixed {
@@ -59,6 +65,7 @@ pub fn may_change(game: &Game, entity: Entity) -> bool {
     !is_fixed
 }
 
+#[inline]
 fn is_linkable(game: &Game, entity: Entity) -> bool {
     entity != Entity::WORLD && game.vm.is_live(entity)
 }
@@ -83,25 +90,39 @@ fn set_size(game: &Game, entity: Entity, mins: Vector, maxs: Vector) {
     }
 }
 
-fn set_model(game: &Game, entity: Entity, model: Str) -> Result<(), Fault> {
+/// What `setmodel` has learnt of a name.
+#[derive(Clone, Copy, Default)]
+pub struct Model {
+    index: f32,
+    /// In QuakeWorld only a part of the map gives an entity its size.
+    gives_size: bool,
+}
+
+fn set_model(game: &Game, entity: Entity, name: Str) -> Result<(), Fault> {
     if entity == Entity::WORLD {
         return Ok(());
     }
-    let name = game.vm.text(model);
+    let model = game.builtins.models.recall(&game.vm, name, 0, || look_up_model(game, name))?;
+    game.vm.store(entity, game.fields.model, name);
+    game.vm.store(entity, game.fields.modelindex, model.index);
+    if !model.gives_size || !game.vm.is_live(entity) {
+        return Ok(());
+    }
+    let result = game.engine.set_model(game, entity, &game.vm.text(name));
+    game.vm.mark_changed(entity);
+    result
+}
+
+#[inline(never)]
+fn look_up_model(game: &Game, name: Str) -> Result<Model, Fault> {
+    let name = game.vm.text(name);
     let index = match game.precached(Asset::Model, &name) {
         Some(index) => index,
         None if name.is_empty() => 0,
         None => precache_in_passing(game, &name)?,
     };
-    game.vm.store(entity, game.fields.model, model);
-    game.vm.store(entity, game.fields.modelindex, index as f32);
-    if !game.vm.is_live(entity) {
-        return Ok(());
-    }
-    let result = game.engine.set_model(game, entity, &name);
-    // The engine may have given it the size of the model.
-    game.vm.mark_changed(entity);
-    result
+    let gives_size = game.family() == Family::NetQuake || name.starts_with(b"*");
+    Ok(Model { index: index as f32, gives_size })
 }
 
 fn precache_in_passing(game: &Game, name: &Text) -> Result<u32, Fault> {

@@ -6,7 +6,7 @@ use multiprogs_vm::{Call, Family, Intrinsic, Vector, Vm};
 
 use super::table::{Int, Optional, Table};
 use crate::angles::{Precision, angles_with_roll};
-use crate::{Game, angle_vectors};
+use crate::{Game, angle_vectors, trig};
 
 const INTRINSICS: [(u32, &str, Intrinsic); 8] = [
     (7, "random", Intrinsic::Random),
@@ -40,9 +40,9 @@ pub fn define_plain(vm: &Vm) {
     });
 
     // Engines compute these in double precision, which decides the last bit. Unlike each
-    // system's own library, `libm` gives the same bits everywhere.
-    vm.define(60, "sin", |_: &Vm, x: f32| libm::sin(x.into()) as f32);
-    vm.define(61, "cos", |_: &Vm, x: f32| libm::cos(x.into()) as f32);
+    // system's own library, ours and `libm` give the same bits everywhere.
+    vm.define(60, "sin", |_: &Vm, x: f32| trig::sin_cos(x).0);
+    vm.define(61, "cos", |_: &Vm, x: f32| trig::sin_cos(x).1);
     vm.define(97, "pow", |_: &Vm, x: f32, power: f32| libm::pow(x.into(), power.into()) as f32);
     vm.define(91, "randomvec", random_vector);
     vm.define(94, "min", |call: &Call| extreme(call, |a, b| a < b));
@@ -55,7 +55,7 @@ pub fn define_plain(vm: &Vm) {
     vm.define(471, "asin", |_: &Vm, x: f32| libm::asin(x.into()) as f32);
     vm.define(472, "acos", |_: &Vm, x: f32| libm::acos(x.into()) as f32);
     vm.define(473, "atan", |_: &Vm, x: f32| libm::atan(x.into()) as f32);
-    vm.define(474, "atan2", |_: &Vm, y: f32, x: f32| libm::atan2(y.into(), x.into()) as f32);
+    vm.define(474, "atan2", |_: &Vm, y: f32, x: f32| trig::atan2(y, x) as f32);
     vm.define(475, "tan", |_: &Vm, x: f32| libm::tan(x.into()) as f32);
     // In QuakeWorld this number is mvdsv's precache_vwep_model.
     let log = if vm.family() == Family::NetQuake { 532 } else { 0 };

@@ -32,9 +32,10 @@ mod world;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use multiprogs_vm::{Observer, ProgsId, Vm};
+use multiprogs_vm::{Observer, ProgsId, Str, Vm};
 
 use self::table::Table;
+use crate::memo::Memo;
 use crate::{Game, tokenize};
 
 const LAST_AGREED_NUMBER: u32 = 78;
@@ -52,6 +53,9 @@ pub(crate) struct State {
     texts: rerelease::Texts,
     is_rerelease: Cell<bool>,
     solids: RefCell<radius::Solids>,
+    models: Memo<entities::Model>,
+    cvar_values: Memo<f32>,
+    cvar_texts: Memo<Str>,
     is_changing_level: Cell<bool>,
     tracer: Cell<Option<Rc<dyn Observer>>>,
 }

@@ -5,11 +5,11 @@
 //! most. Its tests make bit masks, because branches on them would be mispredicted.
 
 use glam::{Vec3, Vec4};
-use multiprogs_vm::{Entity, Family, Field, Vector};
-use smallvec::SmallVec;
+use multiprogs_vm::{Entity, EntityRef, Family, Field, Vector};
 
 use super::entities::link_up;
 use super::table::{Optional, Table};
+use crate::links::Ranked;
 use crate::{Fields, Game};
 
 /// The entities that are tested at once.
@@ -18,6 +18,7 @@ const LANES: usize = 4;
 const BATCH: usize = u64::BITS as usize;
 /// It is no entity, and sorts last.
 const PADDING: Entity = Entity(u32::MAX);
+const EVERYWHERE: [Vec3; 2] = [Vec3::NEG_INFINITY, Vec3::INFINITY];
 
 pub struct Solids {
     /// In order, and then enough padding to fill the last lanes.
@@ -27,7 +28,7 @@ pub struct Solids {
     /// The bits of that distance by entity index, for those that are listed.
     known: Vec<Option<u32>>,
     /// The last search's result, kept for its memory.
-    found: Vec<Entity>,
+    found: Ranked,
 }
 
 impl Default for Solids {
@@ -79,50 +80,44 @@ fn find_in_radius(
         solids.update(game, index);
     }
     let Solids { entities, shifts, found, .. } = solids;
-    let sign = if game.family() == Family::NetQuake { radius.signum() } else { 1.0 };
-    let ball = Ball { centre: centre.into(), reach: radius * radius * sign };
-    let batches = entities.chunks(BATCH).zip(shifts.chunks(BATCH));
-    let within = batches.flat_map(|(entities, shifts)| {
-        let mask = ball.holds(game, entities, ball.may_hold(game, entities, shifts));
-        set_bits(mask).map(|bit| entities[bit])
-    });
-    let link = link.0.unwrap_or(game.fields.chain);
-    if game.family() == Family::NetQuake {
-        return link_up(game, link, within);
-    }
+    let (centre, is_netquake) = (Vec3::from(centre), game.family() == Family::NetQuake);
     // mvdsv looks only at what is linked around the ball, and in the order of its links.
-    let around = [ball.centre - radius - 1.0, ball.centre + radius + 1.0];
+    let ball = match is_netquake {
+        true => Ball { centre, reach: radius * radius.abs(), around: EVERYWHERE },
+        false => {
+            let around = [centre - radius - 1.0, centre + radius + 1.0];
+            Ball { centre, reach: radius * radius, around }
+        }
+    };
     found.clear();
-    found.extend(within.filter(|&entity| overlaps(game, entity, around)));
-    sort_as_linked(game, found);
-    link_up(game, link, found.iter().copied())
+    for (entities, shifts) in entities.chunks(BATCH).zip(shifts.chunks(BATCH)) {
+        let mask = ball.holds(game, entities, ball.may_hold(game, entities, shifts));
+        set_bits(mask).for_each(|bit| found.push((0, entities[bit])));
+    }
+    if !is_netquake && !found.is_empty() {
+        game.engine.sort_as_linked(game, found);
+    }
+    link_up(game, link.0.unwrap_or(game.fields.chain), found.iter().map(|&(_, entity)| entity))
 }
 
 /// Whether an entity's box, as of its last link, meets the one between two corners.
-#[inline]
-pub fn overlaps(game: &Game, entity: Entity, [low, high]: [Vec3; 2]) -> bool {
-    let corner = |field| Vec3::from_array(game.vm.load(entity, field));
+#[inline(always)]
+pub fn overlaps(game: &Game, entity: EntityRef, [low, high]: [Vec3; 2]) -> bool {
+    let corner = |field| Vec3::from_array(entity.get(field));
     !(low.cmpgt(corner(game.fields.absmax)) | high.cmplt(corner(game.fields.absmin))).any()
-}
-
-/// Puts entities in the order of their links, and drops those that have none.
-pub fn sort_as_linked(game: &Game, entities: &mut Vec<Entity>) {
-    let rank = |&entity| Some((game.engine.link_rank(game, entity)?, entity));
-    let mut ranked: SmallVec<[_; 16]> = entities.iter().filter_map(rank).collect();
-    ranked.sort_unstable();
-    entities.clear();
-    entities.extend(ranked.iter().map(|&(_, entity)| entity));
 }
 
 struct Ball {
     centre: Vec3,
     /// The square of the radius.
     reach: f32,
+    /// The box that an entity's own must meet.
+    around: [Vec3; 2],
 }
 
 impl Ball {
     /// A bit for each entity that is near enough along x.
-    #[inline(never)]
+    #[inline]
     fn may_hold(&self, game: &Game, entities: &[Entity], shifts: &[f32]) -> u64 {
         let origin = game.vm.column(x_of(game.fields.origin));
         let (centre, reach) = (Vec4::splat(self.centre.x), Vec4::splat(self.reach));
@@ -137,7 +132,7 @@ impl Ball {
     }
 
     /// Those of the candidates that are within it.
-    #[inline(never)]
+    #[inline]
     fn holds(&self, game: &Game, entities: &[Entity], candidates: u64) -> u64 {
         let Fields { solid, origin, mins, maxs, .. } = game.fields;
         set_bits(candidates).fold(0, |mask, bit| {
@@ -146,7 +141,7 @@ impl Ball {
             let apart = self.centre - (get(origin) + (get(mins) + get(maxs)) * 0.5);
             // An engine may have cleared the entity itself.
             let holds = (apart.length_squared() <= self.reach) & (entity.get(solid) != 0.0);
-            mask | u64::from(holds) << bit
+            mask | u64::from(holds & overlaps(game, entity, self.around)) << bit
         })
     }
 }

@@ -9,8 +9,6 @@ use crate::dialect::string_result;
 use crate::{Game, WriteMode};
 
 pub fn define(table: &Table) {
-    let cvar_string =
-        |game: &Game, name: Text| string_result(&game.vm, &game.engine.cvar_string(&name));
     table.define(45, "cvar", cvar);
     table.define(72, "cvar_set", set_cvar);
     table.define(93, "registercvar", |game: &Game, name: Text, value: Text| {
@@ -50,9 +48,22 @@ fn open_file(game: &Game, name: Text, Int(mode): Int) -> Result<f32, Fault> {
     Ok(game.open_file(&name, mode)?.map_or(-1.0, |handle| handle as f32))
 }
 
-fn cvar(game: &Game, name: Text) -> f32 {
-    // This is how a progs learns that it may call checkextension.
-    if name.eq_ignore_ascii_case(b"pr_checkextension") { 1.0 } else { game.engine.cvar(&name) }
+fn cvar(game: &Game, name: Str) -> Result<f32, Fault> {
+    game.builtins.cvar_values.recall(&game.vm, name, game.engine.cvar_era(), || {
+        let name = game.vm.paid_text(name);
+        // This is how a progs learns that it may call checkextension.
+        Ok(if name.eq_ignore_ascii_case(b"pr_checkextension") {
+            1.0
+        } else {
+            game.engine.cvar(&name)
+        })
+    })
+}
+
+fn cvar_string(game: &Game, name: Str) -> Result<Str, Fault> {
+    game.builtins.cvar_texts.recall(&game.vm, name, game.engine.cvar_era(), || {
+        string_result(&game.vm, &game.engine.cvar_string(&game.vm.paid_text(name)))
+    })
 }
 
 fn set_cvar(game: &Game, name: Text, value: Text) -> Result<(), Fault> {

@@ -8,13 +8,17 @@ use multiprogs_vm::{Call, Entity, Family, Fault, Str, Text, Vector, Vm};
 
 use super::table::{Int, Joined, Optional, append, append_arguments};
 use crate::dialect::{read_number, string_result};
+use crate::memo::Memo;
 use crate::text::{Buffer, format_float, format_vector, parse_vector};
 
 pub fn define_plain(vm: &Vm) {
     vm.define(26, "ftos", |vm: &Vm, value: f32| vm.string(&format_float(value)[..]));
     vm.define(27, "vtos", |vm: &Vm, vector: Vector| vm.string(&format_vector(vector)[..]));
     vm.define(65, "etos", |vm: &Vm, e: Entity| format!("entity {}", vm.index_of(e).unwrap_or(0)));
-    vm.define(81, "stof", |vm: &Vm, text: Text| read_number(vm.family(), &text));
+    let numbers = Memo::default();
+    vm.define(81, "stof", move |vm: &Vm, text: Str| {
+        numbers.recall::<Fault>(vm, text, 0, || Ok(read_number(vm.family(), &vm.paid_text(text))))
+    });
     vm.define(114, "strlen", |vm: &Vm, text: Str| vm.text(text).len() as f32);
     vm.define(115, "strcat", join);
     vm.define(116, "substring", substring);

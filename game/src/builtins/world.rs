@@ -4,7 +4,7 @@ use multiprogs_vm::{Cause, Entity, Family, Fault, Vector};
 
 use super::aim::aim;
 use super::entities::set_origin;
-use super::radius::{overlaps, sort_as_linked};
+use super::radius::overlaps;
 use super::table::{Int, Optional, Table};
 use crate::{Game, Solid, Sweep};
 
@@ -41,15 +41,13 @@ pub fn define(table: &Table) {
 }
 
 #[inline]
-fn trace(game: &Game, sweep: &Sweep) -> Result<(), Fault> {
-    let mut trace = game.engine.trace(game, sweep)?;
+fn trace(game: &Game, sweep: &Sweep) {
+    game.engine.trace(game, sweep);
     // mvdsv ends a trace that is solid all the way at its start. id's NetQuake ends it at its
     // end, and mods that step through walls count on that.
-    if game.family() == Family::NetQuake && trace.fraction == 1.0 {
-        trace.end = sweep.end;
+    if game.family() == Family::NetQuake && game.vm.get(game.globals.trace_fraction) == 1.0 {
+        game.vm.set(game.globals.trace_endpos, sweep.end);
     }
-    game.set_trace(&trace);
-    Ok(())
 }
 
 /// Links `self` or another entity, perhaps at a new origin, and sets off the triggers that it is in.
@@ -65,24 +63,26 @@ fn touch_triggers(
     let is_touched = |other: Entity| {
         vm.load(other, f.solid) == Solid::Trigger.number()
             && other != entity
-            && overlaps(game, other, reach)
+            && vm.fields_of(other).is_some_and(|other| overlaps(game, other, reach))
     };
-    let mut triggers: Vec<_> =
-        vm.entities_after(Entity::WORLD).map(|it| it.0).filter(|&it| is_touched(it)).collect();
-    sort_as_linked(game, &mut triggers);
+    let all = vm.entities_after(Entity::WORLD).map(|(other, _)| (0, other));
+    let mut triggers = all.filter(|&(_, other)| is_touched(other)).collect();
+    game.engine.sort_as_linked(game, &mut triggers);
     // One touch may remove either of the next two.
     let is_solid = || entity != Entity::WORLD && vm.load(entity, f.solid) != Solid::Not.number();
-    let mut remaining = triggers.into_iter().filter(|&trigger| is_solid() && is_touched(trigger));
-    remaining.try_for_each(|trigger| game.touch(trigger, entity))
+    let mut remaining = triggers.into_iter().filter(|&(_, it)| is_solid() && is_touched(it));
+    remaining.try_for_each(|(_, trigger)| game.touch(trigger, entity))
 }
 
 /// `self`, into which a progs can put anything.
+#[inline]
 pub fn own(game: &Game) -> Result<Entity, Fault> {
     let entity = game.vm.get(game.globals.self_);
     game.vm.index_of(entity).map(|_| entity).ok_or_else(|| Cause::BadEntity(entity.0).into())
 }
 
 /// Moves `self`, unless it is the world or has been removed.
+#[inline]
 fn moving<T: Default>(
     game: &Game,
     work: impl FnOnce(Entity) -> Result<T, Fault>,

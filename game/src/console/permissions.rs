@@ -29,6 +29,8 @@ pub struct Rules {
 pub struct Permissions {
     rules: &'static Rules,
     allowed: RefCell<Vec<u8>>,
+    /// A bit for each length that a secret's name can have, up to 63. It rules out most cvars at once.
+    secret_lengths: u64,
 }
 
 /// Whether a list has a name, in any letter case.
@@ -45,7 +47,12 @@ pub fn is_listed(list: &[&str], name: &[u8]) -> bool {
 impl Permissions {
     /// The rules with no exceptions.
     pub fn new(rules: &'static Rules) -> Permissions {
-        Permissions { rules, allowed: RefCell::default() }
+        let lengths = |name: &&str| match name.strip_suffix('*') {
+            Some(start) => u64::MAX << start.len().min(63),
+            None => 1 << name.len().min(63),
+        };
+        let secret_lengths = rules.secrets.iter().map(lengths).fold(0, |all, more| all | more);
+        Permissions { rules, allowed: RefCell::default(), secret_lengths }
     }
 
     /// Takes the exceptions from the value of [`ALLOW_CVAR`].
@@ -67,7 +74,9 @@ impl Permissions {
     /// Whether QuakeC may see a cvar's value.
     #[inline]
     pub fn may_read(&self, cvar: &[u8]) -> bool {
-        !is_listed(self.rules.secrets, cvar) || self.is_allowed(cvar)
+        self.secret_lengths >> cvar.len().min(63) & 1 == 0
+            || !is_listed(self.rules.secrets, cvar)
+            || self.is_allowed(cvar)
     }
 
     /// Refuses to let QuakeC read what holds passwords: configurations, logs and mvdsv's accounts.

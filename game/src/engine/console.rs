@@ -13,7 +13,9 @@ pub trait ConsoleHost {
     /// Tells the server's owner that something went wrong while the game goes on.
     fn report(&self, report: &Report);
 
-    /// A cvar as a number; 0 if there is none. Mods call this many times a frame.
+    /// A count that rises whenever a cvar may have changed. Until then, builtins do not ask again.
+    fn cvar_era(&self) -> u64;
+    /// A cvar as a number; 0 if there is none.
     fn cvar(&self, name: &[u8]) -> f32;
     /// A cvar's text; empty if there is none.
     fn cvar_string(&self, name: &[u8]) -> Vec<u8>;

@@ -6,6 +6,7 @@ use multiprogs_vm::{Entity, Fault, Vector};
 
 use crate::Game;
 use crate::bsp::Lumps;
+use crate::links::{Ranked, sort_by_rank};
 
 /// The part of an [`Engine`](crate::Engine) that knows where things are.
 ///
@@ -26,7 +27,8 @@ pub trait WorldHost {
     fn set_origin(&self, game: &Game, entity: Entity);
     /// Links an entity whose `mins`, `maxs` and `size` the game has just set.
     fn set_size(&self, game: &Game, entity: Entity);
-    /// Sizes and links an entity whose `model` and `modelindex` the game has just set.
+    /// Sizes and links an entity whose `model` and `modelindex` the game has just set. In
+    /// QuakeWorld it comes only for parts of the map.
     fn set_model(&self, game: &Game, entity: Entity, name: &[u8]) -> Result<(), Fault>;
     /// Registers a name and returns its index. It comes once for each name that is accepted, and
     /// at every call for a carried weapon. That includes the map's own models (`*1`), when an entity first takes one.
@@ -45,13 +47,20 @@ pub trait WorldHost {
     fn link_rank(&self, _game: &Game, entity: Entity) -> Option<u64> {
         Some(entity.0.into())
     }
+    /// Puts entities in the order of their ranks, and drops those that have none.
+    fn sort_as_linked(&self, game: &Game, entities: &mut Ranked) {
+        entities.retain_mut(|(rank, entity)| {
+            self.link_rank(game, *entity).map(|it| *rank = it).is_some()
+        });
+        sort_by_rank(entities);
+    }
     /// Whether any part of an entity lies in a part of the map that may be visible from `eye`.
     fn may_be_seen(&self, _game: &Game, _eye: Vector, _entity: Entity) -> bool {
         true
     }
 
-    /// Sweeps a box through the world. The engine is free to change the `trace_` globals meanwhile.
-    fn trace(&self, game: &Game, sweep: &Sweep) -> Result<Trace, Fault>;
+    /// Sweeps a box through the world, and answers in the `trace_` globals: see [`Game::set_trace`].
+    fn trace(&self, game: &Game, sweep: &Sweep);
     /// What fills the world at a point: one of QuakeC's `CONTENT_` numbers.
     fn point_contents(&self, point: Vector) -> i32;
     /// A client that `viewer` may be able to see, or the world.

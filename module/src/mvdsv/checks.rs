@@ -17,10 +17,16 @@ use super::server::{CLIENT_SLOTS, MAX_ENTITIES, Server};
 
 const SPECTATOR_START: &CStr = c"info_player_start";
 
+// The watched fields fall into topics, so that a store costs only the checks that it can upset.
+const REFERENCES: u8 = 1;
+const PHYSICS: u8 = 1 << 1;
+const LOOKS: u8 = 1 << 2;
+const NAMES: u8 = 1 << 3;
+
 #[derive(Clone, Copy, Default)]
 struct State {
-    /// It is in [`Checks::unfinished`].
-    is_unfinished: bool,
+    /// The topics that are still to be finished. With any, it is in [`Checks::unfinished`].
+    unfinished: u8,
     /// The last addon that stored to it since it was last finished.
     suspect: Option<ProgsId>,
     /// The engine may have it in its list of obstacles.
@@ -44,6 +50,7 @@ impl Default for Checks {
 }
 
 /// The fields that hold an entity which the engine follows.
+#[inline(always)]
 fn references(game: &Game) -> [(&'static str, Field<Entity>); 5] {
     let fields = &game.fields;
     [
@@ -58,9 +65,11 @@ fn references(game: &Game) -> [(&'static str, Field<Entity>); 5] {
 /// Has the VM note every store to a field that is checked or published here.
 pub fn watch_fields(game: &Game) {
     let (vm, f) = (game.vm(), &game.fields);
-    references(game).into_iter().for_each(|(_, field)| vm.watch(field));
-    [f.movetype, f.solid, f.modelindex, f.effects].into_iter().for_each(|field| vm.watch(field));
-    [f.model, f.weaponmodel, f.message, f.classname].into_iter().for_each(|field| vm.watch(field));
+    references(game).into_iter().for_each(|(_, field)| vm.watch(field, REFERENCES));
+    [f.movetype, f.solid, f.modelindex].into_iter().for_each(|field| vm.watch(field, PHYSICS));
+    vm.watch(f.effects, LOOKS);
+    vm.watch(f.model, LOOKS);
+    [f.weaponmodel, f.message, f.classname].into_iter().for_each(|field| vm.watch(field, NAMES));
 }
 
 /// One entity under inspection.
@@ -75,13 +84,24 @@ struct Inspection<'a> {
 
 impl Server {
     /// Call this before the engine traces or moves anything.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_for_collision(&self, game: &Game) {
-        while let Some(inspection) = self.next_touched(game) {
-            if !inspection.change(|state| state.is_unfinished = true).is_unfinished {
+        if game.vm().has_touched() {
+            self.check_touched_for_collision(game);
+        }
+    }
+
+    #[inline(never)]
+    fn check_touched_for_collision(&self, game: &Game) {
+        while let Some((inspection, topics)) = self.next_touched(game) {
+            // References need no more than this check.
+            let rest = topics & !REFERENCES;
+            if inspection.change(|state| state.unfinished |= rest).unfinished == 0 && rest != 0 {
                 self.checks.unfinished.borrow_mut().push(inspection.entity);
             }
-            inspection.check_for_collision();
+            inspection.check_for_collision(topics);
+            inspection
+                .change(|state| state.suspect = state.suspect.filter(|_| state.unfinished != 0));
         }
     }
 
@@ -91,25 +111,35 @@ impl Server {
         for &entity in self.checks.unfinished.borrow().iter() {
             if let Some(inspection) = self.inspect(game, entity) {
                 inspection.expect_linking();
-                inspection.check_for_collision();
+                inspection.check_for_collision(PHYSICS);
             }
         }
     }
 
     /// Call this before the engine gets control for good.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_everything(&self, game: &Game) {
-        while let Some(inspection) = self.next_touched(game) {
-            inspection.finish();
+        if game.vm().has_touched() | !self.checks.unfinished.borrow().is_empty() {
+            self.finish_inspections(game);
         }
-        while let Some(entity) = { self.checks.unfinished.borrow_mut().pop() } {
-            self.inspect(game, entity).inspect(Inspection::finish);
+        if game.vm().get(self.words().newmis) != Entity::WORLD {
+            self.check_missile(game);
         }
+    }
+
+    #[inline(never)]
+    fn finish_inspections(&self, game: &Game) {
+        let next_unfinished =
+            || Some((self.inspect(game, self.checks.unfinished.borrow_mut().pop()?)?, 0));
+        while let Some((inspection, topics)) = self.next_touched(game).or_else(next_unfinished) {
+            inspection.finish(topics);
+        }
+    }
+
+    #[cold]
+    fn check_missile(&self, game: &Game) {
         let (vm, newmis) = (game.vm(), self.words().newmis);
         let missile = vm.get(newmis);
-        if missile == Entity::WORLD {
-            return;
-        }
         if let Some(index) = vm.index_of(missile).filter(|&index| index > CLIENT_SLOTS) {
             self.links.note_launch(index);
         } else {
@@ -137,11 +167,12 @@ impl Server {
         if link == Link::Certain {
             self.links.note(game, inspection.index, inspection.fields);
         }
-        let is_solid = link != Link::Removed && inspection.is_solid();
+        let is_solid = (link != Link::Removed) & inspection.is_solid();
         inspection.change(|state| {
-            state.is_obstacle = is_solid || state.is_obstacle && link == Link::Perhaps;
+            state.is_obstacle = is_solid | state.is_obstacle & (link == Link::Perhaps);
         });
-        if is_solid && inspection.fields.get(game.fields.solid) == Solid::Bsp.number() {
+        if inspection.fields.get(game.fields.solid) == Solid::Bsp.number() && is_solid {
+            std::hint::cold_path();
             // An earlier check may have let it pass because it was not linked.
             game.vm().store(entity, game.fields.solid, Solid::Bsp.number());
         }
@@ -153,21 +184,17 @@ impl Server {
         self.inspect(game, entity).inspect(|it| self.links.note(game, it.index, it.fields));
     }
 
-    #[inline]
-    fn next_touched<'a>(&'a self, game: &'a Game) -> Option<Inspection<'a>> {
-        if !game.vm().has_touched() {
-            return None;
-        }
-        let Touched { entity, addon } = game.vm().take_touched()?;
+    #[inline(always)]
+    fn next_touched<'a>(&'a self, game: &'a Game) -> Option<(Inspection<'a>, u8)> {
+        let Touched { entity, topics, addon } = game.vm().take_touched()?;
         let inspection = self.inspect(game, entity)?;
         inspection.change(|state| state.suspect = addon.or(state.suspect));
-        Some(inspection)
+        Some((inspection, topics))
     }
 
-    #[inline]
+    #[inline(always)]
     fn inspect<'a>(&'a self, game: &'a Game, entity: Entity) -> Option<Inspection<'a>> {
-        let fields = game.vm().fields_of(entity)?;
-        let index = entity.0 / game.vm().stride();
+        let (fields, index) = (game.vm().fields_of(entity)?, game.vm().slot_of(entity)?);
         let state = &self.checks.states[index as usize];
         Some(Inspection { server: self, game, entity, index, fields, state })
     }
@@ -202,43 +229,73 @@ impl Inspection<'_> {
         self.state.replace(state)
     }
 
+    #[inline]
     fn is_solid(&self) -> bool {
         let solid = self.fields.get(self.game.fields.solid);
-        solid != Solid::Not.number() && solid != Solid::Trigger.number()
+        (solid != Solid::Not.number()) & (solid != Solid::Trigger.number())
     }
 
+    #[inline]
     fn is_client(&self) -> bool {
         (1..=self.game.vm().entity(CLIENT_SLOTS).0).contains(&self.entity.0)
     }
 
+    #[inline]
     fn expect_linking(&self) {
-        if self.is_solid() && self.game.vm().is_live(self.entity) {
-            self.change(|state| state.is_obstacle = true);
+        let may_be_linked = self.is_solid() & self.game.vm().is_live(self.entity);
+        self.change(|state| state.is_obstacle |= may_be_linked);
+    }
+
+    #[inline(always)]
+    fn finish(&self, topics: u8) {
+        let topics = topics | self.state.get().unfinished;
+        if topics & PHYSICS != 0 {
+            self.expect_linking();
+            self.check_movetype();
+        }
+        self.check_for_collision(topics);
+        if topics & LOOKS != 0 {
+            self.publish_looks();
+        }
+        if topics & NAMES != 0 {
+            self.publish_names();
+        }
+        self.change(|state| (state.unfinished, state.suspect) = (0, None));
+    }
+
+    #[inline(always)]
+    fn check_for_collision(&self, topics: u8) {
+        let is_sound = |all, (_, field)| all & self.is_entity(field);
+        if topics & REFERENCES != 0 && !references(self.game).into_iter().fold(true, is_sound) {
+            self.mend_references();
+        }
+        let solid = self.fields.get(self.game.fields.solid);
+        let may_upset = (solid == Solid::Trigger.number()) | (solid == Solid::Bsp.number());
+        if (topics & PHYSICS != 0) & may_upset {
+            if self.entity == Entity::WORLD {
+                self.check_world();
+            } else if self.state.get().is_obstacle || self.is_client() {
+                self.check_obstacle();
+            }
         }
     }
 
-    fn finish(&self) {
-        self.expect_linking();
-        self.check_movetype();
-        self.check_for_collision();
-        self.publish();
-        self.change(|state| (state.is_unfinished, state.suspect) = (false, None));
+    #[inline(always)]
+    fn is_entity(&self, field: Field<Entity>) -> bool {
+        self.game.vm().slot_of(self.fields.get(field)).is_some()
     }
 
-    fn check_for_collision(&self) {
+    #[cold]
+    fn mend_references(&self) {
         for (name, field) in references(self.game) {
-            if self.game.vm().fields_of(self.fields.get(field)).is_none() {
+            if !self.is_entity(field) {
                 self.fields.set(field, Entity::WORLD);
                 self.complain(format_args!("a value in .{name} that is no entity"));
             }
         }
-        if self.entity == Entity::WORLD {
-            self.check_world();
-        } else if self.state.get().is_obstacle || self.is_client() {
-            self.check_obstacle();
-        }
     }
 
+    #[cold]
     fn check_world(&self) {
         let f = &self.game.fields;
         if self.fields.get(f.solid) == Solid::Bsp.number() && !self.can_be_bsp() {
@@ -277,18 +334,23 @@ impl Inspection<'_> {
             && self.server.assets.has_hulls(self.fields.get(self.game.fields.modelindex))
     }
 
+    #[inline]
     fn check_movetype(&self) {
+        use MoveType::{BounceMissile, Follow, Walk};
+        let movetype = MoveType::numbered(truncate(self.fields.get(self.game.fields.movetype)));
+        if !self.is_client() & matches!(movetype, None | Some(Walk | BounceMissile | Follow)) {
+            self.replace_movetype(match movetype {
+                Some(Walk) => MoveType::Step,
+                Some(BounceMissile) => MoveType::Bounce,
+                _ => MoveType::None,
+            });
+        }
+    }
+
+    #[cold]
+    fn replace_movetype(&self, nearest: MoveType) {
         let field = self.game.fields.movetype;
         let movetype = self.fields.get(field);
-        let nearest = match MoveType::numbered(truncate(movetype)) {
-            Some(MoveType::Walk) => MoveType::Step,
-            Some(MoveType::BounceMissile) => MoveType::Bounce,
-            Some(MoveType::Follow) | None => MoveType::None,
-            Some(_) => return,
-        };
-        if self.is_client() {
-            return;
-        }
         self.fields.set(field, nearest.number());
         // The 2021 release's gibs are meant to bounce.
         let is_gib = nearest == MoveType::Bounce && self.game.is_rerelease();
@@ -298,13 +360,19 @@ impl Inspection<'_> {
         }
     }
 
-    /// Brings the engine's own words up to date.
-    fn publish(&self) {
+    /// This and the next bring the engine's own words up to date.
+    #[inline]
+    fn publish_looks(&self) {
         let (vm, f, words) = (self.game.vm(), &self.game.fields, self.server.words());
         // Apart from `makestatic`, the engine asks only whether there is a model.
         let has_model = vm.identity(self.fields.get(f.model)) != 0;
         words.model.publish(vm, self.entity, if has_model { c"?".as_ptr() } else { ptr::null() });
         self.fields.set(words.effects, self.server.effects(self.game, self.entity, self.fields));
+    }
+
+    #[inline(never)]
+    fn publish_names(&self) {
+        let (vm, f, words) = (self.game.vm(), &self.game.fields, self.server.words());
         if self.entity == Entity::WORLD {
             words.publish_level_name(self.game);
         } else if self.is_client() {

@@ -91,6 +91,9 @@ impl Server {
 
     /// Gives each bot its command, which the engine forgets after one frame.
     pub(super) fn steer_bots(&self, game: &Game) {
+        if self.clients.bot_parms.borrow().is_empty() {
+            return;
+        }
         let duration =
             game.vm().get(game.globals.frametime) * 1000.0 + self.clients.spare_time.get();
         self.clients.spare_time.set(duration.fract());
@@ -109,8 +112,9 @@ impl Server {
     }
 
     pub(super) fn user_info(&self, game: &Game, entity: Entity, key: &[u8]) -> Vec<u8> {
-        let waiting = self.clients.waiting_info.borrow().get(&(entity, key.to_vec())).cloned();
-        waiting.unwrap_or_else(|| match key {
+        let waiting = Some(self.clients.waiting_info.borrow()).filter(|it| !it.is_empty());
+        waiting.and_then(|it| it.get(&(entity, key.to_vec())).cloned()).unwrap_or_else(|| match key
+        {
             [b'\\', ..] => Vec::new(),
             _ => self.traps.info(index(game, entity), &past_the_trap(entity, key)),
         })
@@ -130,14 +134,18 @@ impl Server {
     }
 
     /// Makes as many of the waiting changes as there is room to announce.
+    #[inline]
     pub(super) fn send_user_info(&self, game: &Game) {
-        while let Some(((client, key), value)) = self.next_change() {
+        while !self.clients.waiting_info.borrow().is_empty()
+            && let Some(((client, key), value)) = self.next_change()
+        {
             // A client that changes its name too often is kicked in this trap. A fault in that
             // is raised when the current call ends.
             self.without_echo(game, || self.traps.set_user_info(index(game, client), &key, &value));
         }
     }
 
+    #[cold]
     fn next_change(&self) -> Option<(InfoKey, Vec<u8>)> {
         let mut waiting = self.clients.waiting_info.borrow_mut();
         let first = waiting.first_entry()?;

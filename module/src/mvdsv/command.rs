@@ -49,7 +49,16 @@ pub enum Request {
 impl Command {
     /// `None` is a command that needs no work. An argument that a command lacks is garbage.
     #[inline]
-    pub fn decode(number: i32, [first, second]: [i32; 2]) -> Option<Command> {
+    pub fn decode(number: i32, arguments: [i32; 2]) -> Option<Command> {
+        // A jump table is mispredicted on a server that has just woken, so the commonest come first.
+        if matches!(number, 15 | 16) {
+            return Some(if number == 15 { Command::Touch } else { Command::Think });
+        }
+        Command::decode_other(number, arguments)
+    }
+
+    #[inline(never)]
+    fn decode_other(number: i32, [first, second]: [i32; 2]) -> Option<Command> {
         Some(match number {
             0 => Command::Init { seed: second as u32 },
             1 => Command::SpawnEntities,
@@ -67,8 +76,6 @@ impl Command {
             12 => Command::SetChangeParms,
             13 => Command::Client(Request::SetNewParms),
             14 => Command::Console,
-            15 => Command::Touch,
-            16 => Command::Think,
             17 => Command::Blocked,
             18 => Command::Client(Request::Say { to_team: first != 0 }),
             19 => Command::PausedTic { milliseconds: first },

@@ -52,6 +52,7 @@ impl Console {
         }
     }
 
+    #[inline]
     pub fn flush(&self, traps: &Traps) {
         if !self.unfinished_line.borrow().is_empty() {
             self.print(traps, b"\n");

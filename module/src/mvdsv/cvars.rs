@@ -7,7 +7,6 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
-use hashbrown::HashMap;
 use multiprogs_game::{command_line, parse_float};
 
 use super::broadcast::Broadcast;
@@ -20,8 +19,6 @@ const MAX_VALUE: usize = 1023;
 /// What announces a change, beyond the name and the value. `pm_airstep` changes `pm_pground` too.
 const ANNOUNCEMENT: usize = 3 + 14;
 
-/// Bounds the numbers that are remembered.
-const MAX_READINGS: usize = 1024;
 const MAX_NAME: usize = 63;
 
 /// The longest value that the server's info takes.
@@ -40,18 +37,11 @@ struct Waiting {
     is_requested: bool,
 }
 
-struct Reading {
-    value: f32,
-    era: u64,
-}
-
 #[derive(Default)]
 pub struct Cvars {
     has_newer_server_info: bool,
     /// The cvars that wait for the engine, by lower-case name.
     waiting: RefCell<BTreeMap<Vec<u8>, Waiting>>,
-    /// Every monster asks for the same few, and a trap costs several times as much as this.
-    readings: RefCell<HashMap<Vec<u8>, Reading>>,
     created: Cell<usize>,
     /// Whether the map may end before its next frame.
     is_hurried: Cell<bool>,
@@ -70,33 +60,22 @@ impl Cvars {
 
     #[inline]
     pub fn value(&self, traps: &Traps, name: &[u8]) -> f32 {
-        let (mut readings, era) = (self.readings.borrow_mut(), traps.cvar_era());
-        if let Some(reading) = readings.get_mut(name) {
-            if reading.era != era {
-                *reading = Reading { value: self.read(traps, name), era };
-            }
-            return reading.value;
-        }
-        let value = self.read(traps, name);
-        if readings.len() < MAX_READINGS && name.len() <= MAX_NAME {
-            readings.insert(name.to_vec(), Reading { value, era });
-        }
-        value
-    }
-
-    #[inline(never)]
-    fn read(&self, traps: &Traps, name: &[u8]) -> f32 {
-        let is_waiting = self.waiting.borrow().keys().any(|key| key.eq_ignore_ascii_case(name));
-        if is_waiting { parse_float(&self.text(traps, name)) } else { traps.cvar(name) }
+        if self.is_waiting(name) { parse_float(&self.text(traps, name)) } else { traps.cvar(name) }
     }
 
     pub fn text(&self, traps: &Traps, name: &[u8]) -> Vec<u8> {
         let text = traps.cvar_string(name);
-        match self.waiting.borrow().get(&name.to_ascii_lowercase()) {
-            // The owner may have created it meanwhile.
-            Some(waiting) if text.is_empty() || self.is_server_info(name) => waiting.value.clone(),
-            _ => text,
+        // The owner may have created it meanwhile.
+        if self.is_waiting(name) && (text.is_empty() || self.is_server_info(name)) {
+            return self.waiting.borrow()[&name.to_ascii_lowercase()].value.clone();
         }
+        text
+    }
+
+    #[inline]
+    fn is_waiting(&self, name: &[u8]) -> bool {
+        let waiting = self.waiting.borrow();
+        !waiting.is_empty() && waiting.contains_key(&name.to_ascii_lowercase())
     }
 
     pub fn set(&self, traps: &Traps, broadcast: &Broadcast, name: &[u8], value: &[u8]) {
@@ -140,7 +119,7 @@ impl Cvars {
     }
 
     pub fn has(&self, traps: &Traps, name: &[u8]) -> bool {
-        self.waiting.borrow().contains_key(&name.to_ascii_lowercase()) || self.exists(traps, name)
+        self.is_waiting(name) || self.exists(traps, name)
     }
 
     /// From now on new cvars go to the console with their values, so that the next map has them.
@@ -163,9 +142,17 @@ impl Cvars {
 
     /// Hands over the cvars that the engine now has, and asks it for the rest. Call this only when
     /// the command buffer has just run: a `set` that is still in it would be undone.
+    #[inline]
     pub fn catch_up(&self, traps: &Traps, broadcast: &Broadcast) {
         traps.cvars_may_change();
         self.is_hurried.set(false);
+        if !self.waiting.borrow().is_empty() {
+            self.hand_over(traps, broadcast);
+        }
+    }
+
+    #[cold]
+    fn hand_over(&self, traps: &Traps, broadcast: &Broadcast) {
         self.waiting.borrow_mut().retain(|name, waiting| {
             !self.announce(traps, broadcast, name, waiting) && !self.create(traps, name, waiting)
         });

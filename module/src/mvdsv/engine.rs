@@ -8,8 +8,8 @@ use std::time::SystemTime;
 use multiprogs_dat::FileName;
 use multiprogs_game::bsp::Lumps;
 use multiprogs_game::{
-    Asset, ClientHost, ConsoleHost, Engine, FileHost, Game, Message, Report, Sweep, Trace,
-    WorldHost, WriteMode, parse_float,
+    Asset, ClientHost, ConsoleHost, Engine, FileHost, Game, Message, Report, Sweep, WorldHost,
+    WriteMode, parse_float,
 };
 use multiprogs_vm::{Entity, Fault, Vector};
 
@@ -85,6 +85,10 @@ impl ConsoleHost for Server {
         let is_error = matches!(report, Report::NotLoaded(_) | Report::AddonFailed(_));
         let label = if is_error { "error" } else { "warning" };
         self.console.say(&self.traps, &format!("{label}: {}", report.text()));
+    }
+
+    fn cvar_era(&self) -> u64 {
+        self.traps.cvar_era()
     }
 
     fn cvar(&self, name: &[u8]) -> f32 {
@@ -200,11 +204,9 @@ impl WorldHost for Server {
             // The game's store to `model` has it published again later.
             self.words().model.publish(game.vm(), entity, ptr::null());
             self.traps.set_model(index(game, entity), name);
-        } else if self.netquake.get().is_some() {
+        } else {
             let [mins, maxs] = netquake::model_bounds(name);
             self.traps.set_size(index(game, entity), mins, maxs);
-        } else {
-            return Ok(());
         }
         self.note_link(game, entity, Link::Certain);
         Ok(())
@@ -228,6 +230,7 @@ impl WorldHost for Server {
         Lumps::new(file.read(file.length)).ok().map(Rc::new)
     }
 
+    #[inline]
     fn link_rank(&self, game: &Game, entity: Entity) -> Option<u64> {
         self.links.rank(game, entity)
     }
@@ -251,7 +254,7 @@ impl WorldHost for Server {
         is_seen
     }
 
-    fn trace(&self, game: &Game, sweep: &Sweep) -> Result<Trace, Fault> {
+    fn trace(&self, game: &Game, sweep: &Sweep) {
         self.check_for_collision(game);
         let (path, ignore) = ([sweep.start, sweep.end], index(game, sweep.ignore));
         if sweep.is_line {
@@ -259,8 +262,6 @@ impl WorldHost for Server {
         } else {
             self.traps.trace_box(path, sweep.kind, ignore, [sweep.mins, sweep.maxs]);
         }
-        // The traps answer in the globals.
-        Ok(game.last_trace())
     }
 
     fn point_contents(&self, point: Vector) -> i32 {
@@ -333,6 +334,7 @@ impl ClientHost for Server {
 }
 
 impl Server {
+    #[inline]
     fn prepare_to_move(&self, game: &Game, entity: Entity) {
         self.note_link(game, entity, Link::Perhaps);
         self.check_for_collision(game);

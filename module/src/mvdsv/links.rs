@@ -5,6 +5,7 @@
 //! and count as made in the entity's last turn.
 
 use std::cell::Cell;
+use std::num::NonZero;
 
 use multiprogs_dat::truncate;
 use multiprogs_game::{Flags, Game, MoveType, Solid, link_rank};
@@ -22,6 +23,8 @@ const PLAYERS_TURN: u32 = MAX_ENTITIES;
 #[derive(Clone, Copy, Default)]
 struct Link {
     moment: u64,
+    /// Worked out when it is first needed.
+    rank: Option<NonZero<u64>>,
     absmin: Vector,
     solid: f32,
     /// Whether it was then `newmis`, which has its turn at once and no other in that frame.
@@ -71,6 +74,7 @@ impl Links {
         self.now.update(|now| now + 1);
         self.all[entity as usize].update(|it| Link {
             moment: self.now.get(),
+            rank: None,
             is_launch: true,
             ..it
         });
@@ -92,15 +96,27 @@ impl Links {
         }
     }
 
+    #[inline(always)]
     pub fn rank(&self, game: &Game, entity: Entity) -> Option<u64> {
         let (fields, entity) = (game.vm().fields_of(entity)?, index(game, entity));
-        let reach = [game.fields.absmin, game.fields.absmax].map(|corner| fields.get(corner));
+        let known = self.all[entity as usize].get();
+        let has_moved = known.absmin != fields.get(game.fields.absmin);
+        match known.rank {
+            Some(rank) if !has_moved && !is_in_flight(game, fields) => Some(rank.get()),
+            _ => self.rank_again(game, entity, fields),
+        }
+    }
+
+    #[inline(never)]
+    fn rank_again(&self, game: &Game, entity: u32, fields: EntityRef) -> Option<u64> {
+        let reach = [fields.get(game.fields.absmin), fields.get(game.fields.absmax)];
         let last_turn = match self.turn_of(entity) {
             _ if entity <= CLIENT_SLOTS => self.now.get(),
             turn if turn <= self.now.get() => turn,
             turn => turn - FRAME,
         };
-        let known = self.all[entity as usize].get();
+        let link = &self.all[entity as usize];
+        let known = link.get();
         let had_its_turn = known.is_launch && known.moment / FRAME == last_turn / FRAME;
         let last_turn = if had_its_turn { known.moment } else { last_turn.max(known.moment) };
         let is_relinked =
@@ -108,10 +124,13 @@ impl Links {
         if is_relinked || known.absmin != reach[0] {
             self.note_at(game, entity, fields, last_turn);
         }
-        let Link { moment, solid, .. } = self.all[entity as usize].get();
-        let [map, reach] = [self.map.get(), reach].map(|corners| corners.map(Into::into));
-        (solid != Solid::Not.number())
-            .then(|| link_rank(map, reach, solid == Solid::Trigger.number(), moment))
+        let Link { moment, solid, .. } = link.get();
+        let corners = |[low, high]: [Vector; 2]| [low.into(), high.into()];
+        let (map, is_trigger) = (corners(self.map.get()), solid == Solid::Trigger.number());
+        let rank = (solid != Solid::Not.number())
+            .then(|| link_rank(map, corners(reach), is_trigger, moment))?;
+        link.update(|link| Link { rank: NonZero::new(rank), ..link });
+        Some(rank)
     }
 
     #[inline]
@@ -119,16 +138,17 @@ impl Links {
         self.now.get() / FRAME * FRAME + u64::from(entity) * TURN
     }
 
-    #[inline]
+    #[inline(always)]
     fn note_at(&self, game: &Game, entity: u32, fields: EntityRef, moment: u64) {
         let (absmin, solid) = (fields.get(game.fields.absmin), fields.get(game.fields.solid));
         let link = &self.all[entity as usize];
-        let is_launch = link.get().is_launch && link.get().moment == moment;
-        link.set(Link { moment, absmin, solid, is_launch });
+        let is_launch = link.get().is_launch & (link.get().moment == moment);
+        link.set(Link { moment, rank: None, absmin, solid, is_launch });
     }
 }
 
 /// The engine links such an entity in every turn, even if a wall keeps it where it is.
+#[inline(always)]
 fn is_in_flight(game: &Game, fields: EntityRef) -> bool {
     let movetype = MoveType::numbered(truncate(fields.get(game.fields.movetype)));
     matches!(

@@ -94,7 +94,7 @@ pub struct TextField {
 
 impl TextField {
     /// Shows the engine a text, which must stay in place while it is shown. Null is empty.
-    #[inline]
+    #[inline(always)]
     pub fn publish(self, vm: &Vm, entity: Entity, text: *const c_char) {
         let Some(fields) = vm.fields_of(entity) else { return };
         let address = text.expose_provenance() as u64;

@@ -109,7 +109,13 @@ impl Server {
         self.follow_arrivals(game)
     }
 
+    #[inline]
     pub(super) fn follow_arrivals(&self, game: &Game) -> Result<(), Fault> {
+        if self.requests.arriving.borrow().is_empty() { Ok(()) } else { self.check_arrivals(game) }
+    }
+
+    #[cold]
+    fn check_arrivals(&self, game: &Game) -> Result<(), Fault> {
         let mut arriving = self.requests.arriving.borrow_mut();
         arriving.retain(|&client| game.client_kind(client).is_none());
         for &client in arriving.iter() {

@@ -167,6 +167,7 @@ impl Session {
         server.check_everything(game);
         // An addon that has just failed a check leaves, and its bots' departure runs QuakeC.
         while game.vm().has_notices() {
+            std::hint::cold_path();
             game.settle()?;
             server.check_everything(game);
         }
@@ -190,20 +191,27 @@ impl Session {
     }
 
     /// Returns whether QuakeC has dealt with a client's request.
-    #[inline]
+    #[inline(always)]
     fn run(&self, command: Command) -> Result<bool, Fault> {
-        if self.has_failed.get() {
-            return self.stand_in(command);
+        let game = &*self.game;
+        // These two are most of all calls, so their way is kept short.
+        match command {
+            _ if self.has_failed.get() => self.stand_in(command),
+            Command::Touch => game.run_reaction(game.fields.touch).map(|()| false),
+            Command::Think => self.think(game.vm().get(game.globals.self_)).map(|()| false),
+            _ => self.run_other(command),
         }
+    }
+
+    #[inline(never)]
+    fn run_other(&self, command: Command) -> Result<bool, Fault> {
         let (server, game, vm) = (&*self.server, &*self.game, self.game.vm());
-        // The engine runs console commands and reads packets only before the other entries.
-        if !matches!(command, Command::Think | Command::Touch | Command::Blocked) {
+        // The engine runs console commands and reads packets only before these entries.
+        if command != Command::Blocked {
             server.traps.cvars_may_change();
         }
         let entity = vm.get(game.globals.self_);
         match command {
-            Command::Think => self.think(entity)?,
-            Command::Touch => game.run_reaction(game.fields.touch)?,
             // The engine also sends this when a bot walks into a wall, which no mod expects.
             Command::Blocked if game.client_kind(entity).is_some() => {}
             Command::Blocked => game.run_reaction(game.fields.blocked)?,
@@ -239,7 +247,7 @@ impl Session {
             Command::SetChangeParms => game.set_change_parms(entity)?,
             Command::Console => self.console_command()?,
             Command::Client(request) => return server.serve(game, entity, request),
-            Command::Init { .. } | Command::Shutdown => {}
+            Command::Think | Command::Touch | Command::Init { .. } | Command::Shutdown => {}
         }
         Ok(false)
     }

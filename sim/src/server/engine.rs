@@ -86,6 +86,10 @@ impl ConsoleHost for Level {
         });
     }
 
+    fn cvar_era(&self) -> u64 {
+        self.host.cvars.era()
+    }
+
     fn cvar(&self, name: &[u8]) -> f32 {
         if self.host.console.permissions.may_read(name) { self.host.cvars.value(name) } else { 0.0 }
     }
@@ -164,9 +168,6 @@ impl WorldHost for Level {
     }
 
     fn set_model(&self, game: &Game, entity: Entity, name: &[u8]) -> Result<(), Fault> {
-        if game.family() == Family::QuakeWorld && !name.starts_with(b"*") {
-            return Ok(());
-        }
         let entity = self.edict(game, entity);
         let shape = self.physics.space.with_model(entity.modelindex(), |_, model| model.bounds);
         let known = || BOX_SHAPES.iter().find(|(file, _)| *file == name).map(|(_, shape)| *shape);
@@ -200,7 +201,7 @@ impl WorldHost for Level {
         entity == Entity::WORLD || map.is_partly_visible(&map.visible_from(eye.into()), reach)
     }
 
-    fn trace(&self, game: &Game, sweep: &Sweep) -> Result<Trace, Fault> {
+    fn trace(&self, game: &Game, sweep: &Sweep) {
         let obstacles = match sweep.kind & 3 {
             0 => Obstacles::All,
             2 => Obstacles::ForMissile,
@@ -208,7 +209,7 @@ impl WorldHost for Level {
         };
         let (tracer, shape) = (self.edict(game, sweep.ignore), Bounds::new(sweep.mins, sweep.maxs));
         let hit = tracer.trace(sweep.start.into(), sweep.end.into(), shape, obstacles);
-        Ok(Trace {
+        game.set_trace(&Trace {
             all_solid: hit.path.all_solid(),
             start_solid: hit.path.start_solid,
             fraction: hit.path.fraction,
@@ -218,7 +219,7 @@ impl WorldHost for Level {
             entity: hit.entity_or_world(),
             in_open: hit.path.in_open,
             in_water: hit.path.in_water,
-        })
+        });
     }
 
     fn point_contents(&self, point: Vector) -> i32 {

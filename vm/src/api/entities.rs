@@ -1,24 +1,26 @@
 //! What the host does to entities that costs budget, is watched, or invalidates optimised code.
 
 use super::Vm;
-use crate::memory::{Access, EntityRef};
+use crate::memory::{Access, EntityRef, Reader};
 use crate::{Entity, Field, ProgsId, Str, Value};
 
 impl Vm {
     /// The next entity in use whose `field` has the same text as `wanted`, or else the world.
     pub fn find(&self, after: Entity, field: Field<Str>, wanted: Str) -> Entity {
-        let wanted = self.strings.identity(wanted.0);
+        let (wanted, field) = (self.strings.identity(wanted.0), field.offset());
         let (entities, count) = (&self.memory.entities, self.entity_count());
         let first = self.index_of(after).map_or(count, |index| index + 1);
-        let stride = entities.stride.get() as usize;
-        let start = entities.base as usize + first as usize * stride + field.offset() as usize;
-        let values =
-            self.memory.words.get(start..).unwrap_or_default().iter().step_by(stride.max(1));
+        let (words, stride) = (&self.memory.words, entities.stride.get() as usize);
+        let values = words.get(entities.base as usize + field as usize..).unwrap_or_default();
         // Few match, so only those need be asked whether they are in use.
-        let found = (first..count).zip(values).find(|&(index, value)| {
-            self.strings.identity(value.get()) == wanted && entities.live[index as usize].get()
-        });
-        self.end_search(first, found.map(|(index, _)| index))
+        let is_match = |index: u32| {
+            let value = values.get(index as usize * stride);
+            value.is_some_and(|value| self.strings.identity(value.get()) == wanted)
+                && entities.live[index as usize].get()
+        };
+        let state = (&self.memory, &self.strings);
+        let found = self.text_index.search(state, field, wanted, first, is_match);
+        self.end_search(first, found.unwrap_or_else(|| (first..count).find(|&it| is_match(it))))
     }
 
     /// The next entity in use that passes a test, or else the world.
@@ -42,9 +44,8 @@ impl Vm {
         let entities = &self.memory.entities;
         if let Some(index) = entities.index(entity.0) {
             self.fields_at(entity).set(field, value);
-            if entities.access.of(field.offset(), T::WIDTH as u8) == Access::Watched {
-                entities.touch(index, self.caller().unwrap_or(ProgsId::MAIN));
-            }
+            let writer = || self.caller().unwrap_or(ProgsId::MAIN);
+            entities.note_store(index, field.offset(), T::WIDTH as u8, writer);
         }
     }
 
@@ -72,13 +73,25 @@ impl Vm {
     /// Makes every store to a field, by QuakeC or [`Vm::store`], count for
     /// [`take_changed`](crate::Image::take_changed).
     pub fn track<T: Value>(&self, field: Field<T>) {
-        let first = field.offset() as usize;
-        self.machine.edit(|edit| edit.watch(first..first + T::WIDTH));
+        self.note_stores(field, Reader::Tracker.topics());
     }
 
-    /// The same, and [`take_touched`](crate::Image::take_touched) tells which addon made the store.
-    pub fn watch<T: Value>(&self, field: Field<T>) {
-        self.memory.entities.access.is_watching.set(true);
-        self.track(field);
+    /// Makes every such store count for [`take_touched`](crate::Image::take_touched), which tells
+    /// what addon made it. `topics` has one or more of the five lowest bits, and is passed on.
+    #[doc(hidden)]
+    pub fn watch<T: Value>(&self, field: Field<T>, topics: u8) {
+        self.note_stores(field, topics & Reader::Watcher.topics());
+    }
+
+    /// Makes [`Vm::find`] quick for a field, and stores to it a little slower. Call it before any
+    /// entity is made. Unless the host clears that field, it must write it with [`Vm::store`].
+    pub fn index_texts(&self, field: Field<Str>) {
+        self.note_stores(field, Reader::Finder.topics());
+        self.text_index.add(field.offset());
+    }
+
+    fn note_stores<T: Value>(&self, field: Field<T>, topics: u8) {
+        let first = field.offset() as usize;
+        self.machine.edit(|edit| edit.watch(first..first + T::WIDTH, topics));
     }
 }

@@ -27,9 +27,7 @@ unchecked_arguments!(f32, bool, i32, Vector, Str, Func, Variant);
 impl Argument for Text {
     #[inline(always)]
     fn fetch(call: &Call, index: usize) -> Result<Self, Fault> {
-        let text = call.vm().text(call.arg(index));
-        call.vm().charge_for_bytes(text.len());
-        Ok(text)
+        Ok(call.vm().paid_text(call.arg(index)))
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Deref;
 
+use multiprogs_dat::Words;
+
 use super::multiprogs;
 use crate::execute::{Engine, Machine};
 use crate::image::Image;
@@ -56,6 +58,7 @@ impl Vm {
     }
 
     /// Frees what is no longer in use, and gives the next frame its share of compiling.
+    #[inline]
     pub fn end_frame(&self) {
         self.machine.reclaim_globals();
         self.machine.collect_strings_between_frames();
@@ -64,19 +67,33 @@ impl Vm {
     }
 
     /// Writes a global. To replace a function so that others can still hook it, see [`Vm::hook`].
-    #[inline]
+    #[inline(always)]
     pub fn set<T: Value>(&self, global: Global<T>, value: T) {
         if global.offset() < SYSTEM_WORDS {
             self.memory.write(global.offset(), T::WIDTH, value.to_words());
         } else {
-            self.machine.write_global(global.offset(), T::WIDTH, value.to_words());
+            self.set_own_global(global.offset(), T::WIDTH, value.to_words());
         }
+    }
+
+    /// Apart from [`Vm::set`], so that a store to a system global stays a few instructions.
+    #[inline(never)]
+    fn set_own_global(&self, address: u32, width: usize, value: Words) {
+        self.machine.write_global(address, width, value);
     }
 
     /// The bytes of a string. A value that is no string reads as empty.
     #[inline(always)]
     pub fn text(&self, string: Str) -> Text {
         self.machine.text(string)
+    }
+
+    /// The same for a builtin that goes through the text, which [costs budget](Vm::charge_for_bytes).
+    #[inline(always)]
+    pub fn paid_text(&self, string: Str) -> Text {
+        let text = self.text(string);
+        self.charge_for_bytes(text.len());
+        text
     }
 
     /// Makes a string of the bytes up to the first NUL, if any.

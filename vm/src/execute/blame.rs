@@ -127,6 +127,7 @@ impl Machine {
     }
 
     /// Gives each addon its share of one more frame.
+    #[inline]
     pub fn forgive_work(&self) {
         if self.guards.were_ever_used() {
             let share = self.debts.share.get();

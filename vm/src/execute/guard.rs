@@ -81,6 +81,7 @@ impl Guards {
         self.all.get_or_init(|| (0..=MAX_DEPTH).map(|_| Guard::default()).collect())
     }
 
+    #[inline]
     pub fn were_ever_used(&self) -> bool {
         self.all.get().is_some()
     }

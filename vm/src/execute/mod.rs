@@ -130,6 +130,7 @@ impl Machine {
     }
 
     /// Frees the globals of departed addons, if none of their code can be on the stack.
+    #[inline]
     pub fn reclaim_globals(&self) {
         if self.stack.is_idle() {
             self.image.reclaim_globals();

@@ -11,7 +11,7 @@ use crate::{Cause, Fault, Func, MAX_DEPTH, ProgsId, Site};
 
 /// Each depth of call has a record of this many words. It starts with the [`Site`] of the function
 /// at that depth, and optimised code may keep locals in the rest.
-pub(crate) const RECORD_WORDS: usize = 128;
+pub(crate) const RECORD_WORDS: usize = 176;
 pub(crate) const SITE_WORDS: usize = 2;
 /// The most words of locals that all active calls may have.
 const MAX_SAVED_WORDS: usize = 16 << 20;

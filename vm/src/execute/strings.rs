@@ -55,12 +55,14 @@ impl Machine {
         }
     }
 
+    #[inline]
     pub fn collect_strings_between_frames(&self) {
         if self.stack.is_idle() && self.strings.collection_is_due(GARBAGE_BETWEEN_FRAMES) {
             self.collect_strings();
         }
     }
 
+    #[cold]
     fn collect_strings(&self) {
         let (memory, (engine_words, mut roots)) = (&self.memory, self.engine.roots(self));
         let globals = [0..memory.blocks.borrow().top(), engine_words];

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Edit, Image, Invalidation};
-use crate::memory::{Entities, EntityRef};
+use crate::memory::{Entities, EntityRef, Reader};
 use crate::{Entity, Fault, Field, ProgsId, Value};
 
 /// An entity in which a watched field was stored.
@@ -11,6 +11,8 @@ use crate::{Entity, Fault, Field, ProgsId, Value};
 pub struct Touched {
     /// The entity.
     pub entity: Entity,
+    /// The topics of those fields, together.
+    pub topics: u8,
     /// The last addon whose code stored one, if any did.
     pub addon: Option<ProgsId>,
 }
@@ -64,6 +66,13 @@ impl Image {
         Some(self.memory.entities.quotient(entity.0)).filter(|&index| index < self.entity_count())
     }
 
+    /// The same for any entity that there is room for. QuakeC can write to those too.
+    #[inline]
+    #[doc(hidden)]
+    pub fn slot_of(&self, entity: Entity) -> Option<u32> {
+        self.memory.entities.index(entity.0)
+    }
+
     /// Zeroes the fields of the entity at an index and marks it as in use.
     pub fn claim(&self, index: u32) -> Result<Entity, Fault> {
         let entity = self.adopt(index)?;
@@ -89,7 +98,7 @@ impl Image {
             )));
         }
         entities.live[index as usize].set(true);
-        entities.changed.insert(index, ProgsId::MAIN);
+        self.note_change(index);
         entities.count.set(entities.count.get().max(index + 1));
         Ok(self.entity(index))
     }
@@ -99,7 +108,7 @@ impl Image {
     pub fn release(&self, entity: Entity) {
         if let Some(index) = self.index_of(entity) {
             self.memory.entities.live[index as usize].set(false);
-            self.memory.entities.changed.insert(index, ProgsId::MAIN);
+            self.note_change(index);
         }
     }
 
@@ -128,12 +137,12 @@ impl Image {
     }
 
     /// An entity's fields, or `None` if the value is no entity.
-    #[inline]
+    #[inline(always)]
     pub fn fields_of(&self, entity: Entity) -> Option<EntityRef<'_>> {
         self.memory.entities.index(entity.0).map(|_| self.fields_at(entity))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fields_at(&self, entity: Entity) -> EntityRef<'_> {
         let first = (self.memory.entities.base + entity.0 / 4) as usize;
         EntityRef(&self.memory.words[first..first + self.memory.entities.room() as usize])
@@ -149,35 +158,43 @@ impl Image {
     }
 
     /// Reads a field. That of a value that is no entity is zero.
-    #[inline]
+    #[inline(always)]
     pub fn load<T: Value>(&self, entity: Entity, field: Field<T>) -> T {
         self.fields_of(entity).map_or(T::from_words([0; 3]), |fields| fields.get(field))
     }
 
     /// Whether [`Image::take_touched`] would give anything.
     #[inline]
+    #[doc(hidden)]
     pub fn has_touched(&self) -> bool {
-        !self.memory.entities.touched.is_empty()
+        !self.memory.entities.dirty(Reader::Watcher).is_empty()
     }
 
     /// One entity in which a [watched](crate::Vm::watch) field was stored since it was last given.
+    #[inline]
+    #[doc(hidden)]
     pub fn take_touched(&self) -> Option<Touched> {
-        let (index, addon) = self.memory.entities.touched.pop()?;
-        Some(Touched { entity: self.entity(index), addon })
+        let it = self.memory.entities.dirty(Reader::Watcher).pop()?;
+        Some(Touched { entity: self.entity(it.index), topics: it.topics, addon: it.addon })
     }
 
     /// Counts an entity as changed, for a host that has written its fields in place.
     #[inline]
     pub fn mark_changed(&self, entity: Entity) {
-        let changed = &self.memory.entities.changed;
-        self.index_of(entity).inspect(|&index| changed.insert(index, ProgsId::MAIN));
+        self.index_of(entity).inspect(|&index| self.note_change(index));
+    }
+
+    #[inline]
+    fn note_change(&self, index: u32) {
+        let tracker = Reader::Tracker;
+        self.memory.entities.dirty(tracker).insert(index, tracker.topics(), ProgsId::MAIN);
     }
 
     /// The index of one entity that was claimed or released since it was last given, or in which a
-    /// [tracked](crate::Vm::track) or watched field was stored.
+    /// [tracked](crate::Vm::track) field was stored.
     #[inline]
     pub fn take_changed(&self) -> Option<u32> {
-        self.memory.entities.changed.pop().map(|(index, _)| index)
+        self.memory.entities.dirty(Reader::Tracker).pop().map(|it| it.index)
     }
 }
 
@@ -209,8 +226,8 @@ impl Edit<'_> {
         }
     }
 
-    pub fn watch(&self, words: Range<usize>) {
-        self.memory.entities.access.watch(words);
+    pub fn watch(&self, words: Range<usize>, topics: u8) {
+        self.memory.entities.access.watch(words, topics);
         self.invalidate(Invalidation::Everything);
     }
 }

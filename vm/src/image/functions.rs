@@ -4,7 +4,7 @@
 //! is loaded, so that an entity's `think` survives a reload and the table does not grow. The
 //! exception is a number that another addon has kept in order to pass calls on: see [`Functions::reserve`].
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use hashbrown::HashMap;
@@ -57,6 +57,8 @@ type Numbers = SmallVec<[Func; 2]>;
 #[derive(Default)]
 pub(crate) struct Functions {
     pub(super) table: RefCell<Vec<Entry>>,
+    /// How many functions the main progs has.
+    main_count: Cell<u32>,
     /// By addon name.
     numbers: RefCell<HashMap<Vec<u8>, HashMap<Key, Numbers>>>,
     /// Each number that must go on forwarding, with an addon that relies on that.
@@ -77,6 +79,7 @@ impl Functions {
     /// Gives out a value for each function of a file.
     pub fn number(&self, id: ProgsId, file: Vec<u8>, dat: &Progs) -> Vec<Func> {
         if id == ProgsId::MAIN {
+            self.main_count.set(dat.functions.len() as u32);
             return dat.functions.iter().map(|_| self.add(Callee::Invalid)).collect();
         }
         let mut numbers = self.numbers.borrow_mut();
@@ -144,6 +147,14 @@ impl Functions {
     /// The progs that a function belongs to.
     #[inline]
     pub fn owner(&self, func: Func) -> Option<ProgsId> {
+        if (1..self.main_count.get()).contains(&func.0) {
+            return Some(ProgsId::MAIN);
+        }
+        self.addon_of(func)
+    }
+
+    #[inline(never)]
+    fn addon_of(&self, func: Func) -> Option<ProgsId> {
         match &self.table.borrow().get(func.0 as usize)?.callee {
             Callee::Declared(progs, _) => Some(progs.id),
             _ => None,

@@ -39,7 +39,7 @@ pub use loaded::{Loaded, Variable};
 pub(crate) use names::{Found, Scope};
 pub(crate) use routine::{Caller, Direct, HookRole, Routine};
 
-use crate::memory::{Memory, Random, Strings, Text};
+use crate::memory::{Memory, Random, Strings, Text, TextIndex};
 use crate::{Config, Fault, Global, Loader, Notice, ProgsId, Str, Value};
 
 type LoadWatcher = dyn Fn(&Loaded) -> Result<(), Fault>;
@@ -51,6 +51,7 @@ pub struct Image {
     pub(crate) config: Config,
     pub(crate) memory: Memory,
     pub(crate) strings: Strings,
+    pub(crate) text_index: TextIndex,
     pub(crate) random: Random,
     pub(crate) functions: functions::Functions,
     pub(crate) builtins: builtins::Builtins,
@@ -105,6 +106,7 @@ impl Image {
             |name: &str| fields.first_named(name.as_bytes()).map_or(0, |field| field.offset);
         let image = Image {
             strings: Strings::new(&dat.strings, config.string_bytes),
+            text_index: TextIndex::default(),
             random: Random(Cell::new(config.seed)),
             functions: functions::Functions::default(),
             builtins: builtins::Builtins::default(),
@@ -167,5 +169,11 @@ impl Image {
     #[inline]
     pub fn identity(&self, string: Str) -> u32 {
         self.strings.identity(string.0)
+    }
+
+    /// A count that rises whenever strings are freed. Until then, each string value keeps its text.
+    #[inline]
+    pub fn string_era(&self) -> u64 {
+        self.strings.collections.get()
     }
 }

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use super::dirty::DirtySet;
-use super::{Access, AccessTable, zeroed};
+use super::{Access, AccessTable, Reader, zeroed};
 use crate::{Cause, Fault, Field, ProgsId, Value};
 
 pub(crate) struct Entities {
@@ -23,10 +23,8 @@ pub(crate) struct Entities {
     pub count: Cell<u32>,
     pub live: Box<[Cell<bool>]>,
     pub access: AccessTable,
-    /// Those in which a watched field was stored.
-    pub touched: DirtySet,
-    /// Those, and the ones that were claimed or released. Each set has a reader of its own.
-    pub changed: DirtySet,
+    /// By [`Reader`].
+    dirty: [DirtySet; 3],
 }
 
 impl Entities {
@@ -45,8 +43,7 @@ impl Entities {
             count: Cell::new(0),
             live: zeroed(limit),
             access: AccessTable::default(),
-            touched: DirtySet::new(limit),
-            changed: DirtySet::new(limit),
+            dirty: Reader::ALL.map(|_| DirtySet::new(limit)),
         }
     }
 
@@ -63,6 +60,7 @@ impl Entities {
     }
 
     /// How many words of fields an entity has room for.
+    #[inline]
     pub fn room(&self) -> u32 {
         if self.stride.get() == 0 { Self::MAX_STRIDE - 32 } else { self.stride.get() }
     }
@@ -99,9 +97,7 @@ impl Entities {
         writer: ProgsId,
     ) -> Result<u32, Fault> {
         let address = self.locate_writable(entity, field, width)?;
-        if self.access.of(field, width) == Access::Watched {
-            self.touch(self.quotient(entity), writer);
-        }
+        self.note_store(self.quotient(entity), field, width, || writer);
         Ok(address)
     }
 
@@ -121,23 +117,41 @@ impl Entities {
     /// Notes a store at `address`, if that is a watched field.
     #[inline]
     pub fn stored(&self, address: u32, width: u8, writer: ProgsId) {
-        if let Some((index, field)) = self.split(address)
-            && self.access.of(field, width) == Access::Watched
-        {
-            self.touch(index, writer);
+        if let Some((index, field)) = self.split(address) {
+            self.note_store(index, field, width, || writer);
         }
     }
 
-    pub fn touch(&self, index: u32, writer: ProgsId) {
-        self.changed.insert(index, writer);
-        self.touched.insert(index, writer);
+    /// The same for a field of the entity at an index.
+    #[inline(always)]
+    pub fn note_store(&self, index: u32, field: u32, width: u8, writer: impl FnOnce() -> ProgsId) {
+        if let Some(topics @ 1..) = self.access.topics(field, width) {
+            self.touch(index, topics, writer());
+        }
+    }
+
+    #[inline(never)]
+    pub fn touch(&self, index: u32, topics: u8, writer: ProgsId) {
+        for reader in Reader::ALL.into_iter().filter(|reader| topics & reader.topics() != 0) {
+            self.dirty(reader).insert(index, topics & reader.topics(), writer);
+        }
+    }
+
+    #[inline(always)]
+    pub fn dirty(&self, reader: Reader) -> &DirtySet {
+        &self.dirty[reader as usize]
+    }
+
+    /// The address of the entity at an index.
+    #[inline]
+    pub fn address(&self, index: u32) -> u32 {
+        self.base + index * self.stride.get()
     }
 
     /// The addresses of the fields of each entity that was ever claimed.
     pub fn used(&self) -> impl Iterator<Item = std::ops::Range<u32>> {
-        let (stride, words) = (self.stride.get(), self.access.used());
-        let firsts = (0..self.count.get()).map(move |index| self.base + index * stride);
-        firsts.map(move |first| first..first + words)
+        let firsts = (0..self.count.get()).map(|index| self.address(index));
+        firsts.map(|first| first..first + self.access.used())
     }
 }
 
@@ -149,12 +163,12 @@ impl EntityRef<'_> {
     /// Reads a field.
     #[inline]
     pub fn get<T: Value>(self, field: Field<T>) -> T {
-        T::from_words(super::read(&self.0[field.offset() as usize..], T::WIDTH))
+        T::from_words(super::read(self.0, field.offset(), T::WIDTH))
     }
 
     /// Writes a field.
     #[inline]
     pub fn set<T: Value>(self, field: Field<T>, value: T) {
-        super::write(&self.0[field.offset() as usize..], T::WIDTH, value.to_words());
+        super::write(self.0, field.offset(), T::WIDTH, value.to_words());
     }
 }

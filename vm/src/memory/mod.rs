@@ -10,6 +10,7 @@ mod blocks;
 mod constancy;
 mod dirty;
 mod entities;
+mod index;
 mod random;
 mod strings;
 
@@ -18,11 +19,12 @@ use std::ops::Range;
 
 use multiprogs_dat::{RESERVED_GLOBALS, Words};
 
-pub(crate) use access::{Access, AccessTable};
+pub(crate) use access::{Access, AccessTable, Reader};
 pub(crate) use blocks::Blocks;
 use constancy::Constancy;
 pub(crate) use entities::Entities;
 pub use entities::EntityRef;
+pub(crate) use index::TextIndex;
 pub(crate) use random::Random;
 pub(crate) use strings::Strings;
 pub use strings::Text;
@@ -82,12 +84,12 @@ impl Memory {
     /// Reads `width` words; the rest of the result is zero.
     #[inline(always)]
     pub fn read(&self, address: u32, width: usize) -> Words {
-        read(&self.words[address as usize..], width)
+        read(&self.words, address, width)
     }
 
     #[inline(always)]
     pub fn write(&self, address: u32, width: usize, value: Words) {
-        write(&self.words[address as usize..], width, value);
+        write(&self.words, address, width, value);
     }
 
     #[inline]
@@ -119,14 +121,15 @@ impl Memory {
 }
 
 #[inline(always)]
-fn read(cells: &[Cell<u32>], width: usize) -> Words {
+fn read(cells: &[Cell<u32>], first: u32, width: usize) -> Words {
+    let cells = &cells[first as usize..first as usize + width];
     let word = |index: usize| if index < width { cells[index].get() } else { 0 };
     [word(0), word(1), word(2)]
 }
 
 #[inline(always)]
-fn write(cells: &[Cell<u32>], width: usize, value: Words) {
-    for (cell, word) in cells[..width].iter().zip(value) {
+fn write(cells: &[Cell<u32>], first: u32, width: usize, value: Words) {
+    for (cell, word) in cells[first as usize..first as usize + width].iter().zip(value) {
         cell.set(word);
     }
 }

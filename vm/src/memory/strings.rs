@@ -79,6 +79,7 @@ pub(crate) struct Strings {
     /// The main progs' strings, then two NULs: a terminator and the empty built string.
     table: Rc<[u8]>,
     heap: RefCell<Heap>,
+    pub collections: Cell<u64>,
     limit: usize,
 }
 
@@ -126,7 +127,14 @@ impl Strings {
         let identities = zeroed(table.len() + MAX_BUILT);
         identities[0].set(1);
         let lengths = zeroed(table.len());
-        Strings { identities, lengths, table, heap: RefCell::default(), limit }
+        Strings {
+            identities,
+            lengths,
+            table,
+            heap: RefCell::default(),
+            collections: Cell::new(0),
+            limit,
+        }
     }
 
     /// A number that is the same for the same text, and 0 for a null, empty or invalid string.
@@ -299,6 +307,7 @@ impl Strings {
         other_roots: impl Iterator<Item = u32>,
     ) {
         let heap = &mut *self.heap.borrow_mut();
+        self.collections.update(|count| count + 1);
         let (first, count) = (self.table.len() as u32, heap.built.len() as u32);
         let index_of = |word: u32| Some(word.wrapping_sub(first)).filter(|&index| index < count);
         let mut reached = vec![false; count as usize];

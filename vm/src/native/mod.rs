@@ -46,6 +46,7 @@ mod arena;
 mod emit;
 mod ranges;
 mod runtime;
+mod saved_locals;
 mod stubs;
 
 use std::cell::{Cell, RefCell};
@@ -113,7 +114,9 @@ impl Backend for Native {
         (self.links.replace(functions)..functions).for_each(|func| self.unlink(Func(func as u32)));
         let assembler = &mut *self.assembler.borrow_mut();
         let target = emit::Target { machine, progs: routine.progs.id, links: functions as u32 };
-        let is_whole = emit::emit(assembler, workspace, target, body);
+        let is_saving = body.locals_in_place.len() <= saved_locals::MOST as usize;
+        let saved = if is_saving { std::mem::take(&mut body.locals_in_place) } else { 0..0 };
+        let is_whole = emit::emit(assembler, workspace, target, body, saved);
         let bytes = assembler.drain().ok().filter(|_| is_whole);
         let code = bytes.and_then(|bytes| self.arena.borrow_mut().place(bytes));
         if code.is_none() {
@@ -156,11 +159,10 @@ impl Backend for Native {
     #[inline(always)]
     unsafe fn call_linked(&self, machine: &Machine, func: Func, count: u8) -> Option<Ran> {
         let entry = self.context.entries.get(func.0 as usize)?.get();
-        let (address, depth) =
-            (self.context.dynamic[func.0 as usize].get(), machine.stack.depth.get());
+        let depth = machine.stack.depth.get();
         // SAFETY: a function has an entry only while its link leads to valid code.
-        (entry.is_linked && entry.parameters <= count)
-            .then(|| unsafe { self.run(machine, func, address, entry, depth) })
+        (entry.address != 0 && entry.parameters <= count)
+            .then(|| unsafe { self.run(machine, func, entry, depth) })
     }
 
     #[inline(always)]

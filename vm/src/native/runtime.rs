@@ -2,15 +2,16 @@
 //!
 //! Native code keeps the depth and the fuel in registers, and each routine here puts them back in
 //! the machine first. A fault is left in the back end, and the stub then drops all native frames up
-//! to the last entry, as they have nothing to clean up.
+//! to the last entry.
 
 use std::cell::Cell;
 
 use multiprogs_dat::{MAX_PARAMETERS, Op};
 
-use super::Native;
+use super::{Native, saved_locals};
 use crate::execute::{HostFunction, Machine, RECORD_WORDS, Ran, SITE_WORDS};
 use crate::image::StateSlots;
+use crate::memory::Reader;
 use crate::optimise::Origin;
 use crate::tiers::{Code, DEEP, MAX_FUNCTIONS, Tiers};
 use crate::{Cause, Fault, Func, ProgsId};
@@ -49,6 +50,9 @@ pub(super) struct Context {
     /// For [`Entities::quotient`](crate::memory::Entities::quotient).
     pub inverse: Cell<u32>,
     pub capacity: Cell<u32>,
+    /// By [`Reader`]: the stub that notes a store for it, and its set.
+    pub note_store: [Cell<usize>; 3],
+    pub dirty: [Cell<*const u32>; 3],
     /// The registers during an [`assist`]: the floats, then the ints.
     pub saved: [Cell<u32>; 32],
     /// By function number, where a call through a constant goes, and one through a variable.
@@ -60,7 +64,8 @@ pub(super) struct Context {
 /// What the machine must know of a function's code in order to enter it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Entry {
-    pub is_linked: bool,
+    /// 0 while there is none that any caller may run.
+    pub address: usize,
     pub parameters: u8,
     /// A function that makes calls takes the fuel for its own.
     takes_fuel: bool,
@@ -68,7 +73,8 @@ pub(super) struct Entry {
 
 impl Entry {
     pub fn of(code: &Code<Native>) -> Entry {
-        Entry { is_linked: true, parameters: code.parameters(), takes_fuel: !code.calls.is_empty() }
+        let address = code.compiled.code.addresses.start;
+        Entry { address, parameters: code.parameters(), takes_fuel: !code.calls.is_empty() }
     }
 }
 
@@ -91,6 +97,9 @@ impl Context {
         self.memory.set(machine.globals_ptr());
         self.identities.set(machine.strings.identities.as_ptr().cast());
         self.access.set(entities.access.as_ptr());
+        for (set, reader) in self.dirty.iter().zip(Reader::ALL) {
+            set.set(entities.dirty(reader).as_ptr());
+        }
         self.entity_base.set(entities.base * 4);
         self.entity_bytes.set(entities.capacity.get() * machine.stride());
         self.stride.set(machine.stride());
@@ -117,12 +126,11 @@ impl Native {
         code: &Code<Native>,
         caller_depth: u32,
     ) -> Ran {
-        let address = code.compiled.code.addresses.start;
         // SAFETY: our caller has promised the same.
-        unsafe { self.run(machine, code.routine.func, address, Entry::of(code), caller_depth) }
+        unsafe { self.run(machine, code.routine.func, Entry::of(code), caller_depth) }
     }
 
-    /// The same for the code of `func` that starts at `address`.
+    /// The same for the code of `func` that an entry leads to.
     ///
     /// # Safety
     /// As for [`Native::run_code`].
@@ -131,7 +139,6 @@ impl Native {
         &self,
         machine: &Machine,
         func: Func,
-        address: usize,
         entry: Entry,
         caller_depth: u32,
     ) -> Ran {
@@ -141,14 +148,23 @@ impl Native {
         let record = record(machine, caller_depth);
         self.context.machine.set(machine);
         // SAFETY: that is all the stub needs, and the rules of this module's parent do the rest.
-        let left =
-            unsafe { (self.stubs.enter)(&self.context, record, fuel, address, func.0, entity) };
-        machine.stack.depth.set(depth);
+        let left = unsafe {
+            (self.stubs.enter)(&self.context, record, fuel, entry.address, func.0, entity)
+        };
         if left == FAILED {
-            return Err(self.fault.take().expect("a failure leaves its fault"));
+            return Err(self.unwind(machine, depth));
         }
+        machine.stack.depth.set(depth);
         machine.budget.fuel.set(left as u64);
         Ok(())
+    }
+
+    /// Ends the calls above `depth`, whose frames a failure has dropped, and gives its fault.
+    #[cold]
+    fn unwind(&self, machine: &Machine, depth: u32) -> Fault {
+        let dropped = depth + 1..=machine.stack.depth.replace(depth);
+        dropped.rev().for_each(|depth| saved_locals::restore(machine, depth));
+        self.fault.take().expect("a failure leaves its fault")
     }
 }
 
@@ -256,7 +272,9 @@ pub(super) unsafe extern "sysv64" fn check_caller(
         let call = code.calls.iter().find(|call| Some(call.site) == site).expect("it made a call");
         let locals = &machine.stack.record(depth)[SITE_WORDS..];
         let local = |word| locals[rank(code.compiled.kept, word) as usize].get();
-        code.deoptimise(machine, call, local).map(|()| 1)
+        code.deoptimise(machine, call, local)?;
+        saved_locals::restore(machine, depth);
+        Ok(1)
     };
     // SAFETY: our caller has promised the same.
     unsafe { serve(context, record, fuel, |it, tiers| it.without_unwinding(|| check(it, tiers))) }
@@ -268,7 +286,7 @@ pub(super) fn rank(kept: u128, word: u32) -> u32 {
 }
 
 /// What native code cannot do itself, with the values `a` and `b`. None runs QuakeC.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Service {
     /// Each of these fails for `a`.
     BadEntity,

@@ -7,7 +7,7 @@ use super::arena::{Arena, Placed};
 use super::emit::{FLOAT_POOL, INT_POOL};
 use super::runtime::{self, Context, DIRECT, FAILED, RECORD_BYTES, context};
 use crate::image::StateSlots;
-use crate::memory::{Access, Entities};
+use crate::memory::{AccessTable, Entities, Reader};
 use crate::optimise::bits;
 
 /// Takes the context, the caller's record, the fuel, the code, its function and a valid entity.
@@ -24,25 +24,27 @@ pub(super) struct Stubs {
 impl Stubs {
     pub fn new(context: &Context, arena: &mut Arena) -> Option<Stubs> {
         let mut assembler = Assembler::new(0);
-        let mut stub = |write: fn(&mut Assembler)| {
+        let mut stub = |write: &dyn Fn(&mut Assembler)| {
             assembler.align(16, 0xcc);
             let offset = assembler.offset().0;
             write(&mut assembler);
             offset
         };
-        let (enter, call_dynamic) = (stub(enter), stub(call_dynamic));
+        let (enter, call_dynamic) = (stub(&enter), stub(&call_dynamic));
         let others = [
-            (&context.call_bound, stub(call_bound)),
-            (&context.call_builtin, stub(call_builtin)),
-            (&context.check_caller, stub(check_caller)),
-            (&context.assist, stub(assist)),
-            (&context.check_self, stub(check_self)),
-            (&context.reach_word, stub(|assembler| reach(assembler, 1))),
-            (&context.reach_vector, stub(|assembler| reach(assembler, 3))),
+            (&context.call_bound, stub(&call_bound)),
+            (&context.call_builtin, stub(&call_builtin)),
+            (&context.check_caller, stub(&check_caller)),
+            (&context.assist, stub(&assist)),
+            (&context.check_self, stub(&check_self)),
+            (&context.reach_word, stub(&|assembler| reach(assembler, 1))),
+            (&context.reach_vector, stub(&|assembler| reach(assembler, 3))),
         ];
+        let notes = Reader::ALL.map(|reader| stub(&|assembler| note_store(assembler, reader)));
+        let others = others.into_iter().chain(context.note_store.iter().zip(notes));
         let code = arena.place(assembler.drain().ok()?).filter(|_| arena.commit())?;
         let start = code.addresses.start;
-        others.into_iter().for_each(|(field, offset)| field.set(start + offset));
+        others.for_each(|(field, offset)| field.set(start + offset));
         let enter = std::ptr::with_exposed_provenance::<u8>(start + enter);
         // SAFETY: that stub has this signature, and `code` keeps it.
         let enter = unsafe { std::mem::transmute::<*const u8, Enter>(enter) };
@@ -228,7 +230,7 @@ fn reach(assembler: &mut Assembler, width: i8) {
         ; add rdx, [BYTE r14 + context!(access)]
     );
     for word in 0..width {
-        asm!(assembler; cmp BYTE [BYTE rdx + word], Access::Plain as i8; jne >refused);
+        asm!(assembler; cmp BYTE [BYTE rdx + word], AccessTable::VISIBLE as i8; jne >refused);
     }
     asm!(assembler
         ; mov eax, ecx
@@ -238,5 +240,31 @@ fn reach(assembler: &mut Assembler, width: i8) {
         ; mov eax, ecx
         ; pop rdx
         ; jmp ->assist
+    );
+}
+
+/// Does what `DirtySet::insert` does, for the index in `edx`, the topics in `cl` and the writer in
+/// `ch`. It changes only `ecx`.
+fn note_store(assembler: &mut Assembler, reader: Reader) {
+    let sets: i32 = context!(dirty);
+    asm!(assembler
+        ; push rax
+        ; mov rax, [r14 + sets + reader as i32 * 8]
+        ; inc edx
+        ; test ch, ch
+        ; jz >no_addon
+        ; mov [rax + rdx * 8 + 5], ch
+        ; no_addon:
+        ; mov ch, [rax + rdx * 8 + 4]
+        ; or [rax + rdx * 8 + 4], cl
+        ; test ch, ch
+        ; jnz >listed
+        ; mov ecx, [rax]
+        ; mov [rax + rdx * 8], ecx
+        ; mov [rax], edx
+        ; listed:
+        ; dec edx
+        ; pop rax
+        ; ret
     );
 }

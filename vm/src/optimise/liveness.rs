@@ -185,7 +185,7 @@ fn reduce(instr: &Instr, needed: u8) -> Option<Instr> {
             let word = needed.trailing_zeros();
             Some(Instr::new(Kind::Move(1), Operand::Slot(to.plus(word)), &[a.part(word)], origin))
         }
-        // Propagation leaves the field it names in the third argument, if that is an ordinary one.
+        // Propagation leaves the field it names in the third argument, if that is constant.
         (Kind::FieldAddress, ..) if needed == 0 && instr.args[2] != Operand::None => {
             Some(Instr::new(Kind::CheckWritable, Operand::None, &[instr.args[2]], origin))
         }

@@ -246,18 +246,23 @@ impl Propagation<'_> {
                 }
             }
             Kind::FieldAddress => {
-                instr.args[2] = self.field(entity, instr, 1, Access::Plain).unwrap_or_default();
+                instr.args[2] = self.field(entity, instr, 1, Access::Watched).unwrap_or_default();
             }
             Kind::LoadPointer(width) => {
-                if let Some(from) = self.pointee(instr, width) {
-                    become_move(instr, width, instr.to, from);
+                if let Some((from, _)) = self.pointee(instr, width) {
+                    become_move(instr, width, instr.to, Operand::Field(from));
                 }
             }
-            Kind::StorePointer(width) => {
-                if let Some(to) = self.pointee(instr, width) {
-                    become_move(instr, width, to, instr.args[2]);
+            Kind::StorePointer(width) => match self.pointee(instr, width) {
+                Some((to, Access::Plain)) => {
+                    become_move(instr, width, Operand::Field(to), instr.args[2]);
                 }
-            }
+                Some((to, _)) => {
+                    let args = [Operand::Slot(to.entity), Operand::word(to.offset), instr.args[2]];
+                    *instr = Instr::new(Kind::StoreField(width), Operand::None, &args, origin);
+                }
+                None => {}
+            },
             _ => {}
         }
         true
@@ -279,14 +284,14 @@ impl Propagation<'_> {
     }
 
     /// The field that an instruction's pointer is known to lead to.
-    fn pointee(&mut self, instr: &Instr, width: u8) -> Option<Operand> {
+    fn pointee(&mut self, instr: &Instr, width: u8) -> Option<(FieldOf, Access)> {
         let pointer = instr.args[0].slot().filter(|_| instr.args[1] == Operand::word(0))?;
         let (entity, offset) = self.facts.about(pointer).find_map(|fact| match fact {
             Fact::PointsTo(entity, offset) => Some((entity, offset)),
             _ => None,
         })?;
-        let is_plain = self.image.memory.entities.access.of(offset, width) == Access::Plain;
-        is_plain.then(|| Operand::Field(self.facts.field(entity, offset, instr.origin)))
+        let access = self.image.memory.entities.access.of(offset, width);
+        (access != Access::Hidden).then(|| (self.facts.field(entity, offset, instr.origin), access))
     }
 
     fn push(&mut self, instr: &Instr) {

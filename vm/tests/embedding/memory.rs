@@ -67,7 +67,7 @@ impl Subject {
         let before = ["a", "b", "c", "d"].map(|name| host.add_field::<f32>(name).unwrap());
         let hidden = host.add_hidden_words(2).unwrap();
         host.add_field::<[f32; 3]>("after").unwrap();
-        host.watch(before[1]);
+        host.watch(before[1], 1);
         host.init_entities().unwrap();
         let (first, watched) = (before[0].offset(), before[1].offset());
         Subject { entity: host.claim(1).unwrap(), host, first, watched, hidden: hidden..hidden + 2 }

@@ -65,7 +65,11 @@ impl Server {
     /// NetQuake's intermission looks through each player's eyes. Spectators borrow the first's.
     #[inline]
     fn send_intermission(&self, game: &Game) -> Result<(), Fault> {
-        let Some(to) = self.outbox.intermission.take() else { return Ok(()) };
+        self.outbox.intermission.take().map_or(Ok(()), |to| self.send_intermission_to(game, to))
+    }
+
+    #[cold]
+    fn send_intermission_to(&self, game: &Game, to: Destination) -> Result<(), Fault> {
         let first_player = game.clients().find(|&(_, kind)| kind != ClientKind::Spectator);
         for (client, kind) in game.clients() {
             if !matches!(to, Destination::One(one) if one != client) {

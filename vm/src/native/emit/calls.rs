@@ -1,5 +1,7 @@
 //! Entering a function, leaving it, and calling another.
 
+use std::ops::Range;
+
 use dynasmrt::DynamicLabel;
 
 use super::Emitter;
@@ -7,6 +9,7 @@ use super::operands::{Address, Place, Value, at};
 use super::registers::{Known, RAX};
 use crate::execute::HostFunction;
 use crate::native::runtime::{RECORD_BYTES, call_details, context};
+use crate::native::saved_locals;
 use crate::optimise::{Body, CallSite, Target};
 
 impl Emitter<'_> {
@@ -26,11 +29,42 @@ impl Emitter<'_> {
         if declined.is_some() {
             at!(self; [mov DWORD] Address::in_record(0), eax);
         }
+        if !self.saved_locals.is_empty() {
+            let Range { start, end } = self.saved_locals;
+            self.copy_locals(Address::in_record(saved_locals::FIRST), Address::global(start));
+            at!(self; [mov DWORD] Address::in_record(saved_locals::ADDRESS), start as i32);
+            at!(self; [mov DWORD] Address::in_record(saved_locals::COUNT), (end - start) as i32);
+        }
         declined
+    }
+
+    fn copy_locals(&mut self, to: Address, from: Address) {
+        let count = self.saved_locals.len() as u32;
+        let step = if count < 4 { 1 } else { 4 };
+        for word in (0..count).step_by(step as usize).map(|word| word.min(count - step)) {
+            let (to, from) = (to.plus(word), from.plus(word));
+            if step == 1 {
+                at!(self; [mov ecx, DWORD] from);
+                at!(self; [mov DWORD] to, ecx);
+            } else {
+                at!(self; [vmovups xmm0, OWORD] from);
+                at!(self; [vmovups OWORD] to, xmm0);
+            }
+        }
     }
 
     /// Only a call can invalidate code, so only a function that makes one asks after its caller.
     pub(super) fn epilogue(&mut self) {
+        if let Some(exit) = self.exit {
+            return asm!(self.assembler; jmp =>exit);
+        }
+        if !self.saved_locals.is_empty() {
+            let exit = *self.exit.insert(self.assembler.new_dynamic_label());
+            let globals = Address::global(self.saved_locals.start);
+            asm!(self.assembler; =>exit);
+            self.copy_locals(globals, Address::in_record(saved_locals::FIRST));
+            at!(self; [mov DWORD] Address::in_record(saved_locals::COUNT), 0);
+        }
         asm!(self.assembler; sub rbp, RECORD_BYTES as i32);
         if self.body.calls.is_empty() {
             return asm!(self.assembler; ret);

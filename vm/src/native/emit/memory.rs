@@ -7,7 +7,7 @@ use super::arithmetic::FloatOp;
 use super::operands::{Address, Place, Value, at};
 use super::registers::{Gpr, RAX, RCX, RDX, SELF};
 use crate::image::StateSlots;
-use crate::memory::{Access, Entities};
+use crate::memory::{Access, AccessTable, Entities, Reader};
 use crate::native::runtime::{Service, context};
 use crate::optimise::{FieldOf, Slot};
 
@@ -102,32 +102,42 @@ impl Emitter<'_> {
 
     /// Leaves in `eax` the byte offset of a field that is watched, or is not known until now.
     pub(super) fn reach_field(&mut self, service: Service, entity: Place, field: Place, width: u8) {
-        let entities = &self.machine.memory.entities;
-        let needed =
-            if matches!(service, Service::StoreField) { Access::Plain } else { Access::Watched };
-        let known = field.constant().map(|offset| entities.access.of(offset, width));
+        let (entities, is_store) = (&self.machine.memory.entities, service == Service::StoreField);
+        let topics = field.constant().and_then(|offset| entities.access.topics(offset, width));
         self.fetch(RAX, entity);
         self.fetch(RCX, field);
-        if known.is_some_and(|access| access < needed) {
-            return self.assist(service, width);
-        }
         let (slow, resume) = self.detour(service, width, context!(assist));
         self.compare_with_entities(RAX);
         asm!(self.assembler; jae =>slow);
-        if known.is_none() {
+        if topics.is_none() {
             asm!(self.assembler
                 ; cmp ecx, Entities::MAX_STRIDE as i32
                 ; jae =>slow
                 ; mov rdx, [BYTE r14 + context!(access)]
             );
             for word in 0..width as i8 {
-                asm!(self.assembler; cmp BYTE [BYTE rdx + rcx + word], needed as i8; jb =>slow);
+                asm!(self.assembler; cmp BYTE [BYTE rdx + rcx + word], AccessTable::VISIBLE as i8);
+                match is_store {
+                    true => asm!(self.assembler; jne =>slow),
+                    false => asm!(self.assembler; jb =>slow),
+                }
             }
         }
-        if !matches!(service, Service::LoadField) {
+        if service != Service::LoadField {
             asm!(self.assembler; test eax, eax; jz =>slow);
         }
-        asm!(self.assembler; lea eax, [rax + rcx * 4 + entities.base as i32 * 4]; =>resume);
+        asm!(self.assembler; lea eax, [rax + rcx * 4 + entities.base as i32 * 4]);
+        self.note_store(topics.filter(|_| is_store).unwrap_or(0));
+        asm!(self.assembler; =>resume);
+    }
+
+    /// Tells the readers of these topics of a store to the entity whose index is in `edx`.
+    fn note_store(&mut self, topics: u8) {
+        for reader in Reader::ALL.into_iter().filter(|reader| topics & reader.topics() != 0) {
+            let note = i32::from_le_bytes([topics & reader.topics(), self.progs.0, 0, 0]);
+            let stubs: i32 = context!(note_store);
+            asm!(self.assembler; mov ecx, note; call QWORD [r14 + stubs + reader as i32 * 8]);
+        }
     }
 
     /// Leaves in `eax` the byte offset of what is `index` words after a pointer.

@@ -12,6 +12,8 @@ mod memory;
 mod operands;
 mod registers;
 
+use std::ops::Range;
+
 use dynasmrt::DynamicLabel;
 use operands::{Place, RECORD_ROOM, Value};
 use registers::{Bank, Gpr, Known, RAX};
@@ -40,6 +42,7 @@ pub(super) fn emit(
     workspace: &mut Workspace,
     Target { machine, progs, links }: Target,
     body: &Body,
+    saved_locals: Range<u32>,
 ) -> bool {
     if body.kept.count_ones() > RECORD_ROOM
         || body.registers > Workspace::REGISTERS
@@ -67,6 +70,8 @@ pub(super) fn emit(
         progs,
         links,
         body,
+        saved_locals,
+        exit: None,
     };
     emitter.function();
     emitter.is_whole
@@ -79,6 +84,9 @@ struct Emitter<'a> {
     progs: ProgsId,
     links: u32,
     body: &'a Body,
+    /// The addresses of the locals that it must [save](super::saved_locals), and where it restores them.
+    saved_locals: Range<u32>,
+    exit: Option<DynamicLabel>,
     ranges: Ranges,
     /// Where each of the body's registers lives, from its first mention on.
     homes: Vec<Option<Value>>,

@@ -4,15 +4,16 @@ use multiprogs_dat::{RESERVED_GLOBALS, Words};
 
 use super::Emitter;
 use super::registers::{Gpr, RAX, RCX, SELF, Xmm};
-use crate::execute::{RECORD_WORDS, SITE_WORDS};
+use crate::execute::SITE_WORDS;
 use crate::image::StateSlots;
 use crate::native::ranges::Class;
 use crate::native::runtime::{RECORD_BIAS, rank};
+use crate::native::saved_locals;
 use crate::optimise::{Body, Slot};
 use crate::tiers::Workspace;
 
 /// How many of a body's registers fit in its record.
-pub(super) const RECORD_ROOM: u32 = (RECORD_WORDS - SITE_WORDS) as u32;
+pub(super) const RECORD_ROOM: u32 = saved_locals::FIRST - SITE_WORDS as u32;
 
 /// A word of memory, packed so that sixteen can be compared at once. Its top two bits give its kind.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -44,6 +45,10 @@ impl Address {
     /// A word from the byte offset that is in `eax`.
     pub fn indirect(word: u32) -> Address {
         Address(1 + word)
+    }
+
+    pub fn plus(self, words: u32) -> Address {
+        Address(self.0 + words)
     }
 
     /// Whether it still means the same word after the current instruction.
@@ -141,7 +146,7 @@ impl Place {
         match self {
             Place::Constant(words) => Place::word(words[usize::from(word)]),
             Place::Register(first) => Place::Register(first + u32::from(word)),
-            Place::Memory(first) => Place::Memory(Address(first.0 + u32::from(word))),
+            Place::Memory(first) => Place::Memory(first.plus(word.into())),
         }
     }
 

@@ -33,7 +33,8 @@ pub(super) fn lower(
     let leftovers = optimiser.leftovers.observable();
     body.has_loops = true;
     body.local_registers = layout.private.len() as u32;
-    if layout.private.is_empty() {
+    // The reference engine restores the locals of a call that it has begun.
+    if layout.private.is_empty() && from.is_none() {
         body.locals_in_place = routine.local_addresses();
     }
     body.returns = RETURN_MASK | leftovers;

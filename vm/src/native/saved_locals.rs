@@ -1,0 +1,27 @@
+//! Locals that stay in their globals must have their old values again when a call ends. Unless they
+//! are many, a function's own code puts them aside, at the end of its record:
+//!
+//! ```text
+//! | site | registers ... | saved locals ... | their first address | how many |
+//! ```
+//!
+//! It restores them when it returns, and the runtime does so if it ends in any other way. The last
+//! word is 0 in every record that has none to restore.
+
+#![forbid(unsafe_code)]
+
+use crate::execute::{Machine, RECORD_WORDS};
+
+pub(super) const MOST: u32 = 46;
+/// Words of a record.
+pub(super) const COUNT: u32 = RECORD_WORDS as u32 - 1;
+pub(super) const ADDRESS: u32 = COUNT - 1;
+pub(super) const FIRST: u32 = ADDRESS - MOST;
+
+pub(super) fn restore(machine: &Machine, depth: u32) {
+    let record = machine.stack.record(depth);
+    let (first, count) = (record[ADDRESS as usize].get(), record[COUNT as usize].take());
+    for (address, saved) in (first..first + count).zip(&record[FIRST as usize..]) {
+        machine.memory.set_word(address, saved.get());
+    }
+}
