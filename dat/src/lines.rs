@@ -8,10 +8,10 @@ impl Progs {
     ///
     /// One that was written for another build of the progs is an error, and changes nothing.
     pub fn read_lines(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
-        let header = self.lines_header();
-        let cause = match words(bytes).strip_prefix(&header) {
-            Some(lines) if lines.len() >= self.statements.len() => {
-                self.lines = lines[..self.statements.len()].to_vec();
+        let (header, size) = (self.lines_header().map(u32::to_le_bytes), 4 * self.statements.len());
+        let cause = match bytes.strip_prefix(header.as_flattened()) {
+            Some(lines) if lines.len() >= size => {
+                self.lines = words(&lines[..size]);
                 return Ok(());
             }
             Some(_) => "the file is cut short",

@@ -139,7 +139,7 @@ impl<'a> Edict<'a> {
     }
 
     fn flags(self) -> Flags {
-        Flags::from_bits_retain(self.get(self.game.fields.flags) as i32)
+        self.get(self.game.fields.flags).into()
     }
 
     pub fn land_on(self, ground: Entity) {

@@ -51,6 +51,7 @@ impl Machine {
         if !self.listeners.are_any() {
             return Ok(());
         }
+        std::hint::cold_path();
         let all = self.listeners.all.borrow().clone();
         self.tell(&all, event)
     }

@@ -233,19 +233,22 @@ impl Activation<'_> {
     /// An operand of no width is unused, and may name anything.
     #[inline(always)]
     fn read(&self, global: u32, width: u8) -> Words {
-        if width == 0 {
-            [0; 3]
-        } else {
-            self.machine.memory.read(self.progs.address(global), width.into())
+        match width {
+            0 => [0; 3],
+            // This and the next function set the usual width apart, which spares it a loop.
+            1 => [self.word(global), 0, 0],
+            _ => self.machine.memory.read(self.progs.address(global), width.into()),
         }
     }
 
     #[inline(always)]
     fn write(&self, global: u32, width: u8, value: Words) {
-        if width > 0 {
-            self.machine.write_global(self.progs.address(global), width.into(), value);
-            self.wrote(self.progs.address(global), width);
+        match width {
+            0 => return,
+            1 => self.machine.write_global(self.progs.address(global), 1, value),
+            _ => self.machine.write_global(self.progs.address(global), width.into(), value),
         }
+        self.wrote(self.progs.address(global), width);
     }
 
     #[inline(always)]

@@ -22,6 +22,7 @@ pub(super) fn read(loader: &dyn Loader, name: &str) -> Result<Progs, Fault> {
     let bytes = loader.read(name).map_err(|error| Fault::refused(name, error))?;
     let bytes = bytes.ok_or_else(|| Fault::refused(name, "no such file"))?;
     let mut dat = Progs::read(name, &bytes).map_err(Cause::BadFile)?;
+    drop(bytes);
     let lines_name = Path::new(name).with_extension("lno").to_string_lossy().into_owned();
     if let Ok(Some(lines)) = loader.read(&lines_name) {
         // Stale line numbers are common, and the progs runs as well without them.

@@ -97,10 +97,10 @@ impl StateSlots {
 impl Image {
     /// Links `main` as progs 0.
     pub(crate) fn new(config: Config, loader: Box<dyn Loader>, main: &str) -> Result<Image, Fault> {
+        let memory = Memory::new(&config).map_err(|reason| Fault::refused(main, reason))?;
         let dat = load::read(&*loader, main)?;
         let family = dat.family().unwrap_or(Family::NetQuake);
         let layout = config.layout.unwrap_or(family);
-        let memory = Memory::new(&config).map_err(|reason| Fault::refused(main, reason))?;
         let fields = fields::Fields::new(layout, family, &config.hidden_fields, &memory.entities);
         let field =
             |name: &str| fields.first_named(name.as_bytes()).map_or(0, |field| field.offset);

@@ -7,7 +7,7 @@ use multiprogs_dat::{Op, RESERVED_GLOBALS, Words};
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Effort;
+use super::{Effort, Origin, Origins};
 use crate::image::{Builtin, Intrinsic};
 use crate::{Func, Site};
 
@@ -77,11 +77,6 @@ impl Span {
         (0..self.width).map(move |word| self.first.plus(word.into()))
     }
 }
-
-/// A statement of the function or of one inlined into it: an index into [`Body::origins`].
-/// They count up in program order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Origin(pub u32);
 
 /// A field at a known offset that is neither hidden nor, if it is written, watched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -432,8 +427,7 @@ pub(crate) struct Body {
     pub is_local: Vec<bool>,
     /// The reserved registers that the caller may read.
     pub returns: u32,
-    /// Each statement, and the call through which it was inlined.
-    pub origins: Vec<(Site, Option<Origin>)>,
+    pub origins: Origins,
     /// The addresses of the globals that it takes for constants.
     pub assumptions: Vec<u32>,
     /// The addresses of the function variables that it assigns. Other code may have taken them for
@@ -447,8 +441,27 @@ pub(crate) struct Body {
 impl Body {
     pub const LOCALS: u32 = RESERVED_GLOBALS;
 
-    pub(super) fn new([instrs, spare]: [Vec<Instr>; 2], effort: Effort) -> Body {
-        Body { instrs, spare, effort, registers: Body::LOCALS, ..Body::default() }
+    /// An empty body that has the room of this one, as most are small and allocating is dear.
+    pub(super) fn emptied(self, effort: Effort) -> Body {
+        const MAX_KEPT: usize = 1024;
+        fn emptied<T>(mut buffer: Vec<T>) -> Vec<T> {
+            buffer.clear();
+            buffer.shrink_to(MAX_KEPT);
+            buffer
+        }
+        let mut origins = self.origins;
+        origins.clear();
+        Body {
+            instrs: emptied(self.instrs),
+            spare: emptied(self.spare),
+            calls: emptied(self.calls),
+            is_local: emptied(self.is_local),
+            assumptions: emptied(self.assumptions),
+            origins,
+            effort,
+            registers: Body::LOCALS,
+            ..Body::default()
+        }
     }
 
     pub fn new_registers(&mut self, count: u32) -> Slot {

@@ -1,10 +1,12 @@
 //! Straightens control flow, so that fewer jumps are made.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{Body, Instr, Kind, Label, Operand};
 
 /// Where each label is.
-fn positions(body: &Body, instrs: &[Instr]) -> Vec<usize> {
-    let mut positions = vec![usize::MAX; body.labels as usize];
+fn positions(body: &Body, instrs: &[Instr]) -> SmallVec<[usize; 32]> {
+    let mut positions = smallvec![usize::MAX; body.labels as usize];
     for (index, instr) in instrs.iter().enumerate() {
         if let Kind::Label(label) = instr.kind {
             positions[label.0 as usize] = index;
@@ -49,7 +51,7 @@ fn straighten(body: &mut Body, old: &[Instr]) {
     let onward = |label: &Label| first_at(*label).filter(|instr| !instr.falls_through())?.target();
     let last_of =
         |label| std::iter::successors(Some(label), onward).take(MAX_HOPS).last().unwrap_or(label);
-    let mut is_used = vec![false; positions.len()];
+    let mut is_used: SmallVec<[_; 64]> = smallvec![false; positions.len()];
     let (mut index, mut is_reached) = (0, true);
     while let Some(&(mut instr)) = old.get(index) {
         index += 1;

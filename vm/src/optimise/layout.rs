@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use multiprogs_dat::{Form, Function, RESERVED_GLOBALS, Statement};
+use smallvec::{SmallVec, smallvec};
 
 use super::survey::{Access, Class, Survey, for_each_access, parameter_homes};
 use crate::image::Loaded;
@@ -18,7 +19,7 @@ pub(super) struct Layout {
     /// Sorted, so that those of a vector get registers in a row.
     pub temporaries: Vec<u32>,
     /// For each, whether a value in it is read beyond a label.
-    pub is_crossing: Vec<bool>,
+    pub is_crossing: SmallVec<[bool; 16]>,
     /// Temporaries that stay globals, because they make a vector with something that must.
     pub in_place: Vec<u32>,
     /// The locals that are registers: all or none.
@@ -28,7 +29,7 @@ pub(super) struct Layout {
     /// For each statement, those that may be read from there on; empty if it makes no calls.
     live: Vec<Locals>,
     /// For each statement, whether it is jumped to other than by a switch.
-    pub is_target: Vec<bool>,
+    pub is_target: SmallVec<[bool; 64]>,
     /// The statements from each loop's head to its backward jump.
     pub loops: Vec<Range<u32>>,
 }
@@ -72,7 +73,7 @@ impl Layout {
     fn new(progs: &Loaded, survey: &Survey, function: &Function, extent: Range<u32>) -> Layout {
         let statements = &progs.dat.statements[extent.start as usize..extent.end as usize];
         let (temporaries, in_place) = temporaries(survey, function, statements);
-        let mut is_crossing = vec![false; temporaries.len()];
+        let mut is_crossing: SmallVec<_> = smallvec![false; temporaries.len()];
         let crossings =
             &survey.crossings[survey.crossings.partition_point(|read| read.0 < extent.start)..];
         for (_, word) in crossings.iter().take_while(|read| read.0 < extent.end) {
@@ -87,7 +88,7 @@ impl Layout {
             private: 0..0,
             preset: 0,
             live: Vec::new(),
-            is_target: vec![false; statements.len()],
+            is_target: smallvec![false; statements.len()],
             loops: Vec::new(),
             extent,
         };
@@ -114,13 +115,17 @@ impl Layout {
     /// Makes the locals registers, unless a recursive call could see those of the call around it.
     fn privatise(&mut self, function: &Function, statements: &[Statement]) {
         let locals = function.locals();
+        let temporaries = self.temporaries.iter().filter(|word| locals.contains(word));
+        let all = Locals::MAX >> (Locals::BITS - function.local_words);
+        let own = temporaries.fold(all, |own, word| own & !(1 << (word - locals.start)));
         let mask = |first: u32, width: u8| -> Locals {
-            let is_local =
-                |word: &u32| locals.contains(word) && self.temporaries.binary_search(word).is_err();
-            let words = (first..first + u32::from(width)).filter(is_local);
-            words.map(|word| 1 << (word - locals.start)).sum()
+            let words: Locals = (1 << width) - 1;
+            own & match first.checked_sub(locals.start) {
+                Some(distance) => words.unbounded_shl(distance),
+                None => words.unbounded_shr(locals.start - first),
+            }
         };
-        let mut effects = vec![Effect::default(); statements.len()];
+        let mut effects: SmallVec<[_; 32]> = smallvec![Effect::default(); statements.len()];
         let mut straddles = false;
         for (statement, effect) in statements.iter().zip(&mut effects) {
             for_each_access(statement, |access| match access {
@@ -203,8 +208,8 @@ fn temporaries(
     function: &Function,
     statements: &[Statement],
 ) -> (Vec<u32>, Vec<u32>) {
-    let mut words = Vec::new();
-    let mut vectors = Vec::new();
+    let mut words = Vec::with_capacity(16);
+    let mut vectors: SmallVec<[_; 16]> = SmallVec::new();
     let mut note = |first: u32, width: u8, is_write: bool| {
         let span = first..first + u32::from(width);
         if width == 1 {

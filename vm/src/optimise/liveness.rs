@@ -1,6 +1,7 @@
 //! Which registers hold a value that is still needed, word by word, and the removal of the rest.
 
 use multiprogs_dat::{PARAMETERS, RESERVED_GLOBALS};
+use smallvec::{SmallVec, smallvec};
 
 use super::{Body, Instr, Kind, Label, Operand, Slot, Span};
 
@@ -8,9 +9,9 @@ const PARAMETER_MASK: u64 = (1 << RESERVED_GLOBALS) - (1 << PARAMETERS);
 
 /// The live registers at one point, while walking a body backwards.
 pub(crate) struct Liveness {
-    now: Vec<u64>,
+    now: SmallVec<[u64; 4]>,
     /// The same at each label.
-    at_labels: Vec<u64>,
+    at_labels: SmallVec<[u64; 64]>,
 }
 
 impl Liveness {
@@ -26,8 +27,10 @@ impl Liveness {
         /// Real loops settle in a few rounds. After this many, take everything to be live.
         const ROUNDS: usize = 16;
         let words = body.registers as usize / 64 + 2;
-        let mut live =
-            Liveness { now: vec![0; words], at_labels: vec![0; words * body.labels as usize] };
+        let mut live = Liveness {
+            now: smallvec![0; words],
+            at_labels: smallvec![0; words * body.labels as usize],
+        };
         let loop_heads = body.loop_heads();
         for round in 0.. {
             if round == ROUNDS {
@@ -131,7 +134,7 @@ impl Liveness {
 
 /// Marks last uses and, if `prune`, drops what is not needed.
 pub(super) fn remove_dead_code(body: &mut Body, prune: bool) {
-    let mut verdicts = vec![Verdict::default(); body.instrs.len()];
+    let mut verdicts: SmallVec<[_; 64]> = smallvec![Verdict::default(); body.instrs.len()];
     Liveness::solve(body, |index, live| {
         let (instr, verdict) = (&body.instrs[index], &mut verdicts[index]);
         let written = instr.writes();
@@ -150,7 +153,7 @@ pub(super) fn remove_dead_code(body: &mut Body, prune: bool) {
         }
         instr.for_each_read(|span| live.read(span));
     });
-    let mut verdicts = verdicts.into_iter();
+    let mut verdicts = verdicts.iter().copied();
     body.instrs.retain_mut(|instr| {
         let Verdict { needed, is_dead, is_last_use } = verdicts.next().unwrap_or_default();
         reduce(instr, needed).inspect(|&reduced| *instr = reduced);

@@ -18,6 +18,7 @@ mod leftovers;
 mod listing;
 mod liveness;
 mod lower;
+mod origins;
 mod propagate;
 mod survey;
 
@@ -28,6 +29,7 @@ pub(crate) use ir::*;
 pub(crate) use leftovers::Leftovers;
 pub(crate) use liveness::Liveness;
 pub(crate) use lower::MAX_INLINE_DEPTH;
+pub(crate) use origins::{Origin, Origins};
 use survey::Survey;
 
 use crate::Techniques;
@@ -48,8 +50,8 @@ pub(crate) struct Optimiser {
     pub leftovers: Leftovers,
     /// By the number of the progs.
     surveys: Vec<Option<Rc<Survey>>>,
-    /// The room of the last body, as most are small and allocating it is dear.
-    buffers: [Vec<Instr>; 2],
+    /// The last body, kept for its room.
+    spare: Body,
 }
 
 impl Optimiser {
@@ -82,13 +84,13 @@ impl Optimiser {
         from: Option<u32>,
         effort: Effort,
     ) -> Option<Body> {
-        let (techniques, buffers) = (image.config.techniques, std::mem::take(&mut self.buffers));
+        let (techniques, spare) = (image.config.techniques, std::mem::take(&mut self.spare));
         let lower = |body| lower::lower(self, image, routine, from, body);
-        let mut body = lower(Body::new(buffers, effort))?;
+        let mut body = lower(spare.emptied(effort))?;
         // A function that assigns a function variable may have taken that for a constant first.
         if body.assigned.iter().any(|address| body.assumptions.contains(address)) {
-            body =
-                lower(Body { assigned: body.assigned, ..Body::new(Default::default(), effort) })?;
+            let assigned = std::mem::take(&mut body.assigned);
+            body = lower(Body { assigned, ..body.emptied(effort) })?;
         }
         if techniques.contains(Techniques::PROPAGATION) {
             propagate::run(image, &mut body);
@@ -108,12 +110,7 @@ impl Optimiser {
     }
 
     /// Keeps the room of a finished body for the next.
-    pub fn recycle(&mut self, mut buffers: [Vec<Instr>; 2]) {
-        const MAX_KEPT: usize = 1024;
-        for buffer in &mut buffers {
-            buffer.clear();
-            buffer.shrink_to(MAX_KEPT);
-        }
-        self.buffers = buffers;
+    pub fn recycle(&mut self, body: Body) {
+        self.spare = body.emptied(Effort::Usual);
     }
 }

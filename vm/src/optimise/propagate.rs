@@ -4,7 +4,7 @@
 use std::cell::LazyCell;
 
 use multiprogs_dat::{Op, PARAMETERS, RESERVED_GLOBALS, RETURN, Words};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Body, Calc, FieldOf, Instr, Kind, Operand, Origin, Slot, Span};
 use crate::image::Image;
@@ -52,6 +52,11 @@ impl Facts {
         }
         self.known.push((slot, fact));
         self.filter |= bit(slot) | fact.other().map_or(0, bit);
+    }
+
+    /// A small vector's `clone` goes an item at a time.
+    fn copy(&self) -> Facts {
+        Facts { known: SmallVec::from_slice(&self.known), filter: self.filter }
     }
 
     fn clear(&mut self) {
@@ -142,7 +147,7 @@ pub(super) fn run(image: &Image, body: &mut Body) {
 }
 
 fn walk(image: &Image, body: &mut Body, instrs: &[Instr], loop_heads: &[bool]) {
-    let mut at_labels: Vec<Option<Box<Facts>>> = vec![None; body.labels as usize];
+    let mut at_labels: SmallVec<[Option<Box<Facts>>; 32]> = smallvec![None; body.labels as usize];
     let mut pass = Propagation { image, body, facts: Facts::default(), producer: None };
     let mut is_reached = true;
     let jumps = LazyCell::new(|| {
@@ -176,7 +181,7 @@ fn walk(image: &Image, body: &mut Body, instrs: &[Instr], loop_heads: &[bool]) {
         if let Some(label) = instr.target().filter(|label| !loop_heads[label.0 as usize]) {
             match &mut at_labels[label.0 as usize] {
                 Some(earlier) => earlier.meet(&pass.facts),
-                none => *none = Some(Box::new(pass.facts.clone())),
+                none => *none = Some(Box::new(pass.facts.copy())),
             }
         }
     }

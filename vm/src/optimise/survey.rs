@@ -205,14 +205,11 @@ fn addressed(progs: &Loaded, extents: &[Range<u32>]) -> Vec<Range<u32>> {
     union(reached.into_iter())
 }
 
-const NO_JUMP: u32 = u32::MAX;
-
 struct Surveyor<'a> {
     progs: &'a Loaded,
     classes: Vec<Class>,
-    /// For each statement, a linked list of those that jump to it: its first, and the next of each.
-    first_jump_to: Vec<u32>,
-    next_jump: Vec<u32>,
+    /// The target and the statement of each jump in the current function. Sorted.
+    jumps: Vec<(u32, u32)>,
     /// The run of straight code, between labels and calls, in which each global was last written.
     written_in: Vec<u32>,
     run: u32,
@@ -244,18 +241,10 @@ impl<'a> Surveyor<'a> {
             .for_each(|locals| mark(locals, Class::LOCAL));
         progs.wholes().for_each(|symbol| mark(symbol.words.clone(), Class::NAMED));
 
-        let mut first_jump_to = vec![NO_JUMP; dat.statements.len()];
-        let next_jump = (0..).zip(&dat.statements).map(|(at, statement)| {
-            let target = statement.target(at);
-            target.map_or(NO_JUMP, |target| {
-                std::mem::replace(&mut first_jump_to[target as usize], at)
-            })
-        });
         Surveyor {
             progs,
             classes,
-            next_jump: next_jump.collect(),
-            first_jump_to,
+            jumps: Vec::new(),
             written_in: vec![0; words],
             run: 0,
             builtin_calls: Vec::new(),
@@ -285,17 +274,25 @@ impl<'a> Surveyor<'a> {
     }
 
     fn visit(&mut self, function: &Function, extent: Range<u32>) {
-        let mut written = Vec::new();
+        let mut written = Vec::with_capacity(64);
+        let statements = &self.progs.dat.statements[extent.start as usize..extent.end as usize];
+        let jumps =
+            extent.clone().zip(statements).filter_map(|(at, it)| Some((it.target(at)?, at)));
+        self.jumps.clear();
+        self.jumps.extend(jumps);
+        self.jumps.sort_unstable();
+        let mut jumps_passed = 0;
         self.start_run();
         for (first, size) in parameter_homes(function) {
             self.written_in[first as usize..][..size.into()].fill(self.run);
         }
-        for at in extent {
-            let statement = &self.progs.dat.statements[at as usize];
-            if self.first_jump_to[at as usize] != NO_JUMP {
+        for (at, statement) in extent.zip(statements) {
+            while self.jumps.get(jumps_passed).is_some_and(|jump| jump.0 == at) {
+                jumps_passed += 1;
                 self.start_run();
             }
             for_each_access(statement, |access| match access {
+                Access::Read(word, 1) => self.read(function, at, word),
                 Access::Read(first, width) => {
                     (first..first + u32::from(width))
                         .for_each(|word| self.read(function, at, word));
@@ -349,13 +346,20 @@ impl<'a> Surveyor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, function: &Function, at: u32, word: u32) {
         self.unread[word as usize] = false;
         let class = self.classes[word as usize];
-        let is_own = function.locals().contains(&word) && !class.contains(Class::FOREIGN);
-        let is_settled = is_own || class.intersects(Class::NAMED | Class::LASTING);
-        if is_settled || self.is_fresh(word) || !self.changes(word) || self.hold(word) {
+        let is_own = function.locals().contains(&word) & !class.contains(Class::FOREIGN);
+        let is_settled = is_own | class.intersects(Class::NAMED | Class::LASTING);
+        if !(is_settled | self.is_fresh(word)) & self.changes(word) {
+            self.read_old_value(function, at, word);
+        }
+    }
+
+    #[inline(never)]
+    fn read_old_value(&mut self, function: &Function, at: u32, word: u32) {
+        if self.hold(word) {
             return;
         }
         match self.is_set_before(function, at, word) {
@@ -366,7 +370,7 @@ impl<'a> Surveyor<'a> {
 
     fn changes(&self, word: u32) -> bool {
         (RETURN..RESERVED_GLOBALS).contains(&word)
-            || self.progs.uses[word as usize].contains(Use::WRITTEN)
+            | self.progs.uses[word as usize].contains(Use::WRITTEN)
     }
 
     fn is_fresh(&self, word: u32) -> bool {
@@ -458,10 +462,8 @@ impl<'a> Surveyor<'a> {
             if next > PATIENCE || is_entry && !parameter_homes(function).any(is_parameter) {
                 return false;
             }
-            let jump = |at: u32| Some(at).filter(|&at| at != NO_JUMP);
-            let jumps = std::iter::successors(jump(self.first_jump_to[at as usize]), |&from| {
-                jump(self.next_jump[from as usize])
-            });
+            let rest = &self.jumps[self.jumps.partition_point(|jump| jump.0 < at)..];
+            let jumps = rest.iter().take_while(|jump| jump.0 == at).map(|jump| jump.1);
             let falls =
                 !is_entry && at > 0 && statements[at as usize - 1].op.form().falls_through();
             for before in jumps.chain(falls.then(|| at - 1)).take(PATIENCE + 1) {

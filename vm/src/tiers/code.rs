@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use super::Backend;
+use crate::Fault;
 use crate::execute::{Machine, Ran};
 use crate::image::{HookRole, Routine};
-use crate::optimise::{Body, CallSite, Origin};
-use crate::{Fault, Site};
+use crate::optimise::{Body, CallSite, Origin, Origins};
 
 /// What every call needs comes first, so that it shares a cache line.
 #[repr(C)]
@@ -21,7 +21,7 @@ pub(crate) struct Code<B: Backend> {
     pub routine: Routine,
     /// They keep alive the builtins that the code points to.
     pub calls: Box<[CallSite]>,
-    origins: Box<[(Site, Option<Origin>)]>,
+    origins: Origins,
     assumptions: Box<[u32]>,
 }
 
@@ -29,19 +29,19 @@ impl<B: Backend> Code<B> {
     pub(super) fn new(
         machine: &Machine,
         routine: &Routine,
-        body: Body,
+        body: &mut Body,
         compiled: B::Compiled,
     ) -> Code<B> {
         Code {
             role: Cell::new(machine.hook_role(routine)),
             is_invalid: Cell::new(false),
             would_inline_more: body.would_inline_more,
-            locals_in_place: body.locals_in_place,
+            locals_in_place: body.locals_in_place.clone(),
             compiled,
             routine: routine.clone(),
-            calls: body.calls.into(),
-            origins: body.origins.into(),
-            assumptions: body.assumptions.into(),
+            calls: body.calls.drain(..).collect(),
+            origins: body.origins.clone(),
+            assumptions: body.assumptions[..].into(),
         }
     }
 
@@ -56,8 +56,7 @@ impl<B: Backend> Code<B> {
 
     /// Gives a fault the stack of this code at `origin`, inlined functions included.
     pub fn locate(&self, machine: &Machine, origin: Origin, fault: Fault) -> Fault {
-        let chain = std::iter::successors(Some(origin), |inner| self.origins[inner.0 as usize].1);
-        machine.locate(fault, chain.map(|origin| self.origins[origin.0 as usize].0))
+        machine.locate(fault, self.origins.sites(origin))
     }
 
     /// Finishes on the reference engine a function that was invalidated during `call`.

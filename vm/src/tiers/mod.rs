@@ -180,14 +180,14 @@ impl<B: Backend> Tiers<B> {
         effort: Effort,
     ) -> Option<Rc<Code<B>>> {
         let mut body = self.optimise(machine, routine, from, effort)?;
-        self.promotion.count_compiled(body.origins.len());
+        self.promotion.count_compiled(body.origins.count());
         machine.edit(|edit| body.assigned.iter().for_each(|&at| edit.make_variable(at..at + 1)));
         let workspace = &mut *self.workspace.borrow_mut();
         let compiled = self.backend.compile(machine, workspace, routine, &mut body)?;
         body.assumptions.iter().for_each(|&address| machine.memory.constancy.assume(address));
-        let buffers = [&mut body.instrs, &mut body.spare].map(std::mem::take);
-        self.optimiser.borrow_mut().recycle(buffers);
-        Some(Rc::new(Code::new(machine, routine, body, compiled)))
+        let code = Code::new(machine, routine, &mut body, compiled);
+        self.optimiser.borrow_mut().recycle(body);
+        Some(Rc::new(code))
     }
 
     /// Compiles the functions that are due, as many as this frame has time for.

@@ -46,7 +46,7 @@ pub(super) fn emit(
 ) -> bool {
     if body.kept.count_ones() > RECORD_ROOM
         || body.registers > Workspace::REGISTERS
-        || body.origins.len() > Request::MAX_ORIGINS
+        || body.origins.count() > Request::MAX_ORIGINS
     {
         return false;
     }

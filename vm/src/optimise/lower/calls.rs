@@ -6,7 +6,7 @@ use super::{Lowering, Scope};
 use crate::image::{Direct, Intrinsic, Routine};
 use crate::optimise::survey::{Survey, parameter_mask};
 use crate::optimise::{Calc, CallSite, Effort, Kind, Operand, Slot, Target};
-use crate::{Func, Techniques};
+use crate::{Func, Site, Techniques};
 
 /// How many inlined functions may lie inside one another.
 pub(crate) const MAX_INLINE_DEPTH: u32 = 4;
@@ -53,7 +53,7 @@ impl Lowering<'_> {
         self.move_held(scope, at, |register, global| (global, register));
         self.emit(Kind::Call(self.body.calls.len() as u32), Operand::None, &[argument]);
         self.move_held(scope, at, |register, global| (register, global));
-        let (site, _) = self.body.origins[self.origin.0 as usize];
+        let site = Site { function: scope.routine.func, statement: at };
         let (passes, kept) = (passes | self.leftovers, scope.layout.kept_over(at));
         self.body.kept |= kept;
         self.body.calls.push(CallSite { target, count, site, passes, kept });

@@ -8,6 +8,7 @@ mod pointers;
 use std::rc::Rc;
 
 use multiprogs_dat::{Cast, Form, Op, Operation, RETURN, Statement, Test, parameter};
+use smallvec::{SmallVec, smallvec};
 
 pub(crate) use calls::MAX_INLINE_DEPTH;
 use operands::Temporary;
@@ -38,8 +39,6 @@ pub(super) fn lower(
         body.locals_in_place = routine.local_addresses();
     }
     body.returns = RETURN_MASK | leftovers;
-    body.origins.reserve(2 * layout.extent.len());
-    body.assumptions.reserve(2 * layout.extent.len());
     let progs = routine.progs.id;
     let mut lowering = Lowering { optimiser, image, body, leftovers, progs, origin: Origin(0) };
     let mut scope = lowering.scope(routine.clone(), layout, None)?;
@@ -74,9 +73,9 @@ struct Scope<'a> {
     layout: Rc<Layout>,
     first_local: Slot,
     first_temporary: Slot,
-    temporaries: Vec<Temporary>,
+    temporaries: SmallVec<[Temporary; 16]>,
     /// Made when first needed.
-    labels: Vec<Option<Label>>,
+    labels: SmallVec<[Option<Label>; 32]>,
     /// Whether a statement is being emitted on several paths, which must agree on its result.
     is_joining: bool,
     /// The call that was inlined.
@@ -111,8 +110,8 @@ impl<'a> Lowering<'a> {
             survey: self.optimiser.survey_of(&routine)?,
             first_local,
             first_temporary: self.body.new_registers(layout.temporaries.len() as u32),
-            temporaries: vec![Temporary::default(); layout.temporaries.len()],
-            labels: vec![None; layout.extent.len()],
+            temporaries: smallvec![Temporary::default(); layout.temporaries.len()],
+            labels: smallvec![None; layout.extent.len()],
             is_joining: false,
             routine,
             layout,
@@ -131,8 +130,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn move_to(&mut self, scope: &Scope, statement: u32) {
-        self.origin = Origin(self.body.origins.len() as u32);
-        self.body.origins.push((Site { function: scope.routine.func, statement }, scope.call));
+        self.origin =
+            self.body.origins.add(Site { function: scope.routine.func, statement }, scope.call);
     }
 
     fn statements(&mut self, scope: &mut Scope, exit: &mut Exit) -> Option<()> {
