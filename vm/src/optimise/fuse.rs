@@ -7,23 +7,24 @@
 use multiprogs_dat::Op;
 use smallvec::SmallVec;
 
-use super::{Body, Calc, Instr, Kind, Label, Operand, Slot, Span};
+use super::{Body, Calc, FieldOf, Instr, Kind, Label, Operand, Origin, Slot, Span};
+use crate::memory::{Access, AccessTable};
 
 /// How far back a value's producer is looked for.
 const WINDOW: usize = 16;
 
-pub(super) fn run(body: &mut Body) {
+pub(super) fn run(access: &AccessTable, body: &mut Body) {
     body.rewrite(|body, instrs| {
         for (index, &instr) in instrs.iter().enumerate() {
             let may_merge = instr.is_last_use.contains(&true)
                 || instr.to.field().is_some()
-                || matches!(instr.kind, Kind::Branch(..));
+                || matches!(instr.kind, Kind::Branch(..) | Kind::StoreField(_));
             // A test takes over loads once it is known where in its branch it will stand.
             if !may_merge || is_tested(&instr, &instrs[index + 1..]) {
                 body.instrs.push(instr);
                 continue;
             }
-            let mut fusion = Fusion { body, pending: SmallVec::new() };
+            let mut fusion = Fusion { access, body, pending: SmallVec::new() };
             instr.for_each_read(|span| fusion.pending.push(span));
             match instr.kind {
                 Kind::Branch(..) => fusion.branch(instr),
@@ -37,6 +38,7 @@ pub(super) fn run(body: &mut Body) {
 
 /// The work on one instruction, whose predecessors are already in `body`.
 struct Fusion<'a> {
+    access: &'a AccessTable,
     body: &'a mut Body,
     /// What that instruction, and all that has been merged into it, reads.
     pending: SmallVec<[Span; 8]>,
@@ -99,7 +101,11 @@ impl Fusion<'_> {
 
     fn ordinary(&mut self, mut instr: Instr) {
         if let (Kind::Move(_), Operand::Field(to)) = (instr.kind, instr.to) {
-            self.absorb_check(&mut instr, to.entity);
+            if let Some((FieldOf { origin, is_first, .. }, statement)) = self.take_check(to.entity)
+            {
+                (instr.to, instr.origin) =
+                    (Operand::Field(FieldOf { origin, is_first, ..to }), statement);
+            }
             let store = instr;
             let is_wanted = |producer: &Instr| {
                 producer.is_local()
@@ -115,6 +121,14 @@ impl Fusion<'_> {
             }
         } else if matches!(instr.kind, Kind::Move(_) | Kind::Calc(_) | Kind::Call(_)) {
             self.absorb_loads(&mut instr, true);
+        } else if let (
+            Kind::StoreField(_),
+            [Operand::Slot(entity), Operand::Constant([offset, ..]), _],
+        ) = (instr.kind, instr.args)
+            && self.access.of(offset, instr.widths[2]) == Access::Watched
+            && let Some((_, statement)) = self.take_check(entity)
+        {
+            instr.origin = statement;
         }
         self.body.instrs.push(instr);
     }
@@ -132,20 +146,15 @@ impl Fusion<'_> {
         self.body.instrs.push(merged.unwrap_or(store));
     }
 
-    /// Lets a store make the check that its address needed, and take the blame for it.
-    fn absorb_check(&mut self, store: &mut Instr, entity: Slot) {
+    /// Removes and returns the check that a store's address needed, if the store can make that instead.
+    fn take_check(&mut self, entity: Slot) -> Option<(FieldOf, Origin)> {
         let instrs = &mut self.body.instrs;
         let is_harmless =
             |instr: &&Instr| instr.is_pure() && !instr.writes().is_some_and(|w| w.contains(entity));
         let between = instrs.iter().rev().take(WINDOW).take_while(is_harmless).count();
-        let Some(index) = instrs.len().checked_sub(between + 1) else { return };
-        if let (Kind::CheckWritable, Operand::Field(checked), Operand::Field(to)) =
-            (instrs[index].kind, instrs[index].args[0], &mut store.to)
-            && checked.entity == entity
-        {
-            (to.origin, to.is_first) = (checked.origin, checked.is_first);
-            store.origin = instrs.remove(index).origin;
-        }
+        let index = instrs.len().checked_sub(between + 1)?;
+        let checked = instrs[index].args[0].field().filter(|checked| checked.entity == entity)?;
+        (instrs[index].kind == Kind::CheckWritable).then(|| (checked, instrs.remove(index).origin))
     }
 
     /// Has the producers of a copy's source write its destination in the first place.

@@ -100,7 +100,7 @@ impl Optimiser {
         }
         liveness::remove_dead_code(&mut body, techniques.contains(Techniques::PROPAGATION));
         if techniques.contains(Techniques::FUSION) {
-            fuse::run(&mut body);
+            fuse::run(&image.memory.entities.access, &mut body);
         }
         if techniques.contains(Techniques::LOOP_INVERSION) {
             jumps::invert_loops(&mut body);

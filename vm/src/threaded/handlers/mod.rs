@@ -107,6 +107,8 @@ impl<const TAIL: bool> Handlers<TAIL> {
         Compute [AddF, SubF, MulF, BitAndF, AddV, SubV, MulVF]
             [Slot, Acc, Field, Same, Chain] [Slot, Acc, Field, Same] [Slot, Acc, Field, Same];
         Compute [DivF, BitOrF, Dot] [Slot, Acc, Field, Same] [Slot, Acc, Field, Same] [Slot, Acc, Same];
+        Compute [DivF, BitOrF] [Slot, Acc, Field, Same] [Slot] [Field];
+        Compute [Length, Normalize, Floor, Abs] [Slot, Acc] [Absent] [Field, Same];
         Compute [AddI, SubI, MulI, BitAndI, BitOrI, ShiftLeftI, ShiftRightI, Offset]
             [Slot, Acc] [Slot, Acc] [Slot, Acc];
         Compute [Length, Normalize, Floor, Abs] [Slot, Acc, Field, Same] [Absent] [Slot, Acc];

@@ -30,6 +30,7 @@ impl<A: Step, B: Step> Step for Then<A, B> {
 type Set = Move<Word, Slot, Plain>;
 type SetVector = Move<Vector, Slot, Plain>;
 type Keep = Move<Word, Acc, Plain>;
+type Store = Move<Word, Slot, Same>;
 type Leave = Return<Slot>;
 type End = Return<Absent>;
 type Bound = Call<Absent>;
@@ -60,10 +61,12 @@ type VectorOps<C, A, B, D, E, To> = Then<Compute<C, A, B, Acc>, Compute<D, Acc, 
 pub(in crate::threaded) const SEQUENCES: Tree = every! {
     // Arguments, calls, results and returns.
     Then [Set, SetVector, Keep] [Set, SetVector, Bound, CallBuiltin, Call<Field>, Jump, End, Leave];
-    AfterTwo [Set, SetVector] [Set, SetVector] [Set, Bound, CallBuiltin];
+    AfterTwo [Set, SetVector] [Set, SetVector] [Set, SetVector, Bound, CallBuiltin];
     AfterMove [Word, Vector] [Field, Same] [Slot] [Set, SetVector, Bound, CallBuiltin, End, Jump];
     Then [Bound, CallBuiltin, Call<Field>, Call<Same>, Call<Slot>]
         [Keep, Set, SetVector, Leave, Test<NotW, If, Acc>, Test<NotW, Unless, Acc>, Test<NotF, Unless, Acc>];
+    Then [Bound, CallBuiltin] [Bound, Jump, Move<Word, Slot, Field>, Move<Word, Field, Slot>];
+    AfterTwo [Set, SetVector] [Bound, CallBuiltin] [Jump];
     AfterTwo [Set] [Bound, CallBuiltin] [Keep, SetVector, Leave];
     Then [Set, Compute<AddF, Slot, Slot, Slot>, Compute<SubF, Slot, Slot, Slot>] [Recurse];
     Then [Recurse] [Keep];
@@ -73,7 +76,9 @@ pub(in crate::threaded) const SEQUENCES: Tree = every! {
 
     // Stores.
     AfterMove [Word] [Slot, Acc] [Field, Same]
-        [Move<Word, Slot, Same>, Move<Word, Same, Slot>, Move<Word, Same, Acc>, Set, SetVector, Leave, Jump];
+        [Store, Move<Word, Same, Slot>, Move<Word, Same, Acc>, Set, SetVector, Leave, Jump];
+    AfterTwo [Move<Word, Slot, Field>, Store] [Store] [Store];
+    AfterBranch [EqF, LtF, GtF, BitAndF] [If, Unless] [Slot, Acc, Same] [Slot] [Store];
     AfterCompute [AddF, SubF] [Field, Same] [Slot] [Same] [Move<Word, Same, Slot>, Set, SetVector, Leave, Jump];
     AfterCompute [AddF, SubF, MulF, BitAndF] [Slot, Acc] [Slot] [Slot] [Set, Bound, CallBuiltin, End, Jump];
 
@@ -92,6 +97,8 @@ pub(in crate::threaded) const SEQUENCES: Tree = every! {
     TwoOps [AddF, MulF] [Acc, Field, Same] [Same] [Acc] [AddF, MulF, BitAndF] [Acc, Slot, Same];
     TwoOpsReversed [AddF, SubF, MulF] [Slot, Acc] [Slot] [SubF, DivF] [Slot] [Acc, Slot];
     TwoOpsReversed [MulF, BitAndF] [Field, Same] [Slot] [SubF] [Same] [Same];
+    Then [Compute<Random, Absent, Absent, Acc>]
+        [Compute<MulF, Acc, Slot, Acc>, Compute<MulF, Acc, Slot, Slot>, Branch<LtF, Unless, Acc, Slot>];
     Apart [AddF, SubF, MulF] [Slot, Acc] [AddF, SubF, MulF] [Acc, Slot];
     ComputeBranch [AddF, SubF, MulF, BitAndF] [Slot, Acc] [Slot] [Acc, Slot] [EqF, LtF, LeF, GtF] [If, Unless];
 
