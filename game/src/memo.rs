@@ -43,3 +43,20 @@ impl<T: Copy> Memo<T> {
         work().inspect(|&value| slot.set(Slot { key, era, value }))
     }
 }
+
+#[test]
+fn an_answer_lasts_until_its_era_or_its_string_ends() {
+    use multiprogs_vm::{Config, Files};
+    let files = Files::new();
+    let progs = multiprogs_compiler::compile_source("void() main = {};").unwrap();
+    files.insert("main.dat", progs.to_bytes("main.dat").unwrap());
+    let (vm, memo) = (Vm::new(Config::default(), files, "main.dat").unwrap(), Memo::default());
+    let recall = |key, era, answer: u8| memo.recall::<()>(&vm, key, era, || Ok(answer)).unwrap();
+    let key = vm.string("first").unwrap();
+    assert_eq!([recall(key, 0, 1), recall(key, 0, 2), recall(key, 1, 3)], [1, 1, 3]);
+
+    vm.string(vec![b'x'; 1 << 20]).unwrap();
+    vm.end_frame();
+    assert_eq!(vm.string("second").unwrap(), key);
+    assert_eq!(recall(key, 1, 4), 4);
+}

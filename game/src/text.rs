@@ -16,8 +16,7 @@ pub fn parse_float(text: &[u8]) -> f32 {
     };
     let size = match text {
         [b'0', b'x' | b'X', digits @ ..] => {
-            let digits = digits.iter().map_while(|&digit| char::from(digit).to_digit(16));
-            digits.fold(0.0, |sum, digit| sum * 16.0 + f64::from(digit)) as f32
+            leading_digits(digits, 16).fold(0.0, |sum, digit| sum * 16.0 + f64::from(digit)) as f32
         }
         [b'\'', character, ..] => f32::from(*character),
         // Map editors write exponents too.
@@ -26,6 +25,11 @@ pub fn parse_float(text: &[u8]) -> f32 {
     };
     // Adding zero turns "-0" into the zero that QuakeC's `if` takes for false.
     sign * size + 0.0
+}
+
+/// The values of the digits that a text starts with.
+pub(crate) fn leading_digits(text: &[u8], radix: u32) -> impl Iterator<Item = u32> {
+    text.iter().map_while(move |&digit| char::from(digit).to_digit(radix))
 }
 
 /// Up to three numbers, with or without the quotes that `vtos` writes.

@@ -324,7 +324,7 @@ fn code_is_never_writable_and_nothing_outlives_its_use() {
     let vm = machine(&progs, jit(Tiering::AtOnce));
     for _ in 0..50 {
         // Watching a field invalidates all code, as unloading an addon does.
-        vm.watch::<f32>(vm.field("health").unwrap());
+        vm.watch::<f32>(vm.field("health").unwrap(), 1);
         assert_eq!(run(&vm), Ok(1.0));
         assert!((1..=128 << 10).contains(&anonymous("r-xp")));
         assert_eq!(anonymous("rwxp"), 0);

@@ -10,7 +10,7 @@ use multiprogs_vm::{Entity, EntityRef, Family, Field, Vector};
 use super::entities::link_up;
 use super::table::{Optional, Table};
 use crate::links::Ranked;
-use crate::{Fields, Game};
+use crate::{Fields, Game, Solid};
 
 /// The entities that are tested at once.
 const LANES: usize = 4;
@@ -54,7 +54,7 @@ impl Solids {
     fn update(&mut self, game: &Game, index: u32) {
         let (entity, Fields { solid, mins, maxs, .. }) = (game.vm.entity(index), &game.fields);
         let fields = game.vm.fields_of(entity).filter(|_| index != 0 && game.vm.is_live(entity));
-        let fields = fields.filter(|fields| fields.get(*solid) != 0.0);
+        let fields = fields.filter(|fields| fields.get(*solid) != Solid::Not.number());
         let shift = fields.map(|it| (it.get(x_of(*mins)) + it.get(x_of(*maxs))) * 0.5);
         self.known.resize(self.known.len().max(index as usize + 1), None);
         let bits = shift.map(f32::to_bits);
@@ -140,7 +140,8 @@ impl Ball {
             let get = |field| Vec3::from_array(entity.get(field));
             let apart = self.centre - (get(origin) + (get(mins) + get(maxs)) * 0.5);
             // An engine may have cleared the entity itself.
-            let holds = (apart.length_squared() <= self.reach) & (entity.get(solid) != 0.0);
+            let holds =
+                (apart.length_squared() <= self.reach) & (entity.get(solid) != Solid::Not.number());
             mask | u64::from(holds & overlaps(game, entity, self.around)) << bit
         })
     }

@@ -9,7 +9,7 @@ use multiprogs_vm::{Call, Entity, Family, Fault, Str, Text, Vector, Vm};
 use super::table::{Int, Joined, Optional, append, append_arguments};
 use crate::dialect::{read_number, string_result};
 use crate::memo::Memo;
-use crate::text::{Buffer, format_float, format_vector, parse_vector};
+use crate::text::{Buffer, format_float, format_vector, leading_digits, parse_vector};
 
 pub fn define_plain(vm: &Vm) {
     vm.define(26, "ftos", |vm: &Vm, value: f32| vm.string(&format_float(value)[..]));
@@ -139,7 +139,7 @@ fn parse_integer(text: &[u8], radix: u32) -> i32 {
         [b'0', b'x' | b'X', digits @ ..] => (16, digits),
         _ => (radix, text),
     };
-    let digits = digits.iter().map_while(|&digit| char::from(digit).to_digit(radix));
-    let size = digits.fold(0u32, |sum, digit| sum.wrapping_mul(radix).wrapping_add(digit));
+    let size = leading_digits(digits, radix)
+        .fold(0u32, |sum, digit| sum.wrapping_mul(radix).wrapping_add(digit));
     (size as i32).wrapping_mul(sign)
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use multiprogs_game::{
-    Asset, ConsoleHost, Game, Map, WorldHost, addon_cvars, entities_from_tokens,
+    Asset, ConsoleHost, Game, Map, Solid, WorldHost, addon_cvars, entities_from_tokens,
 };
 use multiprogs_vm::{Entity, Family, Fault};
 
@@ -224,7 +224,7 @@ impl Session {
                 }
             }
             Command::PostThink => {
-                if vm.load(entity, game.fields.solid) != 0.0 {
+                if vm.load(entity, game.fields.solid) != Solid::Not.number() {
                     server.note_engines_link(game, entity);
                 }
                 match server.netquake.get() {

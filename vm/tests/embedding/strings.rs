@@ -83,3 +83,29 @@ fn keeping_too_much_is_a_fault_that_the_machine_gets_over() {
         assert_eq!(host.run("greet"), "still here");
     }
 }
+
+#[test]
+fn an_index_changes_nothing_that_find_gives() {
+    let host = Host::start(Config::default(), ".string plain, indexed;", &[]);
+    let fields = ["plain", "indexed"].map(|name| host.field::<Str>(name).unwrap());
+    host.index_texts(fields[1]);
+    let texts = ["", "ogre", "knight", "never stored"].map(|text| host.string(text).unwrap());
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..5000 {
+        let (index, text) = (random.u32(1..100), texts[random.usize(..3)]);
+        let entity = host.entity(index);
+        match random.u8(..6) {
+            0 => host.release(entity),
+            1 => _ = host.claim(index).unwrap(),
+            2 => _ = host.adopt(index).unwrap(),
+            // As an engine clears an entity, without a word.
+            3 => {
+                fields.into_iter().for_each(|it| host.fields_of(entity).unwrap().set(it, Str::NULL))
+            }
+            _ => fields.into_iter().for_each(|it| host.store(entity, it, text)),
+        }
+        let (after, wanted) = (host.entity(random.u32(..100)), texts[random.usize(..4)]);
+        let [plain, indexed] = fields.map(|field| host.find(after, field, wanted));
+        assert_eq!(indexed, plain);
+    }
+}

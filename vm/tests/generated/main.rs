@@ -88,7 +88,20 @@ fn state(vm: &Vm) -> Vec<String> {
             format!("{index}.{} = {}", field.name, show(vm, field.ty, value.0))
         })
     });
-    globals.chain(fields).collect()
+    globals.chain(fields).chain(noticed(vm)).collect()
+}
+
+/// The stores that the host has been told of. It also checks the index of `find` against a search.
+fn noticed(vm: &Vm) -> impl Iterator<Item = String> {
+    let field = vm.field("s_m1").unwrap();
+    for (after, holder) in (0..ENTITIES).flat_map(|after| (1..ENTITIES).map(move |it| (after, it)))
+    {
+        let (after, wanted) = (vm.entity(after), vm.load(vm.entity(holder), field));
+        let expected = vm.find_by(after, |it| vm.identity(it.get(field)) == vm.identity(wanted));
+        assert_eq!(vm.find(after, field, wanted), expected);
+    }
+    let touched = std::iter::from_fn(|| vm.take_touched()).map(|it| format!("{it:?}"));
+    touched.chain(std::iter::from_fn(|| vm.take_changed()).map(|index| format!("{index} changed")))
 }
 
 fn machine(files: &Files, config: Config, log: Rc<RefCell<Vec<String>>>) -> Vm {
@@ -112,6 +125,11 @@ fn machine(files: &Files, config: Config, log: Rc<RefCell<Vec<String>>>) -> Vm {
         }
     });
     vm.start(ADDONS).unwrap();
+    vm.watch(vm.field::<f32>("f_m1").unwrap(), 1);
+    vm.watch(vm.field::<Vector>("v_m1").unwrap(), 2);
+    vm.watch(vm.field::<Entity>("e_m1").unwrap(), 4);
+    vm.track(vm.field::<Entity>("e_m1").unwrap());
+    vm.index_texts(vm.field("s_m1").unwrap());
     vm.init_entities().unwrap();
     vm
 }
