@@ -352,3 +352,28 @@ fn an_addons_function_that_stores_a_function_is_compiled_and_undone() {
     vm.unload_addon("addon.dat").unwrap();
     assert_eq!(stored(), [Func::NULL; 2]);
 }
+
+#[test]
+fn a_call_that_is_deoptimised_twice_gives_its_caller_its_locals_back() {
+    let _shared = PROCESS.read();
+    let progs = compile(
+        "#pragma TARGET FTE
+        float() one = { return 1; }; float() two = { return 2; };
+        var float() first = one; var float() second = one;
+        void() change_first = { first = two; host(0); };
+        void() change_second = { second = two; host(0); };
+        float(float depth) recurse = {
+            float turn, sum, addressed[2];
+            addressed[depth] = 1;
+            if (depth == 0) { recurse(1); return depth; }
+            sum = first();
+            change_first();
+            for (turn = 0; turn < 1000; turn++) { sum += second(); if (turn == 900) change_second(); }
+            return sum;
+        };
+        float() main = { return recurse(0); };",
+    );
+    let vm = machine(&progs, jit(Tiering::AtOnce));
+    vm.define(300, "host", |_: &Vm| ());
+    assert_eq!(run(&vm), Ok(0.0));
+}

@@ -11,7 +11,7 @@ use std::ptr;
 
 use multiprogs_dat::truncate;
 use multiprogs_game::{Game, MoveType, Solid};
-use multiprogs_vm::{Entity, EntityRef, Fault, Field, ProgsId, Str, Touched};
+use multiprogs_vm::{Entity, EntityRef, Family, Fault, Field, ProgsId, Str, Touched};
 
 use super::server::{CLIENT_SLOTS, MAX_ENTITIES, Server};
 
@@ -69,6 +69,10 @@ pub fn watch_fields(game: &Game) {
     [f.movetype, f.solid, f.modelindex].into_iter().for_each(|field| vm.watch(field, PHYSICS));
     vm.watch(f.effects, LOOKS);
     vm.watch(f.model, LOOKS);
+    if game.family() == Family::NetQuake {
+        // They give a player's glow its colour.
+        vm.watch(f.items, LOOKS);
+    }
     [f.weaponmodel, f.message, f.classname].into_iter().for_each(|field| vm.watch(field, NAMES));
 }
 

@@ -23,8 +23,8 @@ const PLAYERS_TURN: u32 = MAX_ENTITIES;
 #[derive(Clone, Copy, Default)]
 struct Link {
     moment: u64,
-    /// Worked out when it is first needed.
-    rank: Option<NonZero<u64>>,
+    /// Worked out when it is first needed, and the `absmax` that it was for.
+    rank: Option<(NonZero<u64>, Vector)>,
     absmin: Vector,
     solid: f32,
     /// Whether it was then `newmis`, which has its turn at once and no other in that frame.
@@ -101,8 +101,11 @@ impl Links {
         let (fields, entity) = (game.vm().fields_of(entity)?, index(game, entity));
         let known = self.all[entity as usize].get();
         let has_moved = known.absmin != fields.get(game.fields.absmin);
+        let is_unchanged = |absmax| !has_moved & (absmax == fields.get(game.fields.absmax));
         match known.rank {
-            Some(rank) if !has_moved && !is_in_flight(game, fields) => Some(rank.get()),
+            Some((rank, absmax)) if is_unchanged(absmax) && !is_in_flight(game, fields) => {
+                Some(rank.get())
+            }
             _ => self.rank_again(game, entity, fields),
         }
     }
@@ -129,7 +132,7 @@ impl Links {
         let (map, is_trigger) = (corners(self.map.get()), solid == Solid::Trigger.number());
         let rank = (solid != Solid::Not.number())
             .then(|| link_rank(map, corners(reach), is_trigger, moment))?;
-        link.update(|link| Link { rank: NonZero::new(rank), ..link });
+        link.update(|link| Link { rank: NonZero::new(rank).zip(Some(reach[1])), ..link });
         Some(rank)
     }
 

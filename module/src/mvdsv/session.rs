@@ -206,7 +206,8 @@ impl Session {
     #[inline(never)]
     fn run_other(&self, command: Command) -> Result<bool, Fault> {
         let (server, game, vm) = (&*self.server, &*self.game, self.game.vm());
-        // The engine runs console commands and reads packets only before these entries.
+        // The engine runs console commands and reads packets between entries, but never before a
+        // think, a touch or a block.
         if command != Command::Blocked {
             server.traps.cvars_may_change();
         }

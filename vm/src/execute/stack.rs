@@ -10,7 +10,8 @@ use crate::memory::zeroed;
 use crate::{Cause, Fault, Func, MAX_DEPTH, ProgsId, Site};
 
 /// Each depth of call has a record of this many words. It starts with the [`Site`] of the function
-/// at that depth, and optimised code may keep locals in the rest.
+/// at that depth, and optimised code may keep locals in the rest: 126 of its own, and 48 for
+/// those that it saves.
 pub(crate) const RECORD_WORDS: usize = 176;
 pub(crate) const SITE_WORDS: usize = 2;
 /// The most words of locals that all active calls may have.

@@ -272,9 +272,8 @@ pub(super) unsafe extern "sysv64" fn check_caller(
         let call = code.calls.iter().find(|call| Some(call.site) == site).expect("it made a call");
         let locals = &machine.stack.record(depth)[SITE_WORDS..];
         let local = |word| locals[rank(code.compiled.kept, word) as usize].get();
-        code.deoptimise(machine, call, local)?;
-        saved_locals::restore(machine, depth);
-        Ok(1)
+        saved_locals::restore_after(machine, depth, || code.deoptimise(machine, call, local))
+            .map(|()| 1)
     };
     // SAFETY: our caller has promised the same.
     unsafe { serve(context, record, fuel, |it, tiers| it.without_unwinding(|| check(it, tiers))) }

@@ -10,7 +10,7 @@
 
 #![forbid(unsafe_code)]
 
-use crate::execute::{Machine, RECORD_WORDS};
+use crate::execute::{Machine, RECORD_WORDS, Ran};
 
 pub(super) const MOST: u32 = 46;
 /// Words of a record.
@@ -18,9 +18,25 @@ pub(super) const COUNT: u32 = RECORD_WORDS as u32 - 1;
 pub(super) const ADDRESS: u32 = COUNT - 1;
 pub(super) const FIRST: u32 = ADDRESS - MOST;
 
+// The rest must hold the site and a large function's registers.
+const _: () = assert!(FIRST >= 128);
+
 pub(super) fn restore(machine: &Machine, depth: u32) {
+    write_back(machine, depth, machine.stack.record(depth)[COUNT as usize].take());
+}
+
+/// Restores them when the reference engine has finished the call. That may replace a loop, whose
+/// code shares the record and must not find them there.
+pub(super) fn restore_after(machine: &Machine, depth: u32, finish: impl FnOnce() -> Ran) -> Ran {
+    let count = machine.stack.record(depth)[COUNT as usize].take();
+    let result = finish();
+    write_back(machine, depth, count);
+    result
+}
+
+fn write_back(machine: &Machine, depth: u32, count: u32) {
     let record = machine.stack.record(depth);
-    let (first, count) = (record[ADDRESS as usize].get(), record[COUNT as usize].take());
+    let first = record[ADDRESS as usize].get();
     for (address, saved) in (first..first + count).zip(&record[FIRST as usize..]) {
         machine.memory.set_word(address, saved.get());
     }

@@ -15,7 +15,8 @@ pub(crate) struct Code<B: Backend> {
     pub role: Cell<HookRole>,
     pub is_invalid: Cell<bool>,
     pub(super) would_inline_more: bool,
-    /// The addresses of its locals, if they stay in their globals. Every call must restore those.
+    /// The addresses of its locals, if they stay in their globals and the code leaves it to its caller
+    /// to restore them.
     pub locals_in_place: Range<u32>,
     pub compiled: B::Compiled,
     pub routine: Routine,

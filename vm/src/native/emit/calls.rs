@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use dynasmrt::DynamicLabel;
+use smallvec::SmallVec;
 
 use super::Emitter;
 use super::operands::{Address, Place, Value, at};
@@ -29,6 +30,7 @@ impl Emitter<'_> {
         if declined.is_some() {
             at!(self; [mov DWORD] Address::in_record(0), eax);
         }
+        self.prefetch_callees();
         if !self.saved_locals.is_empty() {
             let Range { start, end } = self.saved_locals;
             self.copy_locals(Address::in_record(saved_locals::FIRST), Address::global(start));
@@ -36,6 +38,24 @@ impl Emitter<'_> {
             at!(self; [mov DWORD] Address::in_record(saved_locals::COUNT), (end - start) as i32);
         }
         declined
+    }
+
+    /// On a server that has just woken, each callee's code would otherwise be awaited from memory.
+    fn prefetch_callees(&mut self) {
+        const MOST: usize = 4;
+        let mut callees = SmallVec::<[u32; MOST]>::new();
+        for call in &self.body.calls {
+            if let Target::Code(func) = call.target
+                && func != call.site.function
+                && callees.len() < MOST
+                && !callees.contains(&func.0)
+            {
+                callees.push(func.0);
+            }
+        }
+        for callee in callees.into_iter().filter(|&callee| callee < self.links) {
+            asm!(self.assembler; mov rax, [r14 + bound_link(callee)]; prefetcht1 [rax]);
+        }
     }
 
     fn copy_locals(&mut self, to: Address, from: Address) {
@@ -87,8 +107,7 @@ impl Emitter<'_> {
         at!(self; [mov DWORD] Address::in_record(1), call.site.statement as i32);
         match &call.target {
             Target::Code(func) if func.0 < self.links => {
-                let bound: i32 = context!(bound);
-                asm!(self.assembler; mov eax, func.0 as i32; call QWORD [r14 + bound + func.0 as i32 * 8]);
+                asm!(self.assembler; mov eax, func.0 as i32; call QWORD [r14 + bound_link(func.0)]);
             }
             Target::Code(_) => self.give_up(()),
             Target::Builtin(_, builtin) => asm!(self.assembler
@@ -125,4 +144,10 @@ impl Emitter<'_> {
             }
         }
     }
+}
+
+/// The displacement from `r14` of where a call through a constant goes.
+fn bound_link(func: u32) -> i32 {
+    let first: i32 = context!(bound);
+    first + func as i32 * 8
 }

@@ -46,6 +46,7 @@ pub(super) fn emit(
 ) -> bool {
     if body.kept.count_ones() > RECORD_ROOM
         || body.registers > Workspace::REGISTERS
+        || saved_locals.end > machine.memory.globals_end
         || body.origins.count() > Request::MAX_ORIGINS
     {
         return false;
