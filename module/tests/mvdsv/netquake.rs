@@ -65,7 +65,7 @@ fn messages_are_translated() -> Result<()> {
     let (_server, mut client) = play(&folder, Runner::Module, "")?;
     client.view.events.clear();
     give_impulse(&mut client, 1)?;
-    let view = client.view;
+    let view = &client.view;
     let effects = [2, 3, 6, 5, 12, 13].into_iter().zip(0u8..).map(|(kind, number)| {
         Event::TempEntity { kind, origin: [1, 2, 3].map(|axis| f32::from(3 * number + axis)) }
     });
@@ -77,8 +77,10 @@ fn messages_are_translated() -> Result<()> {
     let counts = [Stat::Monsters, Stat::Secrets, Stat::TotalMonsters].map(|stat| view.stat(stat));
     assert_eq!(counts, [1, 1, 1000]);
     assert_eq!((&*view.scores[9].info["name"], view.scores[9].frags), ("ghost", -2));
-    let (dim_light, blue) = (8, 64);
+    let (dim_light, blue, red) = (8, 64, 128);
     assert_eq!(view.me().effects, dim_light | blue);
+    give_impulse(&mut client, 10)?;
+    assert_eq!(client.view.me().effects, dim_light | red);
     Ok(())
 }
 

@@ -103,5 +103,6 @@ void on_impulse(float number)
         thing.think = think_every_frame;
         thing.nextthink = time;
         break;
+    case 10: self.items = IT_INVULNERABILITY; break;
     }
 }
