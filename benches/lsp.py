@@ -60,7 +60,7 @@ def main() -> None:
     args = parser.parse_args()
 
     text, uri = args.file.read_text("latin-1"), args.file.resolve().as_uri()
-    calls = list(re.finditer(r"^\s+(\w+) ?\(self\.?", text, re.MULTILINE))
+    calls = list(re.finditer(r"(?<=\s)(?!if|while|return)(\w+) ?\(self\.?", text))
     call = calls[len(calls) // 2]
     line = text.count("\n", 0, call.start(1))
     start = {"line": line, "character": 0}
