@@ -4,7 +4,7 @@
 //! a bad argument. So this side of the module is mostly a guard: nothing that QuakeC does may
 //! reach the engine in a form that it would die of.
 //!
-//! This file owns the life of a [`Session`]: one for each map, since the engine unloads the
+//! This file owns the life of a [`Session`]: one for each map, since the engine may unload the
 //! library in between. Traps call `vmMain` again, so no borrow is ever held across one that does.
 
 mod assets;
