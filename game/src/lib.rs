@@ -65,7 +65,7 @@ pub use engine::{
 pub use entity_text::{EntityTextError, MapEntity, entities_from_tokens, parse_entities};
 pub use files::is_quakecs;
 pub use game::{Game, Settings};
-pub use links::link_rank;
+pub use links::{Ranked, link_rank};
 pub use main_progs::{MOD_NAMES, NativeMod};
 pub use map::{Map, MapFormat};
 pub use movement::{Flags, MoveType, Solid};

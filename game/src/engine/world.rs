@@ -47,7 +47,8 @@ pub trait WorldHost {
     fn link_rank(&self, _game: &Game, entity: Entity) -> Option<u64> {
         Some(entity.0.into())
     }
-    /// Puts entities in the order of their ranks, and drops those that have none.
+    /// Puts entities in the order of their ranks, and drops those that have none. No engine need
+    /// replace it: it is here so that each gets a copy with its own `link_rank` inlined.
     fn sort_as_linked(&self, game: &Game, entities: &mut Ranked) {
         entities.retain_mut(|(rank, entity)| {
             self.link_rank(game, *entity).map(|it| *rank = it).is_some()

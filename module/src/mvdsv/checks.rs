@@ -4,6 +4,9 @@
 //! read it: some before every collision trap, the rest when the outermost call returns. A bad
 //! value is an error of whoever stored it. An addon is switched off; either way the value is
 //! mended, since ending the match would help nobody.
+//!
+//! This runs many times in every frame. Tests are often joined by `&` and `|`, as a server that has
+//! just woken mispredicts each further branch.
 
 use std::cell::{Cell, RefCell};
 use std::ffi::CStr;

@@ -12,8 +12,9 @@
 
 use crate::execute::{Machine, RECORD_WORDS, Ran};
 
+/// The most words that are saved so.
 pub(super) const MOST: u32 = 46;
-/// Words of a record.
+/// These three are positions in a record.
 pub(super) const COUNT: u32 = RECORD_WORDS as u32 - 1;
 pub(super) const ADDRESS: u32 = COUNT - 1;
 pub(super) const FIRST: u32 = ADDRESS - MOST;
