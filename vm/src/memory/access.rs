@@ -37,6 +37,12 @@ impl Reader {
             Reader::Finder => 0x40,
         }
     }
+
+    /// Those that read any of these topics, each with its share of them.
+    pub fn of(topics: u8) -> impl Iterator<Item = (Reader, u8)> {
+        let shares = Reader::ALL.into_iter().map(move |reader| (reader, topics & reader.topics()));
+        shares.filter(|&(_, share)| share != 0)
+    }
 }
 
 pub(crate) struct AccessTable {

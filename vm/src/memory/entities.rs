@@ -131,9 +131,9 @@ impl Entities {
     }
 
     #[inline(never)]
-    pub fn touch(&self, index: u32, topics: u8, writer: ProgsId) {
-        for reader in Reader::ALL.into_iter().filter(|reader| topics & reader.topics() != 0) {
-            self.dirty(reader).insert(index, topics & reader.topics(), writer);
+    fn touch(&self, index: u32, topics: u8, writer: ProgsId) {
+        for (reader, topics) in Reader::of(topics) {
+            self.dirty(reader).insert(index, topics, writer);
         }
     }
 

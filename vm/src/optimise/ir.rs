@@ -442,7 +442,7 @@ impl Body {
     pub const LOCALS: u32 = RESERVED_GLOBALS;
 
     /// An empty body that has the room of this one, as most are small and allocating is dear.
-    pub(super) fn emptied(self, effort: Effort) -> Body {
+    pub(super) fn emptied(self) -> Body {
         const MAX_KEPT: usize = 1024;
         fn emptied<T>(mut buffer: Vec<T>) -> Vec<T> {
             buffer.clear();
@@ -458,8 +458,6 @@ impl Body {
             is_local: emptied(self.is_local),
             assumptions: emptied(self.assumptions),
             origins,
-            effort,
-            registers: Body::LOCALS,
             ..Body::default()
         }
     }

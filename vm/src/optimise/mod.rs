@@ -85,12 +85,15 @@ impl Optimiser {
         effort: Effort,
     ) -> Option<Body> {
         let (techniques, spare) = (image.config.techniques, std::mem::take(&mut self.spare));
-        let lower = |body| lower::lower(self, image, routine, from, body);
-        let mut body = lower(spare.emptied(effort))?;
+        let lower = |empty| {
+            let body = Body { effort, registers: Body::LOCALS, ..empty };
+            lower::lower(self, image, routine, from, body)
+        };
+        let mut body = lower(spare)?;
         // A function that assigns a function variable may have taken that for a constant first.
         if body.assigned.iter().any(|address| body.assumptions.contains(address)) {
             let assigned = std::mem::take(&mut body.assigned);
-            body = lower(Body { assigned, ..body.emptied(effort) })?;
+            body = lower(Body { assigned, ..body.emptied() })?;
         }
         if techniques.contains(Techniques::PROPAGATION) {
             propagate::run(image, &mut body);
@@ -111,6 +114,6 @@ impl Optimiser {
 
     /// Keeps the room of a finished body for the next.
     pub fn recycle(&mut self, body: Body) {
-        self.spare = body.emptied(Effort::Usual);
+        self.spare = body.emptied();
     }
 }

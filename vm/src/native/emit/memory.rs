@@ -133,8 +133,8 @@ impl Emitter<'_> {
 
     /// Tells the readers of these topics of a store to the entity whose index is in `edx`.
     fn note_store(&mut self, topics: u8) {
-        for reader in Reader::ALL.into_iter().filter(|reader| topics & reader.topics() != 0) {
-            let note = i32::from_le_bytes([topics & reader.topics(), self.progs.0, 0, 0]);
+        for (reader, topics) in Reader::of(topics) {
+            let note = i32::from_le_bytes([topics, self.progs.0, 0, 0]);
             let stubs: i32 = context!(note_store);
             asm!(self.assembler; mov ecx, note; call QWORD [r14 + stubs + reader as i32 * 8]);
         }
